@@ -1,0 +1,7 @@
+# Each folder is one static library, and uses only those before it.
+foreach folder : ['base', 'store', 'query', 'import', 'metrics', 'analysis', 'render', 'export',
+                  'session', 'cli']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach

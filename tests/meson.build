@@ -1,0 +1,13 @@
+# Every test program speaks TAP, as g_test does, so that single cases are counted.
+test_env = environment({
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_DEBUG': 'fatal-criticals',
+})
+
+foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'render', 'export',
+                  'collector', 'session', 'cli', 'ui', 'fuzz', 'gpu', 'bench']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
