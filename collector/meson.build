@@ -1,0 +1,3 @@
+if fs.exists('host' / 'meson.build')
+  subdir('host')
+endif
