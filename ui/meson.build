@@ -1,0 +1,41 @@
+gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gui'), include_type: 'system')
+adw_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'),
+                     include_type: 'system')
+if not gtk_dep.found() or not adw_dep.found()
+  subdir_done()
+endif
+
+gnome = import('gnome')
+
+ui_args = [
+  '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+  '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+  '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+  '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+]
+ui_deps = [gtk_dep, adw_dep, json_dep]
+foreach folder : ['base', 'store', 'query', 'import', 'metrics', 'analysis', 'render', 'export',
+                  'session']
+  ui_deps += get_variable(folder + '_dep', [])
+endforeach
+
+ui_sources = files(
+  'document.c',
+  'job.c',
+)
+
+# Each adds its files() and its gnome.compile_resources() to ui_sources.
+foreach folder : ['timeline', 'panels']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
+
+ui_lib = static_library('wpl-ui', ui_sources,
+  c_args: ui_args,
+  include_directories: src_include,
+  dependencies: ui_deps,
+)
+# Linked whole, since nothing refers to the constructors that register the resources.
+ui_dep = declare_dependency(link_whole: ui_lib, compile_args: ui_args,
+                            include_directories: src_include, dependencies: ui_deps)
