@@ -15,9 +15,9 @@ typedef enum {
 } WplTraceLevel;
 
 typedef enum {
-  WPL_CAPTURE_ALWAYS,
-  WPL_CAPTURE_PROFILER_API, /* between cudaProfilerStart() and cudaProfilerStop() */
-} WplCapture;
+  WPL_TRIGGER_NONE,
+  WPL_TRIGGER_PROFILER_API, /* between cudaProfilerStart() and cudaProfilerStop() */
+} WplTrigger;
 
 /* Members may be set directly; the strings and arrays are owned. NULL and 0 are the defaults. */
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
   gboolean overwrite;
 
   int trace;           /* WplTraceLevel */
-  int capture;         /* WplCapture */
+  int capture;         /* WplTrigger */
   char *capture_range; /* record only inside NVTX ranges of this name */
   int64_t delay_ns;
   int64_t duration_ns;   /* the time limit, counted from the end of the delay */
