@@ -23,6 +23,9 @@ GArray *wpl_links_list_work (WplTrace *trace, const WplEvent *call, uint32_t lim
 /* Finds the WPL_KIND_SYNC record that says what an API call waited for. */
 gboolean wpl_links_find_sync (WplTrace *trace, const WplEvent *call, WplEvent *sync);
 
+/* Finds the WPL_KIND_EVENT_RECORD that a wait for a CUDA event refers to. */
+gboolean wpl_links_find_event_record (WplTrace *trace, const WplEvent *sync, WplEvent *record);
+
 /* Finds the last kernel, copy or memset that a blocking call sat out: the one that ended last
  * during the call, on the stream or in the context that `sync` names. Returns FALSE if none did, or
  * if the thread did not wait. */
