@@ -30,10 +30,22 @@ sqlite_dep = dependency('sqlite3', version: '>= 3.38')
 zstd_dep = dependency('libzstd')
 pangocairo_dep = dependency('pangocairo', include_type: 'system')
 math_dep = cc.find_library('m')
+iberty_dep = cc.find_library('iberty', has_headers: 'libiberty/demangle.h')
+
+# src/base/paths.c finds each part relative to the running program.
+pkglibdir = get_option('libdir') / 'warpline'
+pkgdatadir = get_option('datadir') / 'warpline'
+configure_file(output: 'warpline-source-dir', command: ['echo', meson.project_source_root()],
+               capture: true)
 
 config = configuration_data()
 config.set_quoted('WPL_VERSION', meson.project_version())
 config.set_quoted('WPL_APP_ID', app_id)
+config.set_quoted('WPL_PREFIX', get_option('prefix'))
+config.set_quoted('WPL_BINDIR', get_option('bindir'))
+config.set_quoted('WPL_PKGLIBDIR', pkglibdir)
+config.set_quoted('WPL_PKGDATADIR', pkgdatadir)
+config.set_quoted('WPL_LOCALEDIR', get_option('localedir'))
 configure_file(output: 'config.h', configuration: config)
 
 src_include = include_directories('.', 'src')

@@ -1,8 +1,20 @@
 base_deps = [gio_dep, math_dep]
 base_lib = static_library('wpl-base',
+  'demangle.c',
   'error.c',
+  'ink.c',
+  'names.c',
+  'paths.c',
+  'report-data.c',
+  'report-text.c',
+  'report.c',
+  'table-text.c',
+  'table.c',
+  'text.c',
+  'units.c',
+  'value.c',
   include_directories: src_include,
-  dependencies: base_deps,
+  dependencies: [base_deps, iberty_dep, dependency('threads')],
 )
 base_dep = declare_dependency(link_with: base_lib, include_directories: src_include,
                               dependencies: base_deps)
