@@ -1,0 +1,41 @@
+/* A command of the `warpline` program. Each lives in a file of its own, is declared here and is
+ * listed in main.c. summary.c is a short example.
+ */
+#pragma once
+
+#include <glib.h>
+
+/* A recording passes on the program's status instead. */
+enum {
+  WPL_STATUS_OK = 0,
+  WPL_STATUS_CHECK_FAILED = 1,
+  WPL_STATUS_BAD_INPUT = 2, /* also bad usage, and output that cannot be written */
+};
+
+/* Mark the texts with N_(). */
+typedef struct {
+  const char *name;
+  const char *arguments;   /* "FILE [QUERY]" */
+  const char *purpose;     /* a few words, for the list of commands */
+  const char *description; /* lines of up to 76 columns, above the options */
+  const char *examples;    /* lines that start with two spaces, below the options */
+
+  /* argv[0] is the command's name. Returns the exit status. */
+  int (*run) (int argc, char **argv);
+} WplCommand;
+
+extern const WplCommand wpl_summary_command;
+extern const WplCommand wpl_open_command;
+
+/* Returns a parser that knows --help and `entries` (nullable). Give every text option the type
+ * G_OPTION_ARG_FILENAME, which keeps the bytes: other types refuse UTF-8 in the C locale. */
+GOptionContext *wpl_command_new_parser (const WplCommand *command, const GOptionEntry *entries);
+
+/* Leaves in argv the command's name and its arguments, without a leading "--". If an option is
+ * wrong, or there are too few or too many arguments, says so and returns FALSE. */
+gboolean wpl_command_parse (const WplCommand *command, GOptionContext *parser, int *argc,
+                            char ***argv, int min_arguments, int max_arguments);
+
+/* Prints a mistake and where help is. Returns WPL_STATUS_BAD_INPUT. */
+int wpl_command_fail_usage (const WplCommand *command, const char *format, ...)
+    G_GNUC_PRINTF (2, 3);
