@@ -14,7 +14,7 @@ static gboolean
 is_in_body (const WplReportItem *item)
 {
   if (item->kind == WPL_REPORT_TABLE)
-    return wpl_table_get_n_rows (item->table) > 0;
+    return !item->hidden && wpl_table_get_n_rows (item->table) > 0;
   return item->kind != WPL_REPORT_PROBLEM && item->text;
 }
 

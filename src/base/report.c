@@ -62,6 +62,13 @@ wpl_report_add_table (WplReport *report, WplTable *table)
 }
 
 void
+wpl_report_add_hidden_table (WplReport *report, WplTable *table)
+{
+  wpl_report_add_table (report, table);
+  g_array_index (report->items, WplReportItem, report->items->len - 1).hidden = TRUE;
+}
+
+void
 wpl_report_add_heading (WplReport *report, const char *heading)
 {
   add_item (report, WPL_REPORT_HEADING, NULL, heading);

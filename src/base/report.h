@@ -30,6 +30,7 @@ typedef struct {
   char *text;     /* a fact's title, a heading, a note, or a problem's message */
   WplValue value; /* of a fact, or a problem's count */
   WplTable *table;
+  gboolean hidden; /* a table for scripts only */
   WplReportSeverity severity;
 } WplReportItem;
 
@@ -40,8 +41,9 @@ void wpl_report_free (WplReport *report);
 /* Scripts get the facts that have a key, and people see those that have a title. */
 void wpl_report_add_fact (WplReport *report, const char *key, const char *title, WplValue value);
 
-/* Takes a reference. People are not shown a table that has no rows. */
+/* Takes a reference. People are not shown a table that is hidden or has no rows. */
 void wpl_report_add_table (WplReport *report, WplTable *table);
+void wpl_report_add_hidden_table (WplReport *report, WplTable *table);
 
 /* For people only. */
 void wpl_report_add_heading (WplReport *report, const char *heading);

@@ -1,0 +1,403 @@
+#include "analysis/summary-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "analysis/labels.h"
+
+/* The sites that make one row. */
+typedef struct {
+  char *name;
+  const WplSite *site; /* the first */
+  GArray *sites;
+  WplTally tally;
+  int64_t sized_ns; /* the time of the events whose size is known */
+  gboolean has_size;
+  int64_t faults;
+} Group;
+
+/* Every column that a table of events can have, in the order that they stand. */
+typedef enum {
+  LABEL,
+  NAME,
+  API,
+  DIRECTION,
+  SOURCE,
+  TARGET,
+  SHARE,
+  TOTAL,
+  CALLS,
+  FAULTS,
+  BYTES,
+  RATE,
+  MEAN,
+  MINIMUM,
+  MAXIMUM,
+  DEVIATION,
+  N_COLUMNS
+} Column;
+
+#define HAS(column) (1U << (column))
+#define HAS_TIMES                                                                      \
+  (HAS (LABEL) | HAS (NAME) | HAS (TOTAL) | HAS (CALLS) | HAS (MEAN) | HAS (MINIMUM) | \
+   HAS (MAXIMUM) | HAS (DEVIATION))
+#define HAS_SIZES (HAS (BYTES) | HAS (RATE))
+
+static const WplTableColumn all_columns[N_COLUMNS] = {
+    [LABEL] = {
+        "label", N_("Name"), WPL_VALUE_TEXT},
+        [NAME] = {
+            "name", N_("Full name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+            [API] = {
+                "api", N_("API"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+                [DIRECTION] = {
+                    "direction", N_("Direction"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+                    [SOURCE] = {"source_memory", N_("From"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+                                [TARGET] = {
+                                    "target_memory",
+                                    N_("To"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+                                    [SHARE] = {
+                                        "share", N_("Share"), WPL_VALUE_PERCENT},
+                                        [TOTAL] = {
+                                            "total_ns",
+                                            N_("Total"), WPL_VALUE_DURATION},
+                                            [CALLS] = {
+                                                "calls", N_("Count"), WPL_VALUE_COUNT},
+                                                [FAULTS] = {
+                                                    "faults",
+                                                    N_("Faults"), WPL_VALUE_COUNT},
+                                                    [BYTES] = {
+                                                        "bytes", N_("Size"), WPL_VALUE_BYTES},
+                                                        [RATE] = {
+                                                            "bytes_per_s",
+                                                            N_("Rate"), WPL_VALUE_RATE},
+                                                            [MEAN] = {
+                                                                "mean_ns",
+                                                                N_("Mean"), WPL_VALUE_DURATION,
+                                                                    WPL_TABLE_OPTIONAL},
+                                                                [MINIMUM] = {
+                                                                    "min_ns",
+                                                                    N_("Min"), WPL_VALUE_DURATION,
+                                                                        WPL_TABLE_OPTIONAL},
+                                                                    [MAXIMUM] = {
+                                                                        "max_ns",
+                                                                        N_("Max"),
+                                                                            WPL_VALUE_DURATION,
+                                                                            WPL_TABLE_OPTIONAL},
+                                                                        [DEVIATION] =
+                                                                            {"stddev_ns",
+                                                                             N_("Std dev"),
+                                                                                 WPL_VALUE_DURATION,
+                                                                                 WPL_TABLE_OPTIONAL},
+};
+
+typedef struct {
+  const char *key;
+  const char *title;
+  WplKinds kinds;
+  guint columns;
+} Layout;
+
+/* Ranges and operators nest, so a share of their sum would mean nothing. */
+static const Layout layouts[WPL_N_SUMMARY_TABLES] = {
+    [WPL_SUMMARY_KERNELS] = {
+        "kernels", N_("Kernels"), WPL_KINDS (WPL_KIND_KERNEL), HAS_TIMES | HAS (SHARE)},
+        [WPL_SUMMARY_COPIES] = {
+            "copies",
+            N_("Copies"), WPL_KINDS (WPL_KIND_MEMCPY),
+                HAS_TIMES | HAS_SIZES | HAS (DIRECTION) | HAS (SOURCE) | HAS (TARGET)},
+            [WPL_SUMMARY_MEMSETS] = {
+                "memsets",
+                N_("Memsets"), WPL_KINDS (WPL_KIND_MEMSET), HAS_TIMES | HAS_SIZES | HAS (TARGET)},
+                [WPL_SUMMARY_UNIFIED_MEMORY] = {
+                    "unified_memory",
+                    N_("Unified memory"),
+                        WPL_KINDS (WPL_KIND_MIGRATION) | WPL_KINDS (WPL_KIND_PAGE_FAULT),
+                        HAS_TIMES | HAS_SIZES | HAS (DIRECTION) | HAS (FAULTS)},
+                    [WPL_SUMMARY_API_CALLS] = {
+                        "api_calls",
+                        N_("API calls"), WPL_KINDS_CALLS, HAS_TIMES | HAS (SHARE) | HAS (API)},
+                        [WPL_SUMMARY_RANGES] = {
+                            "ranges", N_("Ranges"), WPL_KINDS (WPL_KIND_RANGE), HAS_TIMES},
+                            [WPL_SUMMARY_OPERATORS] = {
+                                "operators",
+                                N_("Operators and directives"),
+                                    WPL_KINDS (WPL_KIND_OPERATOR) | WPL_KINDS (WPL_KIND_DIRECTIVE),
+                                    HAS_TIMES},
+                                [WPL_SUMMARY_OTHER] = {"other_events",
+                                                       N_("Other events"),
+                                                           WPL_KINDS (WPL_KIND_GENERIC), HAS_TIMES},
+};
+
+static const char *
+describe_direction (WplCopyKind kind)
+{
+  static const char *const directions[WPL_N_COPY_KINDS] = {
+      N_("Unknown direction"), N_("Host to device"),  N_("Device to host"),
+                                                            N_("Host to array"),     N_("Array to host"),   N_("Array to array"),
+                                                                                                         N_("Array to device"),   N_("Device to array"), N_("Within a device"),
+                                                                                                                                                               N_("Host to host"),      N_("Between devices"),
+                                                                                                                                                               };
+
+  return _(directions[kind < WPL_N_COPY_KINDS ? kind : 0]);
+}
+
+/* NULL for memory that the direction already implies. */
+static const char *
+describe_memory (WplMemoryKind kind)
+{
+  static const char *const memories[WPL_N_MEMORY_KINDS] = {
+      [WPL_MEMORY_PAGEABLE] =
+          N_("pageable"), [WPL_MEMORY_PINNED] =
+                               N_("pinned"), [WPL_MEMORY_MANAGED] =
+                                                  N_("managed"), [WPL_MEMORY_DEVICE_STATIC] = N_("symbol"),
+                                                                      [WPL_MEMORY_MANAGED_STATIC] =
+                                                                          N_("managed symbol"),
+                                                                      };
+
+  return kind < WPL_N_MEMORY_KINDS && memories[kind] ? _(memories[kind]) : NULL;
+}
+
+static char *
+add_memories (const char *label, const WplSite *site)
+{
+  const char *source = describe_memory (site->source_memory);
+  const char *target = describe_memory (site->target_memory);
+
+  if (source && target)
+    return g_strdup_printf ("%s (%s → %s)", label, source, target);
+  if (source || target)
+    return g_strdup_printf ("%s (%s)", label, source ? source : target);
+  return g_strdup (label);
+}
+
+static char *
+make_label (const Group *group)
+{
+  const WplSite *site = group->site;
+
+  switch (site->kind) {
+  case WPL_KIND_MEMCPY:
+    return add_memories (describe_direction (site->copy_kind), site);
+  case WPL_KIND_MEMSET:
+    return add_memories (_("Memset"), site);
+  case WPL_KIND_MIGRATION:
+    return g_strdup (describe_direction (site->copy_kind));
+  default:
+    return g_strdup (*group->name ? group->name : _("(no name)"));
+  }
+}
+
+/* Sites with equal keys share a row. */
+static char *
+make_group_key (const WplSite *site, const char *name)
+{
+  if (site->kind == WPL_KIND_MEMCPY || site->kind == WPL_KIND_MEMSET)
+    return g_strdup_printf ("%u %u %u", site->copy_kind, site->source_memory, site->target_memory);
+  if (site->kind == WPL_KIND_MIGRATION)
+    return g_strdup_printf ("%u", site->copy_kind);
+  return g_strdup_printf ("%u %s", site->kind, name);
+}
+
+static void
+free_group (gpointer data)
+{
+  Group *group = data;
+
+  g_free (group->name);
+  g_array_unref (group->sites);
+  g_free (group);
+}
+
+static int
+compare_groups (gconstpointer a, gconstpointer b)
+{
+  const Group *left = *(const Group *const *) a;
+  const Group *right = *(const Group *const *) b;
+
+  if (left->tally.total_ns != right->tally.total_ns)
+    return left->tally.total_ns > right->tally.total_ns ? -1 : 1;
+  return strcmp (left->name, right->name);
+}
+
+static GPtrArray *
+group_sites (const WplSummary *summary, WplKinds kinds)
+{
+  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GPtrArray *groups = g_ptr_array_new_with_free_func (free_group);
+
+  for (WplId id = 1; id <= wpl_trace_get_n_sites (summary->trace); id++) {
+    if (!wpl_summary_counts_site (summary, id, kinds))
+      continue;
+
+    const WplSite *site = wpl_trace_get_site (summary->trace, id);
+    const char *name = wpl_trace_get_site_name (summary->trace, id);
+    g_autofree char *key = make_group_key (site, name);
+    Group *group = g_hash_table_lookup (by_key, key);
+
+    if (!group) {
+      group = g_new (Group, 1);
+      *group = (Group){g_strdup (name), site, g_array_new (FALSE, FALSE, sizeof (WplId))};
+      g_ptr_array_add (groups, group);
+      g_hash_table_insert (by_key, g_steal_pointer (&key), group);
+    }
+    g_array_append_val (group->sites, id);
+    wpl_tally_merge (&group->tally, &summary->tallies[id]);
+    group->faults += summary->faults[id];
+    if (!(site->flags & WPL_SITE_SIZE_UNKNOWN) && site->kind != WPL_KIND_PAGE_FAULT) {
+      group->has_size = TRUE;
+      group->sized_ns += summary->tallies[id].total_ns;
+    }
+  }
+  g_ptr_array_sort (groups, compare_groups);
+  return groups;
+}
+
+static GStrv
+make_labels (const GPtrArray *groups, WplSummaryTable which)
+{
+  g_autofree const char **names = g_new0 (const char *, groups->len + 1);
+
+  for (guint i = 0; i < groups->len; i++)
+    names[i] = ((Group *) groups->pdata[i])->name;
+  if (which == WPL_SUMMARY_KERNELS)
+    return wpl_labels_make (names, groups->len);
+
+  GStrv labels = g_new0 (char *, groups->len + 1);
+  for (guint i = 0; i < groups->len; i++)
+    labels[i] = make_label (groups->pdata[i]);
+  return labels;
+}
+
+static void
+add_row (WplTable *table, guint columns, const Group *group, const char *label, int64_t all_ns)
+{
+  const WplTally *tally = &group->tally;
+  const WplSite *site = group->site;
+  gboolean is_fault = site->kind == WPL_KIND_PAGE_FAULT;
+  WplValue none = wpl_value_none ();
+  WplValue values[N_COLUMNS] = {
+      [LABEL] = wpl_value_text (label),
+      [NAME] = wpl_value_text (group->name),
+      [API] = wpl_value_text (site->kind == WPL_KIND_DRIVER_CALL ? "driver" : "runtime"),
+      [DIRECTION] = is_fault ? none : wpl_value_text (wpl_copy_kind_get_id (site->copy_kind)),
+      [SOURCE] = wpl_value_text (wpl_memory_kind_get_id (site->source_memory)),
+      [TARGET] = wpl_value_text (wpl_memory_kind_get_id (site->target_memory)),
+      [SHARE] = all_ns ? wpl_value_percent ((double) tally->total_ns / (double) all_ns) : none,
+      [TOTAL] = wpl_value_duration (tally->total_ns),
+      [CALLS] = wpl_value_count (tally->count),
+      [FAULTS] = is_fault ? wpl_value_count (group->faults) : none,
+      [BYTES] = group->has_size ? wpl_value_bytes (tally->bytes) : none,
+      [RATE] = group->sized_ns
+                   ? wpl_value_rate (round ((double) tally->bytes * 1e9 / (double) group->sized_ns))
+                   : none,
+      [MEAN] = wpl_value_duration (llround (wpl_tally_get_mean (tally))),
+      [MINIMUM] = wpl_value_duration (tally->min_ns),
+      [MAXIMUM] = wpl_value_duration (tally->max_ns),
+      [DEVIATION] =
+          tally->count > 1 ? wpl_value_duration (llround (wpl_tally_get_deviation (tally))) : none,
+  };
+  guint n_values = 0;
+
+  for (Column column = 0; column < N_COLUMNS; column++)
+    if (columns & HAS (column))
+      values[n_values++] = values[column];
+
+  size_t sites_size = group->sites->len * sizeof (WplId);
+  WplSummaryRow *row = g_malloc (sizeof *row + sites_size);
+  row->tally = *tally;
+  row->n_sites = group->sites->len;
+  memcpy (row->sites, group->sites->data, sites_size);
+  wpl_table_set_row_data (table, wpl_table_add_row (table, values, n_values), row, g_free);
+}
+
+static WplTable *
+build_event_table (const WplSummary *summary, WplSummaryTable which)
+{
+  const Layout *layout = &layouts[which];
+  g_autoptr (GPtrArray) groups = group_sites (summary, layout->kinds);
+  g_auto (GStrv) labels = make_labels (groups, which);
+  int64_t all_ns = wpl_summary_tally_kinds (summary, layout->kinds).total_ns;
+  WplTableColumn columns[N_COLUMNS];
+  guint n_columns = 0;
+
+  for (Column column = 0; column < N_COLUMNS; column++)
+    if (layout->columns & HAS (column))
+      columns[n_columns++] = all_columns[column];
+
+  WplTable *table = wpl_table_new (layout->key, _(layout->title), columns, n_columns);
+  for (guint i = 0; i < groups->len; i++)
+    add_row (table, layout->columns, groups->pdata[i], labels[i], all_ns);
+  return table;
+}
+
+static char *
+describe_device (const WplTrace *trace, WplId id)
+{
+  const WplDevice *device = wpl_trace_get_device (trace, id);
+  GString *label = g_string_new (NULL);
+
+  g_string_printf (label, _("GPU %d"), device->ordinal);
+  for (WplId other = 1; device->host && other <= wpl_trace_get_n_devices (trace); other++) {
+    if (wpl_trace_get_device (trace, other)->host != device->host) {
+      g_string_append_printf (label, " (%s)", wpl_trace_get_string (trace, device->host));
+      break;
+    }
+  }
+  if (device->name)
+    g_string_append_printf (label, ": %s", wpl_trace_get_string (trace, device->name));
+  return g_string_free (label, FALSE);
+}
+
+/* Shares are of the time from the first work of any device to the last, so that they compare. */
+static WplTable *
+build_device_table (const WplSummary *summary)
+{
+  static const WplTableColumn columns[] = {
+      {"label", N_("Name"), WPL_VALUE_TEXT},
+       {"name", N_("Model"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+        {"device", N_("Number"), WPL_VALUE_INTEGER, WPL_TABLE_DATA_ONLY},
+         {"busy_share", N_("Busy"), WPL_VALUE_PERCENT},
+          {"busy_ns", N_("Busy time"), WPL_VALUE_DURATION},
+           {"start_ns", N_("First work"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
+            {"end_ns", N_("Last work"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
+           };
+  WplTable *table = wpl_table_new ("devices", _("GPUs"), columns, G_N_ELEMENTS (columns));
+  uint32_t n_devices = wpl_trace_get_n_devices (summary->trace);
+  g_autofree WplGpuTime *times = g_new0 (WplGpuTime, n_devices + 1);
+  int64_t start_ns = INT64_MAX;
+  int64_t end_ns = INT64_MIN;
+
+  for (WplId id = 1; id <= n_devices; id++) {
+    if (!summary->filter.device || summary->filter.device == id)
+      times[id] = wpl_summary_get_gpu_time (summary, id);
+    if (times[id].busy_ns > 0) {
+      start_ns = MIN (start_ns, times[id].start_ns);
+      end_ns = MAX (end_ns, times[id].end_ns);
+    }
+  }
+  for (WplId id = 1; id <= n_devices; id++) {
+    if (times[id].busy_ns <= 0)
+      continue;
+
+    const WplDevice *device = wpl_trace_get_device (summary->trace, id);
+    g_autofree char *label = describe_device (summary->trace, id);
+    WPL_TABLE_ADD_ROW (
+        table, wpl_value_text (label),
+        wpl_value_text (device->name ? wpl_trace_get_string (summary->trace, device->name) : NULL),
+        wpl_value_integer (device->ordinal),
+        wpl_value_percent ((double) times[id].busy_ns / (double) (end_ns - start_ns)),
+        wpl_value_duration (times[id].busy_ns), wpl_value_time (times[id].start_ns),
+        wpl_value_time (times[id].end_ns));
+  }
+  return table;
+}
+
+WplTable *
+wpl_summary_build_table (const WplSummary *summary, WplSummaryTable which)
+{
+  g_return_val_if_fail (which < WPL_N_SUMMARY_TABLES, NULL);
+
+  return which == WPL_SUMMARY_DEVICES ? build_device_table (summary)
+                                      : build_event_table (summary, which);
+}
