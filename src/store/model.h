@@ -162,7 +162,7 @@ typedef enum {
   /* The writer derives the next two from the streams, per device. They repeat what the streams
    * hold, so queries pass over them unless asked for them by id. */
   WPL_TRACK_BUSY,
-  WPL_TRACK_COPIES, /* native_id is the WplCopyKind */
+  WPL_TRACK_COPIES, /* per process too, for the correlation; native_id is the WplCopyKind */
   WPL_N_TRACK_KINDS
 } WplTrackKind;
 
@@ -259,9 +259,10 @@ typedef struct {
 #define WPL_META_HOST "host"
 #define WPL_META_SETTINGS "settings" /* the launch settings, as a session file holds them */
 #define WPL_META_EXIT_STATUS "exit_status"
-#define WPL_META_EPOCH_NS "epoch_ns" /* nanoseconds since 1970 at which the source's clock read 0 \
-                                      */
-#define WPL_META_NOTE "note"         /* shown beside the title, such as "Example recording" */
+#define WPL_META_EPOCH_NS                                                                 \
+  "epoch_ns"                 /* nanoseconds since 1970 at which the source's clock read 0 \
+                              */
+#define WPL_META_NOTE "note" /* shown beside the title, such as "Example recording" */
 
 static inline int64_t
 wpl_event_get_duration (const WplEvent *event)
@@ -273,6 +274,9 @@ double wpl_event_get_value (const WplEvent *event);
 void wpl_event_set_value (WplEvent *event, double value);
 
 gboolean wpl_track_is_derived (const WplTrack *track);
+
+/* Whether the track's native_id is a thread's. */
+gboolean wpl_track_is_thread (const WplTrack *track);
 
 /* Stable lower-case words for JSON and SQL, such as "kernel" and "pageable". */
 const char *wpl_kind_get_id (WplKind kind);
