@@ -1,0 +1,10 @@
+query_deps = [store_dep]
+query_lib = static_library('wpl-query',
+  'cursor.c',
+  'frame.c',
+  'links.c',
+  'selection.c',
+  'stats.c',
+  dependencies: query_deps,
+)
+query_dep = declare_dependency(link_with: query_lib, dependencies: query_deps)
