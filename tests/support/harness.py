@@ -63,7 +63,9 @@ class TestCase(unittest.TestCase):
         }
         if "input" not in options:
             defaults["stdin"] = subprocess.DEVNULL
-        result = subprocess.run(command, env=self.env | (env or {}), check=False, **defaults | options)
+        result = subprocess.run(
+            command, env=self.env | (env or {}), check=False, **defaults | options
+        )
         if status is not None:
             self.assertEqual(result.returncode, status, f"{command}\n{result.stderr}")
         return result
@@ -131,7 +133,9 @@ def main():
     module = sys.modules["__main__"]
     loader = unittest.defaultTestLoader
     names = sys.argv[1:]
-    suite = loader.loadTestsFromNames(names, module) if names else loader.loadTestsFromModule(module)
+    suite = (
+        loader.loadTestsFromNames(names, module) if names else loader.loadTestsFromModule(module)
+    )
     result = TapResult()
     suite.run(result)
     print(f"1..{result.printed}")
