@@ -93,6 +93,7 @@ typedef enum {
   WPL_SITE_HAS_COLOR = 1 << 3,
   WPL_SITE_SIZE_UNKNOWN = 1 << 4, /* the source gave no size for this copy or memset */
   WPL_SITE_ON_GPU = 1 << 5,       /* a page fault of the GPU, not of the CPU */
+  WPL_SITE_SHARED_COMBINED = 1 << 8, /* static_shared_bytes is static and dynamic together */
 } WplSiteFlags;
 
 /* Only uint32_t members, so that the writer can hash and compare it as bytes. */

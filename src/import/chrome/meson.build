@@ -1,0 +1,18 @@
+import_sources += files(
+  'chrome.c',
+  'context.c',
+  'faults.c',
+  'generic.c',
+  'keys.c',
+  'kineto-metadata.c',
+  'kineto-syncs.c',
+  'kineto.c',
+  'parser.c',
+  'reader.c',
+  'rocprof.c',
+  'scan.c',
+  'tensorflow.c',
+  'texts.c',
+  'transfer.c',
+  'value.c',
+)
