@@ -2,6 +2,7 @@
  */
 #include <glib/gi18n-lib.h>
 
+#include "base/error.h"
 #include "import/chrome/generic.h"
 #include "import/chrome/kineto.h"
 #include "import/chrome/reader.h"
@@ -144,14 +145,15 @@ static gboolean
 explain_nothing (const Import *import, gboolean found_events, const char *name, GError **error)
 {
   g_autofree char *loss = wpl_faults_describe_loss (&import->chrome->faults);
+  gboolean looks_like_trace = found_events || import->has_phases;
 
   if (import->is_rocprofiler_sdk)
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
                             _("it is rocprofv3’s own JSON, not a Chrome trace. Profile with PyTorch or rocprof 1 instead."));
-  if (loss != NULL)
+  if (loss != NULL && (looks_like_trace || import->chrome->faults.counts[WPL_FAULT_CUT_SHORT] > 0))
     return wpl_import_fail (error, WPL_ERROR_DAMAGED, name,
                             _("no event in it could be read. %s"), loss);
-  if (found_events || import->has_phases)
+  if (looks_like_trace)
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
                             _("it is a Chrome trace with no events. Check that the profiler was running while the program worked."));
   return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
