@@ -49,9 +49,11 @@ WplSettings *wpl_settings_copy (const WplSettings *settings);
 void wpl_settings_free (WplSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplSettings, wpl_settings_free)
 
-/* Takes a whole command line, as pasted from a terminal. It replaces the command, and leading
- * NAME=value words join the environment changes. A line that needs a shell (see shell.h) becomes
- * `bash -c LINE`. On an error, nothing changes. */
+/* Replaces the command. Leading NAME=value words join the environment changes, as in a shell. */
+void wpl_settings_set_command (WplSettings *settings, const char *const *words);
+
+/* The same for a whole line, as pasted from a terminal. One that needs a shell (see shell.h)
+ * becomes `bash -c LINE`. On an error, nothing changes. */
 gboolean wpl_settings_set_command_line (WplSettings *settings, const char *line, GError **error);
 
 /* Adds "NAME=value" or "NAME", in place of an earlier change to NAME. */

@@ -1,5 +1,5 @@
 /* Command lines as people type them. Quoting gives valid UTF-8 without control characters, whatever
- * the bytes ($'\xff' where needed), and splitting gives the same bytes back. So quoted text is safe
+ * the bytes ($'\377' where needed), and splitting gives the same bytes back. So quoted text is safe
  * for an entry, a key file or a terminal, and means the same to bash, zsh and ksh.
  */
 #pragma once
@@ -13,3 +13,6 @@ char *wpl_shell_join (const char *const *words);
  * words. `needs_shell`, if given, says whether a shell would have done more: a pipe, a redirection,
  * a variable, a wildcard. */
 GStrv wpl_shell_split (const char *text, gboolean *needs_shell, GError **error);
+
+/* A path or a word for use in a sentence: safe to show, and in quotation marks. */
+char *wpl_shell_show (const char *bytes);

@@ -1,0 +1,22 @@
+session_deps = [base_dep]
+session_lib = static_library('wpl-session',
+  'channel.c',
+  'check-contents.c',
+  'check-libraries.c',
+  'check-program.c',
+  'doctor.c',
+  'elf-file.c',
+  'options.c',
+  'output.c',
+  'preflight.c',
+  'probe.c',
+  'program.c',
+  'run.c',
+  'session.c',
+  'session-file.c',
+  'session-list.c',
+  'settings.c',
+  'shell.c',
+  dependencies: session_deps,
+)
+session_dep = declare_dependency(link_with: session_lib, dependencies: session_deps)

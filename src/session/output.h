@@ -1,0 +1,12 @@
+/* Where a recording's trace goes. */
+#pragma once
+
+#include "session/settings.h"
+
+/* The trace's absolute path for the program `pid`. Without an output in the settings it is the
+ * first free name of NAME.warp, NAME-2.warp and so on, in the current directory, or in the user's
+ * data folder if that is read-only. */
+char *wpl_output_choose (const WplSettings *settings, int pid, GError **error);
+
+/* Adds the WplChecks about the output. */
+void wpl_output_check (const WplSettings *settings, GPtrArray *checks);
