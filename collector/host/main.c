@@ -1,0 +1,50 @@
+/* warpline-collector: started by `warpline` and the window, never by people. */
+#include <fcntl.h>
+#include <glib/gi18n.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/paths.h"
+#include "probe.h"
+#include "session/preflight.h"
+#include "supervisor.h"
+
+#define CONTROL_FLAG "--control-fd="
+
+/* If a standard stream is closed, the trace must not take its number. The program still finds it
+ * closed. */
+static void
+fill_standard_descriptors (void)
+{
+  int fd;
+
+  do
+    fd = open ("/dev/null", O_RDWR | O_CLOEXEC);
+  while (fd >= 0 && fd <= STDERR_FILENO);
+  if (fd >= 0)
+    close (fd);
+}
+
+int
+main (int argc, char **argv)
+{
+  gint64 fd = -1;
+
+  fill_standard_descriptors ();
+  wpl_i18n_init ();
+
+  if (argc >= 2 && g_str_equal (argv[1], "--probe")) {
+    wpl_probe_print (argv[2]);
+    return 0;
+  }
+  if (argc == 2 && g_str_has_prefix (argv[1], CONTROL_FLAG) &&
+      g_ascii_string_to_signed (argv[1] + strlen (CONTROL_FLAG), 10, 0, G_MAXINT, &fd, NULL) &&
+      fcntl ((int) fd, F_SETFD, FD_CLOEXEC) == 0) {
+    wpl_supervise ((int) fd);
+    return 0;
+  }
+  (void) fputs (_("warpline-collector is a part of Warpline. Use “warpline record” instead.\n"),
+                   stderr);
+  return WPL_EXIT_OWN_FAILURE;
+}
