@@ -24,6 +24,8 @@ typedef struct {
   int (*run) (int argc, char **argv);
 } WplCommand;
 
+extern const WplCommand wpl_record_command;
+extern const WplCommand wpl_doctor_command;
 extern const WplCommand wpl_summary_command;
 extern const WplCommand wpl_open_command;
 

@@ -12,8 +12,10 @@
 
 /* In the order of the help. */
 static const WplCommand *const commands[] = {
+    &wpl_record_command,
     &wpl_summary_command,
     &wpl_open_command,
+    &wpl_doctor_command,
 };
 
 static const WplCommand *

@@ -1,9 +1,13 @@
 cli_sources = files(
   'command.c',
+  'doctor.c',
   'input.c',
   'main.c',
   'open.c',
   'output.c',
+  'record.c',
+  'recorder.c',
+  'signals.c',
   'summary.c',
   'task.c',
   'terminal.c',

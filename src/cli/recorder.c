@@ -1,0 +1,148 @@
+#include "cli/recorder.h"
+
+#include <glib/gi18n.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "cli/signals.h"
+#include "cli/terminal.h"
+#include "session/preflight.h"
+#include "session/run.h"
+
+typedef struct {
+  WplRun *run;
+  gboolean adopted; /* the collector has gone, and the program is now our child */
+  WplRecorded result;
+} Recorder;
+
+/* Returns 0, or the status of the first error. */
+static int
+run_preflight (const WplSettings *settings)
+{
+  /* It waits for a child, which an ignored SIGCHLD would prevent. */
+  void (*inherited) (int) = signal (SIGCHLD, SIG_DFL);
+  g_autoptr (GPtrArray) checks = wpl_preflight (settings);
+  const WplCheck *error = wpl_checks_find_error (checks);
+
+  (void) signal (SIGCHLD, inherited);
+  for (guint i = 0; i < checks->len; i++) {
+    const WplCheck *check = checks->pdata[i];
+    g_autofree char *text = g_strjoin ("\n  ", check->cause, check->fix, NULL);
+
+    if (check->level == WPL_CHECK_ERROR)
+      wpl_terminal_print_error ("%s", text);
+    else
+      wpl_terminal_print_warning ("%s", text);
+  }
+  return error ? error->exit_status : 0;
+}
+
+static void
+on_signal (int number, gboolean sent_to_group, gpointer user_data)
+{
+  Recorder *recorder = user_data;
+
+  recorder->result.by_ctrl_c |= number == SIGINT && sent_to_group;
+  if (!recorder->adopted)
+    wpl_run_pass_signal (recorder->run, number, sent_to_group);
+  else if (!sent_to_group)
+    kill (recorder->result.pid, number);
+}
+
+static void
+on_notice (WplRun *run, const char *text, gpointer user_data)
+{
+  wpl_terminal_print_note ("%s", text);
+}
+
+static void
+on_adopted_exit (GPid pid, int status, gpointer user_data)
+{
+  Recorder *recorder = user_data;
+  int term_signal = WIFSIGNALED (status) ? WTERMSIG (status) : 0;
+
+  recorder->result.term_signal = term_signal;
+  recorder->result.exit_status = term_signal ? 128 + term_signal : WEXITSTATUS (status);
+  recorder->adopted = FALSE;
+}
+
+/* A shell that got its prompt back now would take the terminal from the program. */
+static void
+await_adopted (Recorder *recorder)
+{
+  siginfo_t info;
+
+  if (waitid (P_PID, (id_t) recorder->result.pid, &info, WEXITED | WNOHANG | WNOWAIT) != 0)
+    return;
+  recorder->adopted = TRUE;
+  g_child_watch_add (recorder->result.pid, on_adopted_exit, recorder);
+  while (recorder->adopted)
+    g_main_context_iteration (NULL, TRUE);
+}
+
+static void
+follow (Recorder *recorder)
+{
+  WplRecorded *result = &recorder->result;
+  const GError *error;
+
+  g_signal_connect (recorder->run, "notice", G_CALLBACK (on_notice), NULL);
+  while (wpl_run_get_state (recorder->run) != WPL_RUN_FINISHED)
+    g_main_context_iteration (NULL, TRUE);
+
+  error = wpl_run_get_error (recorder->run);
+  if (error)
+    wpl_terminal_print_error ("%s", error->message);
+  result->trace_path = g_strdup (wpl_run_get_trace_path (recorder->run));
+  result->pid = wpl_run_get_pid (recorder->run);
+  result->exit_status = wpl_run_get_exit_status (recorder->run);
+  result->term_signal = wpl_run_get_term_signal (recorder->run);
+  if (result->exit_status < 0 && result->pid > 0)
+    await_adopted (recorder);
+
+  /* A script must not take a trace that was cut short for a whole one. */
+  if (result->exit_status < 0 || (result->exit_status == 0 && error))
+    result->exit_status = WPL_EXIT_OWN_FAILURE;
+}
+
+WplRecorded
+wpl_record (const WplSettings *settings)
+{
+  Recorder recorder = {.result.exit_status = run_preflight (settings)};
+  g_autoptr (GError) error = NULL;
+
+  if (recorder.result.exit_status != 0)
+    return recorder.result;
+
+  prctl (PR_SET_CHILD_SUBREAPER, 1);
+  wpl_signals_catch (on_signal, &recorder);
+  recorder.run = wpl_run_start (settings, 0, &error);
+  if (recorder.run) {
+    /* The program has its dispositions now, so ours are free to change. */
+    void (*inherited_child) (int) = signal (SIGCHLD, SIG_DFL);
+    void (*inherited_pipe) (int) = signal (SIGPIPE, SIG_IGN);
+
+    follow (&recorder);
+    g_object_unref (recorder.run);
+    (void) signal (SIGCHLD, inherited_child);
+    (void) signal (SIGPIPE, inherited_pipe);
+  } else {
+    wpl_terminal_print_error ("%s", error->message);
+    recorder.result.exit_status = WPL_EXIT_OWN_FAILURE;
+  }
+  wpl_signals_release ();
+  return recorder.result;
+}
+
+int
+wpl_recorded_conclude (WplRecorded *recorded)
+{
+  g_clear_pointer (&recorded->trace_path, g_free);
+
+  /* A shell leaves a loop only if its child died of the SIGINT; it still reports 130. */
+  if (recorded->by_ctrl_c && recorded->term_signal == SIGINT && getsid (0) != getpid () &&
+      getpgid (getppid ()) == getpgrp ())
+    (void) raise (SIGINT);
+  return recorded->exit_status;
+}

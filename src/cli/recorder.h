@@ -1,0 +1,21 @@
+/* Records a program in this terminal, for every command that does. Nothing goes to stdout, which is
+ * the program's.
+ */
+#pragma once
+
+#include "session/settings.h"
+
+typedef struct {
+  char *trace_path; /* NULL if the program never ran */
+  int pid;
+  int exit_status; /* for our own exit: the program's, or one of WPL_EXIT_* */
+  int term_signal; /* that ended the program, or 0 */
+  gboolean by_ctrl_c;
+} WplRecorded;
+
+/* Runs the preflight and the recording, printing their messages, and returns when both the program
+ * and the recording have ended. */
+WplRecorded wpl_record (const WplSettings *settings);
+
+/* Frees the result, and returns the status to exit with. After Ctrl+C it may not return. */
+int wpl_recorded_conclude (WplRecorded *recorded);
