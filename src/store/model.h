@@ -91,8 +91,8 @@ typedef enum {
   WPL_SITE_ASYNC = 1 << 1,      /* an asynchronous copy or memset, or a start/end range */
   WPL_SITE_COOPERATIVE = 1 << 2,
   WPL_SITE_HAS_COLOR = 1 << 3,
-  WPL_SITE_SIZE_UNKNOWN = 1 << 4, /* the source gave no size for this copy or memset */
-  WPL_SITE_ON_GPU = 1 << 5,       /* a page fault of the GPU, not of the CPU */
+  WPL_SITE_SIZE_UNKNOWN = 1 << 4,    /* the source gave no size for this copy or memset */
+  WPL_SITE_ON_GPU = 1 << 5,          /* a page fault of the GPU, not of the CPU */
   WPL_SITE_SHARED_COMBINED = 1 << 8, /* static_shared_bytes is static and dynamic together */
 } WplSiteFlags;
 

@@ -46,6 +46,21 @@ wpl_sink_fail (WplSink *sink, int system_error)
           _("Choose a folder that exists and that you can write to."));
 }
 
+/* sqlite3_system_errno() misses failures during a commit, but the files remember theirs. */
+static int
+find_system_error (sqlite3 *database)
+{
+  sqlite3_file *journal = NULL;
+  int system_error = 0;
+
+  sqlite3_file_control (database, "main", SQLITE_FCNTL_JOURNAL_POINTER, (void *) &journal);
+  if (journal && journal->pMethods)
+    journal->pMethods->xFileControl (journal, SQLITE_FCNTL_LAST_ERRNO, &system_error);
+  if (system_error == 0)
+    sqlite3_file_control (database, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
+  return system_error != 0 ? system_error : sqlite3_system_errno (database);
+}
+
 gboolean
 wpl_sink_check (WplSink *sink, int status)
 {
@@ -54,10 +69,8 @@ wpl_sink_check (WplSink *sink, int status)
   if (primary == SQLITE_OK || primary == SQLITE_DONE || primary == SQLITE_ROW)
     return TRUE;
 
-  int system_error = sink->database ? sqlite3_system_errno (sink->database) : 0;
+  int system_error = sink->database ? find_system_error (sink->database) : 0;
 
-  if (primary == SQLITE_IOERR && system_error == 0)
-    sqlite3_file_control (sink->database, "main", SQLITE_FCNTL_LAST_ERRNO, &system_error);
   if (primary == SQLITE_FULL)
     wpl_sink_fail (sink, ENOSPC);
   else if ((primary == SQLITE_IOERR || primary == SQLITE_CANTOPEN) && system_error != 0)
