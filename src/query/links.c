@@ -31,23 +31,6 @@ is_call (WplTrace *trace, const WplEvent *event)
   return (WPL_KINDS (get_kind (trace, event)) & WPL_KINDS_CALLS) != 0;
 }
 
-static gboolean
-is_thread_track (const WplTrack *track)
-{
-  switch (track->kind) {
-  case WPL_TRACK_GENERIC:
-  case WPL_TRACK_RUNTIME_API:
-  case WPL_TRACK_DRIVER_API:
-  case WPL_TRACK_RANGES:
-  case WPL_TRACK_OPERATORS:
-  case WPL_TRACK_PYTHON:
-  case WPL_TRACK_OVERHEAD:
-    return TRUE;
-  default:
-    return FALSE;
-  }
-}
-
 /* The tracks of the thread that `track` belongs to, itself included. */
 static GArray *
 list_thread_tracks (WplTrace *trace, const WplTrack *track)
@@ -57,7 +40,7 @@ list_thread_tracks (WplTrace *trace, const WplTrack *track)
   for (WplId id = 1; id <= wpl_trace_get_n_tracks (trace); id++) {
     const WplTrack *other = wpl_trace_get_track (trace, id);
 
-    if (is_thread_track (other) && other->process == track->process &&
+    if (wpl_track_is_thread (other) && other->process == track->process &&
         other->native_id == track->native_id)
       g_array_append_val (tracks, id);
   }
@@ -219,7 +202,7 @@ wpl_links_list_enclosing (WplTrace *trace, const WplEvent *event)
   WplEvent inner = *event;
   WplEvent scope;
 
-  if (!is_thread_track (wpl_trace_get_track (trace, event->track)) &&
+  if (!wpl_track_is_thread (wpl_trace_get_track (trace, event->track)) &&
       !wpl_links_find_call (trace, event, &inner))
     return scopes;
 
@@ -332,7 +315,7 @@ wpl_links_tally_launched (WplTrace *trace, const WplEvent *range, GCancellable *
   IdSet ids = {.words = words};
 
   *work = (WplLaunchedWork){0};
-  if (is_thread_track (track))
+  if (wpl_track_is_thread (track))
     work->n_calls = collect_calls (trace, range, cancellable, &ids);
 
   for (WplId id = 1; ids.highest != 0 && id <= wpl_trace_get_n_tracks (trace); id++) {
