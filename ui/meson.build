@@ -12,6 +12,7 @@ ui_args = [
   '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
   '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
   '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  '-DWPL_RESOURCES="/@0@"'.format(app_id.replace('.', '/')),
 ]
 ui_deps = [gtk_dep, adw_dep, json_dep]
 foreach folder : ['base', 'store', 'query', 'import', 'metrics', 'analysis', 'render', 'export',
@@ -20,9 +21,34 @@ foreach folder : ['base', 'store', 'query', 'import', 'metrics', 'analysis', 're
 endforeach
 
 ui_sources = files(
+  'application.c',
+  'console.c',
+  'dialogs.c',
+  'dock.c',
   'document.c',
+  'example.c',
+  'form-field.c',
+  'help.c',
   'job.c',
+  'library.c',
+  'machine.c',
+  'markdown.c',
+  'opening.c',
+  'preferences.c',
+  'recording.c',
+  'session-dialog.c',
+  'session-form.c',
+  'sidebar.c',
+  'start-page.c',
+  'tab.c',
+  'terminal.c',
+  'window-files.c',
+  'window-record.c',
+  'window-sessions.c',
+  'window.c',
 )
+ui_sources += gnome.compile_resources('ui-resources', 'ui.gresource.xml',
+                                      source_dir: ['.', '../data/icons'], c_name: 'wpl_ui')
 
 # Each adds its files() and its gnome.compile_resources() to ui_sources.
 foreach folder : ['timeline', 'panels']
@@ -39,3 +65,7 @@ ui_lib = static_library('wpl-ui', ui_sources,
 # Linked whole, since nothing refers to the constructors that register the resources.
 ui_dep = declare_dependency(link_whole: ui_lib, compile_args: ui_args,
                             include_directories: src_include, dependencies: ui_deps)
+
+if can_link and fs.exists('panels/meson.build')
+  warpline_gui = executable('warpline-gui', 'main.c', dependencies: ui_dep, install: true)
+endif

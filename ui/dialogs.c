@@ -1,0 +1,134 @@
+#include "ui/dialogs.h"
+
+#include <glib/gi18n.h>
+
+#include "base/text.h"
+
+static AdwMessageDialog *
+new_dialog (GtkWidget *parent, const char *heading, const char *body)
+{
+  g_autofree char *safe_heading = wpl_text_make_safe (heading);
+  g_autofree char *safe_body = body != NULL ? wpl_text_make_safe_lines (body) : NULL;
+
+  return ADW_MESSAGE_DIALOG (
+      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), safe_heading, safe_body));
+}
+
+void
+wpl_dialog_show_error (GtkWidget *parent, const char *heading, const char *body)
+{
+  AdwMessageDialog *dialog = new_dialog (parent, heading, body);
+
+  adw_message_dialog_add_response (dialog, "close", _("_Close"));
+  adw_message_dialog_set_default_response (dialog, "close");
+  gtk_window_present (GTK_WINDOW (dialog));
+}
+
+AdwMessageDialog *
+wpl_dialog_ask (GtkWidget *parent, const char *heading, const char *body, const char *accept_label,
+                AdwResponseAppearance appearance)
+{
+  AdwMessageDialog *dialog = new_dialog (parent, heading, body);
+
+  adw_message_dialog_add_responses (dialog, "close", _("_Cancel"), "accept", accept_label, NULL);
+  adw_message_dialog_set_response_appearance (dialog, "accept", appearance);
+  adw_message_dialog_set_default_response (
+      dialog, appearance == ADW_RESPONSE_DESTRUCTIVE ? "close" : "accept");
+  gtk_window_present (GTK_WINDOW (dialog));
+  return dialog;
+}
+
+typedef struct {
+  GtkWidget *owner;
+  WplChosenFunc chosen;
+} Choice;
+
+static void
+on_chooser_response (GtkFileChooser *chooser, int response, Choice *choice)
+{
+  g_autoptr (GListModel) files =
+      response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files (chooser) : NULL;
+
+  for (guint i = 0; files != NULL && i < g_list_model_get_n_items (files); i++) {
+    g_autoptr (GFile) file = g_list_model_get_item (files, i);
+
+    if (g_file_peek_path (file) != NULL)
+      choice->chosen (choice->owner, g_file_peek_path (file));
+    else
+      wpl_dialog_show_error (choice->owner,
+                             _("Not a Local File"),
+                                _("Mount its location, or copy it to this machine first."));
+  }
+  g_object_set_data (G_OBJECT (choice->owner), "chooser", NULL);
+}
+
+GtkFileChooser *
+wpl_chooser_new (GtkWidget *owner, const char *title, GtkFileChooserAction action,
+                 const char *accept_label, WplChosenFunc chosen)
+{
+  GtkFileChooserNative *chooser = gtk_file_chooser_native_new (
+      title, GTK_WINDOW (gtk_widget_get_root (owner)), action, accept_label, NULL);
+  Choice *choice = g_new (Choice, 1);
+
+  *choice = (Choice){owner, chosen};
+  g_object_set_data_full (G_OBJECT (chooser), "choice", choice, g_free);
+  g_object_set_data_full (G_OBJECT (owner), "chooser", chooser, g_object_unref);
+  g_signal_connect (chooser, "response", G_CALLBACK (on_chooser_response), choice);
+  gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
+  return GTK_FILE_CHOOSER (chooser);
+}
+
+void
+wpl_chooser_show (GtkFileChooser *chooser, const char *folder)
+{
+  g_autoptr (GFile) start = g_file_new_for_path (folder != NULL ? folder : ".");
+
+  gtk_file_chooser_set_current_folder (chooser, start, NULL);
+  gtk_native_dialog_show (GTK_NATIVE_DIALOG (chooser));
+}
+
+char *
+wpl_format_path (const char *path)
+{
+  const char *home = g_get_home_dir ();
+  size_t length = strlen (home);
+
+  if (length < 2 || !g_str_has_prefix (path, home) || (path[length] != '/' && path[length] != '\0'))
+    return wpl_text_from_path (path);
+
+  g_autofree char *shortened = g_strconcat ("~", path + length, NULL);
+  return wpl_text_from_path (shortened);
+}
+
+char *
+wpl_format_moment (gint64 seconds_since_1970)
+{
+  g_autoptr (GDateTime) now = g_date_time_new_now_local ();
+  g_autoptr (GDateTime) then = g_date_time_new_from_unix_local (seconds_since_1970);
+
+  if (then == NULL)
+    return g_strdup ("");
+  /* Translators: these three are formats of g_date_time_format(). xgettext:no-c-format */
+  const char *format = _("%-d %b %Y");
+  if (g_date_time_get_year (now) == g_date_time_get_year (then))
+    /* xgettext:no-c-format */
+    format = g_date_time_get_day_of_year (now) == g_date_time_get_day_of_year (then) ? _("%H:%M")
+                                                                                     : _("%-d %b");
+  return g_date_time_format (then, format);
+}
+
+void
+wpl_widget_set_name_and_tooltip (GtkWidget *widget, const char *name)
+{
+  gtk_widget_set_tooltip_text (widget, name);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
+}
+
+void
+wpl_list_box_clear (GtkListBox *list)
+{
+  GtkListBoxRow *row = NULL;
+
+  while ((row = gtk_list_box_get_row_at_index (list, 0)) != NULL)
+    gtk_list_box_remove (list, GTK_WIDGET (row));
+}

@@ -1,0 +1,32 @@
+/* The fields of the session dialog, and their translation to and from launch settings. Options come
+ * from the table in session/settings.h, so a new one appears here by itself.
+ */
+#pragma once
+
+#include "ui/form-field.h"
+
+typedef struct {
+  WplFormField *program;
+  WplFormField *arguments;
+  WplFormField *name;
+  WplFormField *location; /* NULL unless the session is new */
+  GHashTable *options;    /* from an option's id to its field */
+  guint spread_source;
+  gboolean is_filling;
+} WplSessionForm;
+
+/* Adds the fields to `page`. `changed` is called with `owner` after every edit. */
+void wpl_session_form_init (WplSessionForm *form, AdwPreferencesPage *page, gboolean is_new,
+                            GCallback changed, gpointer owner);
+void wpl_session_form_clear (WplSessionForm *form);
+
+void wpl_session_form_fill (WplSessionForm *form, const WplSettings *settings);
+
+/* Adds to `faults` a WplCheck for each field that does not parse, and leaves its value out. */
+WplSettings *wpl_session_form_read (WplSessionForm *form, GPtrArray *faults);
+
+/* NULL for the default. */
+char *wpl_session_form_dup_location (WplSessionForm *form);
+
+/* Shows each WplCheck beside its field, in place of the earlier ones. */
+void wpl_session_form_show_checks (WplSessionForm *form, const GPtrArray *checks);
