@@ -1,0 +1,305 @@
+"""Drives the real warpline-gui on a private X server, in a private home folder.
+
+    class Selection(driver.TestCase):
+        def test_click_selects(self):
+            gui = self.start(self.make_trace("kernel saxpy 0 10us"))
+            gui.click(type="WplTimeline", at=(300, 80))
+            gui.wait(lambda: gui.document("selected-name") == "saxpy")
+
+    harness.main()
+
+Input is real X events. Reading goes through probe/probe.c, which describes the visible widgets and
+returns any GObject property. Every look-up waits for its condition, so tests never sleep.
+
+A query is any of: type (exact), name (widget name or builder id), text, contains, tooltip,
+css (a class), and sensitive or focused. A wait that fails leaves a screenshot in the build folder.
+"""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+import harness
+from harness import BUILD
+from screen import Screen
+
+PATIENCE_S = float(os.environ.get("WARPLINE_TEST_PATIENCE_S", "60"))
+POLL_S = 0.03
+
+
+class Widget:
+    """A widget as it was when found; get() reads its present state."""
+
+    def __init__(self, gui, description, parent=None):
+        self.gui = gui
+        self.parent = parent
+        self.xid = None
+        self.__dict__.update(description)
+        self.children = [Widget(gui, child, self) for child in description["children"]]
+
+    def __repr__(self):
+        return f"<{self.type} {self.name or ''} {self.texts()[:3]} at {self.x},{self.y}>"
+
+    def walk(self):
+        yield self
+        for child in self.children:
+            yield from child.walk()
+
+    def texts(self):
+        return [widget.text for widget in self.walk() if widget.text]
+
+    def matches(self, contains=None, css=None, **exact):
+        return (
+            (contains is None or contains in (self.text or ""))
+            and (css is None or css in self.classes)
+            and all(getattr(self, key) == value for key, value in exact.items())
+        )
+
+    def ancestor(self, **query):
+        return self if self.matches(**query) else self.parent.ancestor(**query)
+
+    def get(self, path):
+        """A property, or through dots a property of a property: "document.title"."""
+        value = self.gui.ask(f"get {self.id} {path}")
+        if value == {"error": "no such property"}:
+            raise AttributeError(f"{self.type} has no property {path}")
+        return value
+
+    def point(self, at=None):
+        x, y = at or (self.width / 2, self.height / 2)
+        return round(self.x + x), round(self.y + y)
+
+
+class Gui:
+    """A context manager. `home` is also the program's working directory."""
+
+    def __init__(self, *arguments, size=(1280, 720), dark=False, scale=1, env=None, home=None):
+        self._scratch = tempfile.TemporaryDirectory(prefix="warpline-ui-")
+        self.home = Path(home or Path(self._scratch.name) / "home")
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.screen = Screen(self._scratch.name, (size[0] * scale, size[1] * scale))
+        self._log = Path(self._scratch.name) / "log"
+        ours, theirs = socket.socketpair()
+        ours.settimeout(PATIENCE_S)
+        self._probe = ours.makefile("rw", encoding="utf-8")
+        ours.close()
+        variables = self._environment(dark, scale) | {"WARPLINE_PROBE_FD": str(theirs.fileno())}
+        with theirs, open(self._log, "wb") as log:
+            self.process = subprocess.Popen(
+                [harness.GUI, *arguments],
+                env=variables | {key: str(value) for key, value in (env or {}).items()},
+                cwd=self.home,
+                pass_fds=[theirs.fileno()],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+            )
+
+    def _environment(self, dark, scale):
+        inherited = {
+            key: value
+            for key, value in os.environ.items()
+            if not key.startswith(("XDG_", "GTK_", "GDK_", "WAYLAND_", "LC_", "LANG"))
+        }
+        return inherited | {
+            "HOME": str(self.home),
+            "XDG_RUNTIME_DIR": self._scratch.name,
+            "DISPLAY": self.screen.display,
+            "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+            "LC_ALL": "C.UTF-8",
+            "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "default",
+            "G_DEBUG": "fatal-criticals",
+            "GDK_SCALE": str(scale),
+            "GIO_EXTRA_MODULES": str(BUILD / "tests/ui/probe"),
+            "GIO_USE_VFS": "local",
+            "GSETTINGS_BACKEND": "memory",
+            "GTK_A11Y": "none",
+        }
+
+    def __enter__(self):
+        try:
+            self.resize(*self.screen.size)
+        except BaseException:
+            self._clean_up()
+            raise
+        return self
+
+    def __exit__(self, *failure):
+        try:
+            self.quit()
+        finally:
+            self._clean_up()
+
+    def _clean_up(self):
+        self.process.kill()
+        self.process.wait()
+        self._probe.close()
+        self.screen.close()
+        self._scratch.cleanup()
+
+    def quit(self):
+        """Ends the program as a session manager would; it must exit cleanly, without warnings."""
+        if self.process.poll() is None:
+            self.process.terminate()
+        status = self.process.wait(PATIENCE_S)
+        assert status == 0, f"warpline-gui exited with {status}\n{self.log()}"
+        assert "-WARNING" not in self.log(), self.log()
+
+    def log(self):
+        return self._log.read_text(errors="replace")
+
+    # Reading
+
+    def ask(self, request):
+        self._probe.write(request + "\n")
+        self._probe.flush()
+        answer = self._probe.readline()
+        assert answer, f"warpline-gui ended with {self.process.wait()}\n{self.log()}"
+        return json.loads(answer)
+
+    def windows(self):
+        """Oldest first: the main window, then its dialogs."""
+        return sorted((Widget(self, window) for window in self.ask("tree")), key=lambda w: w.id)
+
+    def find_all(self, within=None, **query):
+        """What matches now. `within` is a Widget or a query."""
+        widgets = [widget for window in self.windows() for widget in window.walk()]
+        if within is not None:
+            outer = {"id": within.id} if isinstance(within, Widget) else within
+            widgets = [w for root in widgets if root.matches(**outer) for w in root.walk()]
+        return [w for w in widgets if w.width > 0 and w.matches(**query)]
+
+    def find(self, **query):
+        """Waits for a match, and returns the first."""
+        return self.wait(lambda: self.find_all(**query), f"a widget with {query}")[0]
+
+    def wait_gone(self, **query):
+        self.wait(lambda: not self.find_all(**query), f"no widget with {query}")
+
+    def texts(self, **query):
+        return self.find(**query).texts()
+
+    def document(self, name):
+        """A property of the current tab's document, or None without one."""
+        return self.windows()[0].get("document." + name)
+
+    def wait(self, condition, what=None):
+        """Returns the condition's first true value."""
+        deadline = time.monotonic() + PATIENCE_S
+        while not (value := condition()):
+            if time.monotonic() > deadline:
+                picture = BUILD / f"tests/ui/failure-{self.process.pid}.png"
+                self.screen.save(picture)
+                raise AssertionError(f"gave up waiting for {what or 'a condition'}: see {picture}")
+            time.sleep(POLL_S)
+        return value
+
+    def settle(self):
+        """Waits until no query is running and neither the widgets nor the picture change."""
+        window = self.windows()[0]
+        seen = []
+
+        def is_still():
+            seen.append((self.ask("tree"), hash(tuple(self.screen.rows()))))
+            return window.get("application.running-jobs") == 0 and seen[-3:] == [seen[-1]] * 3
+
+        self.wait(is_still, "the window to settle")
+
+    def screenshot(self, path, settle=True):
+        if settle:
+            self.settle()
+        self.screen.save(path)
+
+    # Input
+
+    def resize(self, width, height):
+        window = self.find(type="WplWindow")
+        self.screen.xdotool("windowmove", window.xid, 0, 0, "windowsize", window.xid, width, height)
+        self.wait(lambda: abs(self.windows()[0].width - width) < 24, "the window's new size")
+        self._give_focus()
+
+    def _give_focus(self):
+        """Does a window manager's job: the newest window gets the keyboard."""
+        window = self.windows()[-1]
+        if not window.get("is-active"):
+            self.screen.xdotool("windowfocus", window.xid, check=False)
+
+    def _locate(self, widget, query):
+        """Waits until the widget has stopped moving, so that a click cannot miss it."""
+        query = {"id": widget.id} if widget else {"sensitive": True} | query
+        seen = []
+
+        def is_still():
+            seen.append(self.find(**query))
+            return len(seen) > 1 and seen[-1].point() == seen[-2].point()
+
+        self.wait(is_still, f"{query} to stop moving")
+        return seen[-1]
+
+    def _send(self, hold, *words):
+        press = ["keydown", hold] if hold else []
+        release = ["keyup", hold] if hold else []
+        self.screen.xdotool(*press, *words, *release)
+
+    def hover(self, widget=None, at=None, **query):
+        """`at` counts from the widget's corner; the default is its centre."""
+        self.screen.xdotool("mousemove", *self._locate(widget, query).point(at))
+
+    def click(self, widget=None, at=None, button=1, count=1, hold=None, **query):
+        self.hover(widget, at, **query)
+        self._send(hold, "click", "--repeat", count, "--delay", 20, button)
+
+    def scroll(self, widget=None, steps=1, at=None, hold=None, **query):
+        """Positive steps scroll down."""
+        self.click(widget, at, 5 if steps > 0 else 4, abs(steps), hold, **query)
+
+    def drag(self, widget, start, end, button=1, hold=None):
+        widget = self._locate(widget, {})
+        moves = []
+        for step in range(1, 5):
+            at = [a + (b - a) * step / 4 for a, b in zip(start, end, strict=True)]
+            moves += ["mousemove", *widget.point(at)]
+        self.screen.xdotool("mousemove", *widget.point(start))
+        self._send(hold, "mousedown", button, *moves, "mouseup", button)
+
+    def key(self, *keys):
+        """Keys as xdotool names them: "ctrl+n", "Return"."""
+        self._give_focus()
+        self.screen.xdotool("key", *keys)
+
+    def type(self, text):
+        self._give_focus()
+        self.screen.xdotool("type", "--delay", 2, "--", text)
+
+    def menu(self, title, *items):
+        self.click(text=title, within={"type": "GtkPopoverMenuBar"})
+        for item in items:
+            self.click(text=item, within={"type": "GtkModelButton"})
+
+    def choose_file(self, path):
+        """Answers the file chooser that is opening, whether it opens or saves."""
+        chooser = self.find(type="GtkFileChooserWidget")
+        self.key("ctrl+a" if chooser.get("action") == 1 else "ctrl+l")
+        self.find(type="GtkText", focused=True, within=chooser.ancestor(parent=None))
+        self.type(str(path))
+        self.find(text=str(path))
+        self.find(css="suggested-action", sensitive=True, within=chooser.ancestor(parent=None))
+        self.key("Return")
+        self.wait_gone(type="GtkFileChooserWidget")
+
+
+class TestCase(harness.TestCase):
+    def start(self, *arguments, **options):
+        """Starts the window with `self.dir` as its home, so that a second one remembers the first.
+        If the last argument is a Warpline trace, it returns once that is open."""
+        if not shutil.which("Xvfb") or not shutil.which("xdotool"):
+            self.skipTest("needs Xvfb and xdotool")
+        gui = self.enterContext(Gui(*arguments, home=self.dir, **options))
+        if arguments and str(arguments[-1]).endswith(".warp") and Path(arguments[-1]).exists():
+            gui.find(type="WplTimeline")
+        return gui

@@ -1,0 +1,255 @@
+/* Lets a test look inside the real window. GIO loads this module from GIO_EXTRA_MODULES, so the
+ * program holds no test code. The probe only reads: input comes from the X server.
+ *
+ * It answers each line on the socket WARPLINE_PROBE_FD with a line of JSON:
+ *   tree          every window on screen, with its visible widgets
+ *   get ID A.B    property B of the object in property A of that widget
+ */
+#include <errno.h>
+#include <gdk/x11/gdkx.h>
+#include <gtk/gtk.h>
+#include <json-glib/json-glib.h>
+
+G_MODULE_EXPORT void g_io_module_load (GIOModule *module);
+G_MODULE_EXPORT void g_io_module_unload (GIOModule *module);
+
+static GHashTable *widget_of_id;
+static GSocketConnection *connection;
+
+static void
+forget_widget (gpointer id)
+{
+  g_hash_table_remove (widget_of_id, id);
+}
+
+static guint
+get_id (GtkWidget *widget)
+{
+  static guint last_id;
+  gpointer id = g_object_get_data (G_OBJECT (widget), "probe-id");
+
+  if (id == NULL) {
+    id = GUINT_TO_POINTER (++last_id);
+    g_object_set_data_full (G_OBJECT (widget), "probe-id", id, forget_widget);
+    g_hash_table_insert (widget_of_id, id, widget);
+  }
+  return GPOINTER_TO_UINT (id);
+}
+
+static char *
+dup_text (GtkWidget *widget)
+{
+  if (GTK_IS_LABEL (widget))
+    return g_strdup (gtk_label_get_text (GTK_LABEL (widget)));
+  if (GTK_IS_INSCRIPTION (widget))
+    return g_strdup (gtk_inscription_get_text (GTK_INSCRIPTION (widget)));
+  if (GTK_IS_TEXT (widget))
+    return g_strdup (gtk_editable_get_text (GTK_EDITABLE (widget)));
+  if (!GTK_IS_TEXT_VIEW (widget))
+    return NULL;
+
+  char *text = NULL;
+  g_object_get (gtk_text_view_get_buffer (GTK_TEXT_VIEW (widget)), "text", &text, NULL);
+  return text;
+}
+
+static void
+describe_place (GtkWidget *widget, JsonObject *object)
+{
+  GtkNative *native = gtk_widget_get_native (widget);
+  GdkSurface *surface = gtk_native_get_surface (native);
+  Display *display = gdk_x11_display_get_xdisplay (gdk_surface_get_display (surface));
+  Window window = gdk_x11_surface_get_xid (surface), child = 0;
+  int scale = gdk_surface_get_scale_factor (surface), root_x = 0, root_y = 0;
+  graphene_rect_t bounds = GRAPHENE_RECT_INIT (0, 0, 0, 0);
+  double shift_x = 0, shift_y = 0;
+
+  /* One round trip per window rather than per widget: a parent is described before its children. */
+  if (GTK_WIDGET (native) == widget) {
+    XTranslateCoordinates (display, window, DefaultRootWindow (display), 0, 0, &root_x, &root_y,
+                           &child);
+    g_object_set_data (G_OBJECT (native), "probe-x", GINT_TO_POINTER (root_x));
+    g_object_set_data (G_OBJECT (native), "probe-y", GINT_TO_POINTER (root_y));
+    json_object_set_int_member (object, "xid", (gint64) window);
+  }
+  root_x = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (native), "probe-x"));
+  root_y = GPOINTER_TO_INT (g_object_get_data (G_OBJECT (native), "probe-y"));
+  gtk_native_get_surface_transform (native, &shift_x, &shift_y);
+  if (!gtk_widget_compute_bounds (widget, GTK_WIDGET (native), &bounds))
+    bounds = GRAPHENE_RECT_INIT (0, 0, 0, 0);
+
+  json_object_set_int_member (object, "x", root_x + (int) ((bounds.origin.x + shift_x) * scale));
+  json_object_set_int_member (object, "y", root_y + (int) ((bounds.origin.y + shift_y) * scale));
+  json_object_set_int_member (object, "width", (gint64) bounds.size.width * scale);
+  json_object_set_int_member (object, "height", (gint64) bounds.size.height * scale);
+}
+
+static JsonArray *
+new_strings (char **strings)
+{
+  JsonArray *array = json_array_new ();
+
+  for (; strings != NULL && *strings != NULL; strings++)
+    json_array_add_string_element (array, *strings);
+  return array;
+}
+
+static JsonObject *
+describe (GtkWidget *widget)
+{
+  JsonObject *object = json_object_new ();
+  JsonArray *children = json_array_new ();
+  GtkAccessible *accessible = GTK_ACCESSIBLE (widget);
+  g_autofree char *text = dup_text (widget);
+  g_autofree char *tooltip = NULL;
+  g_auto (GStrv) classes = gtk_widget_get_css_classes (widget);
+  const char *name = gtk_widget_get_name (widget);
+
+  if (g_str_equal (name, G_OBJECT_TYPE_NAME (widget)))
+    name = gtk_buildable_get_buildable_id (GTK_BUILDABLE (widget));
+  g_object_get (widget, "tooltip-text", &tooltip, NULL);
+
+  json_object_set_int_member (object, "id", get_id (widget));
+  json_object_set_string_member (object, "type", G_OBJECT_TYPE_NAME (widget));
+  json_object_set_string_member (object, "name", name);
+  json_object_set_string_member (object, "text", text);
+  json_object_set_string_member (object, "tooltip", tooltip);
+  json_object_set_array_member (object, "classes", new_strings (classes));
+  json_object_set_boolean_member (object, "sensitive", gtk_widget_is_sensitive (widget));
+  json_object_set_boolean_member (object, "focused", gtk_widget_is_focus (widget));
+  json_object_set_boolean_member (
+      object, "labelled",
+      gtk_test_accessible_has_property (accessible, GTK_ACCESSIBLE_PROPERTY_LABEL) ||
+          gtk_test_accessible_has_relation (accessible, GTK_ACCESSIBLE_RELATION_LABELLED_BY));
+  json_object_set_boolean_member (
+      object, "clipped",
+      GTK_IS_LABEL (widget) &&
+          pango_layout_is_ellipsized (gtk_label_get_layout (GTK_LABEL (widget))));
+  describe_place (widget, object);
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (gtk_widget_get_mapped (child))
+      json_array_add_object_element (children, describe (child));
+  json_object_set_array_member (object, "children", children);
+  return object;
+}
+
+static JsonNode *
+describe_windows (void)
+{
+  g_autoptr (JsonArray) array = json_array_new ();
+  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+
+  for (GList *link = windows; link != NULL; link = link->next)
+    if (gtk_widget_get_mapped (link->data))
+      json_array_add_object_element (array, describe (link->data));
+  return json_node_init_array (json_node_alloc (), array);
+}
+
+static JsonNode *
+encode_value (const GValue *value)
+{
+  JsonNode *node = json_node_new (JSON_NODE_NULL);
+  g_auto (GValue) number = G_VALUE_INIT;
+
+  if (G_VALUE_HOLDS_BOOLEAN (value))
+    return json_node_init_boolean (node, g_value_get_boolean (value));
+  if (G_VALUE_HOLDS_STRING (value) && g_value_get_string (value) != NULL)
+    return json_node_init_string (node, g_value_get_string (value));
+  if (G_VALUE_HOLDS_OBJECT (value) && g_value_get_object (value) != NULL)
+    return json_node_init_string (node, G_OBJECT_TYPE_NAME (g_value_get_object (value)));
+  if (G_VALUE_HOLDS (value, G_TYPE_STRV)) {
+    g_autoptr (JsonArray) array = new_strings (g_value_get_boxed (value));
+    return json_node_init_array (node, array);
+  }
+  if (G_VALUE_HOLDS_VARIANT (value) && g_value_get_variant (value) != NULL) {
+    json_node_unref (node);
+    return json_gvariant_serialize (g_value_get_variant (value));
+  }
+
+  gboolean is_real = G_VALUE_HOLDS_DOUBLE (value) || G_VALUE_HOLDS_FLOAT (value);
+  g_value_init (&number, is_real ? G_TYPE_DOUBLE : G_TYPE_INT64);
+  if (!g_value_transform (value, &number))
+    return node;
+  return is_real ? json_node_init_double (node, g_value_get_double (&number))
+                 : json_node_init_int (node, g_value_get_int64 (&number));
+}
+
+/* Null if an object on the way is missing, and {"error": …} if it has no such property. */
+static JsonNode *
+read_property (GObject *object, char **path)
+{
+  g_auto (GValue) value = G_VALUE_INIT;
+
+  if (object == NULL)
+    return json_node_new (JSON_NODE_NULL);
+  if (g_object_class_find_property (G_OBJECT_GET_CLASS (object), path[0]) == NULL)
+    return json_from_string ("{\"error\": \"no such property\"}", NULL);
+  g_object_get_property (object, path[0], &value);
+  if (path[1] == NULL)
+    return encode_value (&value);
+  return read_property (G_VALUE_HOLDS_OBJECT (&value) ? g_value_get_object (&value) : NULL,
+                        path + 1);
+}
+
+static JsonNode *
+answer (const char *request)
+{
+  g_auto (GStrv) words = g_strsplit (request, " ", 3);
+
+  if (g_strv_length (words) < 3)
+    return describe_windows ();
+
+  g_auto (GStrv) path = g_strsplit (words[2], ".", -1);
+  gpointer id = GUINT_TO_POINTER (g_ascii_strtoull (words[1], NULL, 10));
+  return read_property (g_hash_table_lookup (widget_of_id, id), path);
+}
+
+static void
+on_request (GObject *input, GAsyncResult *result, gpointer unused)
+{
+  g_autofree char *request =
+      g_data_input_stream_read_line_finish (G_DATA_INPUT_STREAM (input), result, NULL, NULL);
+
+  if (request == NULL)
+    return;
+
+  g_autoptr (JsonNode) node = answer (request);
+  g_autofree char *json = json_to_string (node, FALSE);
+  g_output_stream_printf (g_io_stream_get_output_stream (G_IO_STREAM (connection)), NULL, NULL,
+                          NULL, "%s\n", json);
+  /* Below the priority of input and layout, so that an answer shows a settled window. */
+  g_data_input_stream_read_line_async (G_DATA_INPUT_STREAM (input), G_PRIORITY_DEFAULT_IDLE, NULL,
+                                       on_request, NULL);
+}
+
+static gboolean
+start_listening (gpointer fd)
+{
+  g_autoptr (GSocket) socket = g_socket_new_from_fd (GPOINTER_TO_INT (fd), NULL);
+  static GDataInputStream *input;
+
+  widget_of_id = g_hash_table_new (NULL, NULL);
+  connection = g_socket_connection_factory_create_connection (socket);
+  input = g_data_input_stream_new (g_io_stream_get_input_stream (G_IO_STREAM (connection)));
+  g_data_input_stream_read_line_async (input, G_PRIORITY_DEFAULT_IDLE, NULL, on_request, NULL);
+  return G_SOURCE_REMOVE;
+}
+
+void
+g_io_module_load (GIOModule *module)
+{
+  const char *fd = g_getenv ("WARPLINE_PROBE_FD");
+
+  /* Programs that the window starts inherit the variables. */
+  if (fd == NULL || !g_str_has_suffix (program_invocation_short_name, "warpline-gui"))
+    return;
+  g_type_module_use (G_TYPE_MODULE (module)); /* or GIO would unload it again */
+  g_idle_add (start_listening, GINT_TO_POINTER (g_ascii_strtoll (fd, NULL, 10)));
+}
+
+void
+g_io_module_unload (GIOModule *module)
+{
+}
