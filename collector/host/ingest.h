@@ -52,8 +52,7 @@ void wpl_ingest_free (WplIngest *ingest);
  * `library_path` is the absolute path of libwarpline-inject.so. */
 char **wpl_ingest_edit_environment (WplIngest *ingest, char **envp, const char *library_path);
 
-/* Becomes readable when wpl_ingest_drain() has something urgent to do: a process has come or gone,
- * or its ring is filling. */
+/* Becomes readable when wpl_ingest_drain() has something urgent to do: a process has come or gone. */
 int wpl_ingest_get_fd (WplIngest *ingest);
 
 /* Never blocks. Returns TRUE if it stopped early to let the caller run, and should be called again

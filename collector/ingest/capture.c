@@ -1,0 +1,139 @@
+/* CUPTI stays on throughout, because turning it off and on has deadlocked and has spoilt the ids of
+ * graphs. What lies outside the wanted part is left out here instead.
+ *
+ * GPU work belongs to a capture window if its launch does. Correlation ids rise, so a window is
+ * also a span of them.
+ */
+#include "collector/ingest/source.h"
+
+#include <glib/gi18n.h>
+
+typedef struct {
+  int64_t from; /* inclusive */
+  int64_t to;   /* exclusive */
+} Span;
+
+struct WplCapture {
+  GArray *times;        /* Span, rising */
+  GArray *correlations; /* Span, rising */
+  gboolean open;
+  uint32_t last_correlation;
+  gboolean kept_work;
+  gboolean left_out_work;
+};
+
+WplCapture *
+wpl_capture_new (void)
+{
+  WplCapture *capture = g_new0 (WplCapture, 1);
+
+  capture->times = g_array_new (FALSE, FALSE, sizeof (Span));
+  capture->correlations = g_array_new (FALSE, FALSE, sizeof (Span));
+  return capture;
+}
+
+void
+wpl_capture_free (WplCapture *capture)
+{
+  g_array_unref (capture->times);
+  g_array_unref (capture->correlations);
+  g_free (capture);
+}
+
+void
+wpl_capture_note_call (WplSource *source, uint32_t correlation)
+{
+  source->capture->last_correlation = MAX (source->capture->last_correlation, correlation);
+}
+
+void
+wpl_capture_start (WplSource *source, int64_t time_ns)
+{
+  WplCapture *capture = source->capture;
+
+  if (capture->open)
+    return;
+  capture->open = TRUE;
+  g_array_append_val (capture->times, ((Span){time_ns, INT64_MAX}));
+  g_array_append_val (capture->correlations,
+                      ((Span){capture->last_correlation + INT64_C (1), INT64_MAX}));
+}
+
+void
+wpl_capture_stop (WplSource *source, int64_t time_ns)
+{
+  WplCapture *capture = source->capture;
+
+  if (!capture->open)
+    return;
+  capture->open = FALSE;
+  g_array_index (capture->times, Span, capture->times->len - 1).to = time_ns;
+  g_array_index (capture->correlations, Span, capture->correlations->len - 1).to =
+      capture->last_correlation + INT64_C (1);
+}
+
+static gboolean
+contains (const GArray *spans, int64_t value)
+{
+  guint low = 0;
+
+  for (guint high = spans->len; low < high;) {
+    guint middle = low + (high - low) / 2;
+
+    if (g_array_index (spans, Span, middle).from <= value)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return low > 0 && value < g_array_index (spans, Span, low - 1).to;
+}
+
+static gboolean
+keeps (const WplRun *run, int64_t time_ns, const GArray *windows, int64_t value)
+{
+  return time_ns >= run->start_ns && time_ns < run->end_ns &&
+         (run->options.capture == WPL_CAPTURE_ALL || contains (windows, value));
+}
+
+gboolean
+wpl_capture_keeps (WplSource *source, int64_t time_ns)
+{
+  return keeps (source->run, time_ns, source->capture->times, time_ns);
+}
+
+gboolean
+wpl_capture_keeps_work (WplSource *source, const WplWireWork *work)
+{
+  gboolean kept =
+      keeps (source->run, work->start_ns, source->capture->correlations, work->correlation);
+
+  source->capture->kept_work |= kept;
+  source->capture->left_out_work |= !kept;
+  return kept;
+}
+
+void
+wpl_capture_end (WplSource *source)
+{
+  const WplIngestOptions *options = &source->run->options;
+  const WplCapture *capture = source->capture;
+  const WplProblem problem = {"nothing-captured", .severity = WPL_SEVERITY_WARNING};
+
+  if (capture->kept_work || !capture->left_out_work)
+    return;
+  if (options->capture == WPL_CAPTURE_PROFILER_API && capture->times->len == 0)
+    wpl_source_report (source, problem,
+                       _("%s used the GPU, but never called cudaProfilerStart(), so nothing of it "
+                         "was kept. Add the call, or record the whole run."),
+                          source->name);
+  else if (options->capture == WPL_CAPTURE_NVTX_RANGE && capture->times->len == 0)
+    wpl_source_report (source, problem,
+                       _("%s used the GPU, but never opened an NVTX range named “%s”, so nothing "
+                         "of it was kept. Record the whole run to see the names of its ranges."),
+                          source->name, options->capture_range);
+  else
+    wpl_source_report (source, problem,
+                       _("%s used the GPU only outside the part of the run that was to be kept. "
+                         "Change the delay, duration or capture range, or record the whole run."),
+                          source->name);
+}

@@ -1,0 +1,224 @@
+#include "collector/ingest/source.h"
+
+#include <glib/gi18n.h>
+#include <string.h>
+
+WplSource *
+wpl_source_new (WplRun *run, WplId process, int64_t pid)
+{
+  WplSource *source = g_new (WplSource, 1);
+
+  *source = (WplSource){
+      .run = run,
+      .writer = run->writer,
+      .process = process,
+      .pid = pid,
+      .name = g_strdup ("?"),
+      .flushed_ns = wpl_ingest_now_ns (),
+      .places = wpl_places_new (),
+      .work = wpl_work_new (),
+      .calls = wpl_calls_new (),
+      .waits = wpl_waits_new (),
+      .ranges = wpl_ranges_new (),
+      .memory = wpl_memory_new (),
+      .stacks = wpl_stacks_new (),
+      .capture = wpl_capture_new (),
+  };
+  return source;
+}
+
+void
+wpl_source_free (WplSource *source)
+{
+  wpl_places_free (source->places);
+  wpl_work_free (source->work);
+  wpl_calls_free (source->calls);
+  wpl_waits_free (source->waits);
+  wpl_ranges_free (source->ranges);
+  wpl_memory_free (source->memory);
+  wpl_stacks_free (source->stacks);
+  wpl_capture_free (source->capture);
+  g_free (source->name);
+  g_free (source);
+}
+
+void
+wpl_source_add_event (WplSource *source, const WplEvent *event)
+{
+  wpl_writer_add_event (source->writer, event);
+  source->run->seen.n_events++;
+}
+
+WplId
+wpl_source_intern_track (WplSource *source, WplTrack track)
+{
+  track.process = source->process;
+  return wpl_writer_intern_track (source->writer, &track);
+}
+
+WplId
+wpl_source_intern_site (WplSource *source, WplSite site, const char *name)
+{
+  site.name = wpl_writer_intern_string (source->writer, name);
+  return wpl_writer_intern_site (source->writer, &site);
+}
+
+void
+wpl_source_report (WplSource *source, WplProblem problem, const char *format, ...)
+{
+  va_list arguments;
+
+  va_start (arguments, format);
+  g_autofree char *message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+
+  problem.message = message;
+  problem.process = source->process;
+  problem.count = MAX (problem.count, 1);
+  wpl_writer_add_problem (source->writer, &problem);
+}
+
+void
+wpl_source_explain_idleness (WplSource *source, const char *kind, int64_t count, char *message)
+{
+  const WplProblem problem = {kind, message, WPL_SEVERITY_WARNING, source->process, count};
+
+  g_array_append_val (source->run->idleness, problem);
+}
+
+const char *
+wpl_next_text (const char *text, const char *end)
+{
+  const char *next = text + strlen (text) + 1;
+  return next < end ? next : end;
+}
+
+static void
+append_argument (GString *command, const char *argument)
+{
+  static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
+  gboolean is_plain = *argument && argument[strspn (argument, plain)] == '\0';
+  g_autofree char *quoted = is_plain ? NULL : g_shell_quote (argument);
+
+  if (command->len > 0)
+    g_string_append_c (command, ' ');
+  g_string_append (command, is_plain ? argument : quoted);
+}
+
+static gboolean
+read_process (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireProcess *record = data;
+  const char *name = (const char *) (record + 1);
+  const char *end = name + extra_size;
+  const char *variables = wpl_next_text (name, end);
+  const char *argument = wpl_next_text (variables, end);
+  g_autoptr (GString) command = g_string_new (NULL);
+
+  for (uint32_t i = 0; i < record->n_arguments && argument < end; i++) {
+    append_argument (command, argument);
+    argument = wpl_next_text (argument, end);
+  }
+
+  WplId name_id = wpl_writer_intern_string (source->writer, name);
+  WplId command_id = wpl_writer_intern_string (source->writer, command->str);
+  WplProcess *process = wpl_writer_edit_process (source->writer, source->process);
+  process->name = name_id;
+  process->command = command_id;
+  process->parent_pid = record->parent_pid;
+  process->rank = MAX (record->rank, -1);
+  g_free (source->name);
+  source->name = g_utf8_make_valid (name, -1);
+
+  if (*variables) {
+    g_autofree char *key = g_strdup_printf ("process.%u.rank_variables", source->process);
+    g_autofree char *value = g_utf8_make_valid (variables, -1);
+    wpl_writer_set_meta (source->writer, key, value);
+  }
+  return TRUE;
+}
+
+static gboolean
+read_flushed (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireFlushed *record = data;
+
+  source->flushed_ns = record->time_ns;
+  wpl_work_note_flush (source, record->n_unfinished);
+  wpl_memory_write_until (source, record->time_ns);
+  return TRUE;
+}
+
+static const struct {
+  size_t size;
+  WplRecordFunc *read;
+} readers[WPL_WIRE_N_KINDS] = {
+    [WPL_WIRE_PROCESS] = {sizeof (WplWireProcess), read_process},
+    [WPL_WIRE_STATUS] = {sizeof (WplWireStatus), wpl_explain_status},
+    [WPL_WIRE_FLUSHED] = {sizeof (WplWireFlushed), read_flushed},
+    [WPL_WIRE_THREAD_NAME] = {sizeof (WplWireName), wpl_calls_read_thread_name},
+    [WPL_WIRE_KERNEL_NAME] = {sizeof (WplWireName), wpl_work_read_kernel_name},
+    [WPL_WIRE_CALL_NAME] = {sizeof (WplWireName), wpl_calls_read_name},
+    [WPL_WIRE_STREAM_NAME] = {sizeof (WplWireName), wpl_places_read_stream_name},
+    [WPL_WIRE_DEVICE] = {sizeof (WplWireDevice), wpl_places_read_device},
+    [WPL_WIRE_CONTEXT] = {sizeof (WplWireContext), wpl_places_read_context},
+    [WPL_WIRE_STREAM] = {sizeof (WplWireStream), wpl_places_read_stream},
+    [WPL_WIRE_KERNEL] = {sizeof (WplWireKernel), wpl_work_read_kernel},
+    [WPL_WIRE_COPY] = {sizeof (WplWireTransfer), wpl_work_read_copy},
+    [WPL_WIRE_MEMSET] = {sizeof (WplWireTransfer), wpl_work_read_memset},
+    [WPL_WIRE_CALL] = {sizeof (WplWireCall), wpl_calls_read_call},
+    [WPL_WIRE_OVERHEAD] = {sizeof (WplWireOverhead), wpl_calls_read_overhead},
+    [WPL_WIRE_ALLOCATION] = {sizeof (WplWireAllocation), wpl_memory_read_allocation},
+    [WPL_WIRE_UNIFIED] = {sizeof (WplWireUnified), wpl_memory_read_unified},
+    [WPL_WIRE_NVTX] = {sizeof (WplWireNvtx), wpl_ranges_read},
+    [WPL_WIRE_MODULE] = {sizeof (WplWireModule), wpl_stacks_read_module},
+    [WPL_WIRE_STACK] = {sizeof (WplWireStack), wpl_calls_read_stack},
+    [WPL_WIRE_ACTION] = {sizeof (WplWireAction), wpl_waits_read_action},
+};
+
+void
+wpl_source_read (WplSource *source, const WplRingRecord *record)
+{
+  uint32_t kind = record->kind;
+
+  if (kind >= WPL_WIRE_N_KINDS || !readers[kind].read || record->size < readers[kind].size ||
+      !readers[kind].read (source, record->payload, record->size - readers[kind].size))
+    wpl_source_report (source, (WplProblem){"damaged-records", .severity = WPL_SEVERITY_LOSS},
+                       _("Records made no sense and were left out. The program has probably "
+                         "written to memory that is not its own: check it with AddressSanitizer "
+                         "or Valgrind."));
+}
+
+static void
+report_cut (WplSource *source, const WplSourceEnd *end)
+{
+  WplProblem cut = {"cut-short", .severity = WPL_SEVERITY_LOSS, .start_ns = source->flushed_ns,
+                    .end_ns = end->time_ns};
+
+  if (end->still_running)
+    wpl_source_report (source, (WplProblem){"still-running", .severity = WPL_SEVERITY_NOTE},
+                       _("%s (process %d) was still running when the recording ended."),
+                          source->name, (int) source->pid);
+  else if (end->ending == WPL_ENDING_UNKNOWN)
+    wpl_source_report (source, cut,
+                       _("%s (process %d) was killed or crashed. GPU work that finished in its "
+                         "last tenth of a second may be missing."),
+                          source->name, (int) source->pid);
+}
+
+void
+wpl_source_end (WplSource *source, const WplSourceEnd *end)
+{
+  if (!end->still_running && (end->ending == WPL_ENDING_EXIT || end->ending == WPL_ENDING_SIGNAL))
+    wpl_writer_edit_process (source->writer, source->process)->exit_status =
+        (end->code & 0xff) + (end->ending == WPL_ENDING_SIGNAL ? 128 : 0);
+
+  source->run->has_work |= wpl_work_has_any (source);
+  if (source->traced)
+    report_cut (source, end);
+  wpl_calls_end (source, end);
+  wpl_work_end (source, end);
+  wpl_ranges_end (source, end);
+  wpl_memory_write_until (source, INT64_MAX);
+  wpl_capture_end (source);
+}

@@ -1,0 +1,154 @@
+/* A program records one CUDA event many times. Each time gets a number of its own, the sync id, and
+ * a wait has that of the latest. */
+#include "collector/ingest/source.h"
+
+typedef struct {
+  guint64 handle;
+  uint32_t id;
+  int64_t sync_id;
+  gboolean captured; /* recorded into a graph, where it stands for an edge and not for a moment */
+} CudaEvent;
+
+struct WplWaits {
+  GHashTable *events;    /* handle → CudaEvent */
+  GHashTable *capturing; /* the streams that are being captured into a graph */
+  guint n_captures;
+  int64_t n_recorded;
+};
+
+static const struct {
+  const char *name;
+  WplKind kind;
+  WplSyncKind sync_kind;
+} shown_actions[] = {
+    [WPL_ACTION_RECORD_EVENT] = {"Event record", WPL_KIND_EVENT_RECORD},
+    [WPL_ACTION_STREAM_WAIT_EVENT] = {"Stream wait", WPL_KIND_SYNC, WPL_SYNC_STREAM_WAIT_EVENT},
+    [WPL_ACTION_SYNC_EVENT] = {"Event sync", WPL_KIND_SYNC, WPL_SYNC_EVENT},
+    [WPL_ACTION_SYNC_STREAM] = {"Stream sync", WPL_KIND_SYNC, WPL_SYNC_STREAM},
+    [WPL_ACTION_SYNC_CONTEXT] = {"Context sync", WPL_KIND_SYNC, WPL_SYNC_CONTEXT},
+};
+
+WplWaits *
+wpl_waits_new (void)
+{
+  WplWaits *waits = g_new0 (WplWaits, 1);
+
+  waits->events = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
+  waits->capturing = g_hash_table_new (NULL, NULL);
+  return waits;
+}
+
+void
+wpl_waits_free (WplWaits *waits)
+{
+  g_hash_table_unref (waits->events);
+  g_hash_table_unref (waits->capturing);
+  g_free (waits);
+}
+
+static CudaEvent *
+ensure_event (WplWaits *waits, guint64 handle)
+{
+  CudaEvent *event = g_hash_table_lookup (waits->events, &handle);
+
+  if (!event) {
+    event = g_new (CudaEvent, 1);
+    *event = (CudaEvent){handle, g_hash_table_size (waits->events) + 1};
+    g_hash_table_insert (waits->events, &event->handle, event);
+  }
+  return event;
+}
+
+/* `cuda_event` may be NULL. */
+static void
+add_action (WplSource *source, const WplWireAction *record, const CudaEvent *cuda_event)
+{
+  if (source->run->options.gpu_only || !wpl_capture_keeps (source, record->start_ns))
+    return;
+
+  WplEvent event = {
+      .start_ns = record->start_ns,
+      .end_ns = record->action == WPL_ACTION_RECORD_EVENT ? record->start_ns : record->end_ns,
+      .correlation = record->correlation,
+      .track = wpl_source_intern_track (
+          source,
+          (WplTrack){WPL_TRACK_SYNC, .device = wpl_places_find_device (source, record->context),
+                     .context = record->context}),
+      .site =
+          wpl_source_intern_site (source,
+                                  (WplSite){shown_actions[record->action].kind,
+                                            .sync_kind = shown_actions[record->action].sync_kind},
+                                  shown_actions[record->action].name),
+  };
+  event.fields[WPL_FIELD_STREAM] = wpl_places_find_stream (source, record->context, record->stream);
+  event.fields[WPL_FIELD_CUDA_EVENT] = cuda_event ? cuda_event->id : 0;
+  event.fields[WPL_FIELD_SYNC_ID] = cuda_event ? cuda_event->sync_id : 0;
+  wpl_source_add_event (source, &event);
+}
+
+static void
+record_event (WplSource *source, const WplWireAction *record)
+{
+  WplWaits *waits = source->waits;
+  CudaEvent *event = ensure_event (waits, record->event);
+
+  event->captured = g_hash_table_contains (waits->capturing, GUINT_TO_POINTER (record->stream));
+  if (event->captured)
+    return;
+  event->sync_id = ++waits->n_recorded;
+  add_action (source, record, event);
+}
+
+static void
+wait_in_stream (WplSource *source, const WplWireAction *record)
+{
+  const CudaEvent *event = ensure_event (source->waits, record->event);
+
+  /* That is how another stream joins a capture. */
+  if (event->captured && source->waits->n_captures > 0)
+    g_hash_table_add (source->waits->capturing, GUINT_TO_POINTER (record->stream));
+  else
+    add_action (source, record, event);
+}
+
+gboolean
+wpl_waits_read_action (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireAction *record = data;
+  WplWaits *waits = source->waits;
+  gboolean obeys_profiler_calls = source->run->options.capture == WPL_CAPTURE_PROFILER_API;
+
+  switch (record->action) {
+  case WPL_ACTION_RECORD_EVENT:
+    record_event (source, record);
+    return TRUE;
+  case WPL_ACTION_STREAM_WAIT_EVENT:
+    wait_in_stream (source, record);
+    return TRUE;
+  case WPL_ACTION_SYNC_EVENT:
+    add_action (source, record, ensure_event (waits, record->event));
+    return TRUE;
+  case WPL_ACTION_SYNC_STREAM:
+  case WPL_ACTION_SYNC_CONTEXT:
+    add_action (source, record, NULL);
+    return TRUE;
+  case WPL_ACTION_BEGIN_CAPTURE:
+    waits->n_captures++;
+    g_hash_table_add (waits->capturing, GUINT_TO_POINTER (record->stream));
+    return TRUE;
+  case WPL_ACTION_END_CAPTURE:
+    if (waits->n_captures > 0 && --waits->n_captures == 0)
+      g_hash_table_remove_all (waits->capturing);
+    return TRUE;
+  case WPL_ACTION_PROFILER_START:
+    if (obeys_profiler_calls)
+      wpl_capture_start (source, record->end_ns);
+    return TRUE;
+  case WPL_ACTION_PROFILER_STOP:
+    if (obeys_profiler_calls)
+      wpl_capture_stop (source, record->start_ns);
+    return TRUE;
+  default:
+    return FALSE;
+  }
+}

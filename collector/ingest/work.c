@@ -1,0 +1,253 @@
+#include "collector/ingest/source.h"
+
+#include <glib/gi18n.h>
+
+#include "base/names.h"
+
+#define MAX_NAMED_UNFINISHED 5
+
+typedef struct {
+  char *name; /* NULL if the slot has none */
+  WplId id;   /* 0 until a kernel of this name is kept */
+} KernelName;
+
+typedef struct {
+  char *name;
+  uint32_t stream;
+} Unfinished;
+
+struct WplWork {
+  KernelName names[WPL_WIRE_MAX_NAMES];
+  gboolean has_any;
+  GArray *arriving;   /* Unfinished, of the flush that is under way */
+  GArray *unfinished; /* Unfinished, oldest first, as of the last flush */
+  uint64_t n_unfinished;
+};
+
+static void
+clear_unfinished (gpointer unfinished)
+{
+  g_free (((Unfinished *) unfinished)->name);
+}
+
+static GArray *
+new_unfinished_array (void)
+{
+  GArray *array = g_array_new (FALSE, FALSE, sizeof (Unfinished));
+
+  g_array_set_clear_func (array, clear_unfinished);
+  return array;
+}
+
+WplWork *
+wpl_work_new (void)
+{
+  WplWork *work = g_new0 (WplWork, 1);
+
+  work->arriving = new_unfinished_array ();
+  work->unfinished = new_unfinished_array ();
+  return work;
+}
+
+void
+wpl_work_free (WplWork *work)
+{
+  for (size_t i = 0; i < G_N_ELEMENTS (work->names); i++)
+    g_free (work->names[i].name);
+  g_array_unref (work->arriving);
+  g_array_unref (work->unfinished);
+  g_free (work);
+}
+
+gboolean
+wpl_work_has_any (WplSource *source)
+{
+  return source->work->has_any;
+}
+
+gboolean
+wpl_work_read_kernel_name (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireName *record = data;
+
+  if (record->id >= WPL_WIRE_MAX_NAMES)
+    return FALSE;
+  g_free (source->work->names[record->id].name);
+  source->work->names[record->id] = (KernelName){g_strdup ((const char *) (record + 1))};
+  return TRUE;
+}
+
+/* Returns whether the work becomes an event. */
+static gboolean
+admit (WplSource *source, const WplWireWork *work, const char *name)
+{
+  source->work->has_any = TRUE;
+  if (work->unfinished) {
+    if (source->work->arriving->len < WPL_WIRE_MAX_UNFINISHED)
+      g_array_append_val (source->work->arriving, ((Unfinished){g_strdup (name), work->stream}));
+    return FALSE;
+  }
+
+  /* The GPU has moved on, so the last list of unfinished work no longer holds. */
+  source->work->n_unfinished = 0;
+  if (work->start_ns == 0) {
+    wpl_source_report (
+        source, (WplProblem){"untimed-records", .severity = WPL_SEVERITY_LOSS},
+        _("CUPTI gave no times for some kernels, copies or memsets, so they are "
+                         "left out. That happens when it runs out of GPU memory for its records, "
+                         "when their context fails, or when another profiler flushes them early."));
+    return FALSE;
+  }
+  return wpl_capture_keeps_work (source, work);
+}
+
+static void
+add_work (WplSource *source, const WplWireWork *work, const WplSite *site, WplEvent *event)
+{
+  event->start_ns = work->start_ns;
+  event->end_ns = work->end_ns;
+  event->correlation = work->correlation;
+  event->track = wpl_places_intern_stream (source, work->device, work->context, work->stream);
+  event->site = wpl_writer_intern_site (source->writer, site);
+  event->fields[WPL_FIELD_GRAPH] = work->graph;
+  event->fields[WPL_FIELD_GRAPH_NODE] = (int64_t) work->graph_node;
+  wpl_source_add_event (source, event);
+  source->run->seen.n_gpu_events++;
+}
+
+gboolean
+wpl_work_read_kernel (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireKernel *record = data;
+
+  if (record->name >= WPL_WIRE_MAX_NAMES || !source->work->names[record->name].name)
+    return FALSE;
+
+  KernelName *name = &source->work->names[record->name];
+  if (!admit (source, &record->work, name->name))
+    return TRUE;
+  if (name->id == 0)
+    name->id = wpl_writer_intern_string (source->writer, *name->name ? name->name : "(unnamed)");
+
+  const WplSite site = {
+      .kind = WPL_KIND_KERNEL,
+      .name = name->id,
+      .flags = record->cooperative ? WPL_SITE_COOPERATIVE : 0,
+      .grid = {record->grid[0], record->grid[1], record->grid[2]},
+      .block = {record->block[0], record->block[1], record->block[2]},
+      .cluster = {record->cluster[0], record->cluster[1], record->cluster[2]},
+      .registers = record->registers,
+      .static_shared_bytes = record->static_shared_bytes,
+      .dynamic_shared_bytes = record->dynamic_shared_bytes,
+      .local_bytes = record->local_bytes,
+      .shared_limit_bytes = record->shared_limit_bytes,
+  };
+  add_work (source, &record->work, &site, &(WplEvent){0});
+  return TRUE;
+}
+
+/* A newer CUPTI may know kinds that we do not. */
+static uint32_t
+known_or_0 (uint32_t kind, uint32_t n_known)
+{
+  return kind < n_known ? kind : 0;
+}
+
+static void
+add_transfer (WplSource *source, const WplWireTransfer *record, WplSite site)
+{
+  site.flags = record->async ? WPL_SITE_ASYNC : 0;
+  site.source_memory = known_or_0 (record->source_memory, WPL_N_MEMORY_KINDS);
+  site.target_memory = known_or_0 (record->target_memory, WPL_N_MEMORY_KINDS);
+  add_work (
+      source, &record->work, &site,
+      &(WplEvent){
+          .fields = {
+              [WPL_FIELD_BYTES] = (int64_t) record->bytes, [WPL_FIELD_COUNT] = record->count}});
+}
+
+gboolean
+wpl_work_read_copy (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireTransfer *record = data;
+  WplCopyKind kind = known_or_0 (record->copy_kind, WPL_N_COPY_KINDS);
+  char name[32];
+
+  g_strlcpy (g_stpcpy (name, "Memcpy "), wpl_copy_kind_get_id (kind),
+             sizeof name - sizeof "Memcpy ");
+  if (admit (source, &record->work, name))
+    add_transfer (source, record,
+                  (WplSite){WPL_KIND_MEMCPY, wpl_writer_intern_string (source->writer, name),
+                            .copy_kind = kind});
+  return TRUE;
+}
+
+gboolean
+wpl_work_read_memset (WplSource *source, const void *data, size_t extra_size)
+{
+  const WplWireTransfer *record = data;
+
+  if (admit (source, &record->work, "Memset"))
+    add_transfer (source, record,
+                  (WplSite){WPL_KIND_MEMSET, wpl_writer_intern_string (source->writer, "Memset")});
+  return TRUE;
+}
+
+void
+wpl_work_note_flush (WplSource *source, uint64_t n_unfinished)
+{
+  WplWork *work = source->work;
+  GArray *previous = work->unfinished;
+
+  work->unfinished = work->arriving;
+  work->arriving = g_array_set_size (previous, 0);
+  work->n_unfinished = n_unfinished;
+}
+
+static char *
+list_unfinished (const WplWork *work)
+{
+  GString *list = g_string_new (NULL);
+  guint n_named = MIN (work->unfinished->len, MAX_NAMED_UNFINISHED);
+
+  for (guint i = 0; i < n_named; i++) {
+    const Unfinished *launch = &g_array_index (work->unfinished, Unfinished, i);
+    g_autofree char *valid = g_utf8_make_valid (launch->name, -1);
+    g_autofree char *demangled = wpl_name_demangle (valid);
+    g_autofree char *name = wpl_name_shorten (demangled);
+
+    g_string_append (list, i > 0 ? ", " : "");
+    g_string_append_printf (list, _("%s in stream %u"), name, launch->stream);
+  }
+  if (work->n_unfinished > n_named)
+    g_string_append (list, ", …");
+  return g_string_free (list, FALSE);
+}
+
+void
+wpl_work_end (WplSource *source, const WplSourceEnd *end)
+{
+  if (source->work->n_unfinished == 0)
+    return;
+
+  g_autofree char *list = list_unfinished (source->work);
+  WplProblem problem = {"unfinished-launches", .severity = WPL_SEVERITY_WARNING,
+                        .count = (int64_t) MIN (source->work->n_unfinished, INT64_MAX)};
+
+  if (wpl_calls_saw_fatal_error (source))
+    wpl_source_report (source, problem,
+                       _("GPU work did not finish, because of the error. The first is the likely "
+                         "cause: %s."),
+                          list);
+  else if (end->ending == WPL_ENDING_EXIT && !end->still_running)
+    wpl_source_report (
+        source, problem,
+        _("The program exited before its GPU work had finished, so that work has no "
+                         "times: %s. Call cudaDeviceSynchronize() before it exits."),
+           list);
+  else
+    wpl_source_report (source, problem,
+                       _("GPU work was launched and not seen to finish. If the program hung, the "
+                         "first is the likely cause: %s."),
+                          list);
+}

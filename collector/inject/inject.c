@@ -1,0 +1,149 @@
+/* The driver's way in: it loads the library that CUDA_INJECTION64_PATH names, and calls
+ * InitializeInjection() from inside cuInit(). Whatever fails here, the program runs on.
+ *
+ * A further source of records, such as hardware counters, starts from on_context_created(), adds
+ * its functions to library.h and its records to wire.h, and is drained by the flush thread.
+ */
+#include <errno.h>
+
+#include "collector/inject/buffers.h"
+#include "collector/inject/calls.h"
+#include "collector/inject/channel.h"
+#include "collector/inject/exits.h"
+#include "collector/inject/flusher.h"
+#include "collector/inject/identity.h"
+
+WPL_EXPORT int InitializeInjection (void);
+
+/* Copies and memsets are always on: with kernels alone, CUPTI 13.0 leaks device memory under
+ * graphs. The device comes first, so that it is known before any of its work. */
+static const struct {
+  CUpti_ActivityKind kind;
+  WplFeatures feature; /* 0 for always */
+  const char *name;
+} activities[] = {
+    {CUPTI_ACTIVITY_KIND_DEVICE, 0, "devices"},
+    {CUPTI_ACTIVITY_KIND_CONTEXT, 0, "contexts"},
+    {CUPTI_ACTIVITY_KIND_STREAM, 0, "streams"},
+    {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, 0, "kernels"},
+    {CUPTI_ACTIVITY_KIND_MEMCPY, 0, "copies"},
+    {CUPTI_ACTIVITY_KIND_MEMSET, 0, "memsets"},
+    {CUPTI_ACTIVITY_KIND_OVERHEAD, WPL_FEATURE_OVERHEAD, "overhead"},
+    {CUPTI_ACTIVITY_KIND_MEMORY2, WPL_FEATURE_ALLOCATIONS, "allocations"},
+};
+
+/* CUPTI refuses this until there is a context. */
+static void
+enable_unified_memory (void)
+{
+  static const CUpti_ActivityUnifiedMemoryCounterKind kinds[] = {
+      CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_HTOD,
+      CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOH,
+      CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_BYTES_TRANSFER_DTOD,
+      CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT,
+      CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT,
+  };
+  CUpti_ActivityUnifiedMemoryCounterConfig counters[WPL_N_ITEMS (kinds)];
+
+  for (size_t i = 0; i < WPL_N_ITEMS (kinds); i++)
+    counters[i] = (CUpti_ActivityUnifiedMemoryCounterConfig){
+        .scope = CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_SCOPE_PROCESS_ALL_DEVICES,
+        .kind = kinds[i],
+        .enable = 1,
+    };
+  CUptiResult result =
+      wpl_cupti.ActivityConfigureUnifiedMemoryCounter (counters, WPL_N_ITEMS (kinds));
+  if (result == CUPTI_SUCCESS)
+    result = wpl_cupti.ActivityEnable (CUPTI_ACTIVITY_KIND_UNIFIED_MEMORY_COUNTER);
+  wpl_cupti_check (result, "unified memory");
+}
+
+static void
+on_context_created (CUcontext context)
+{
+  static atomic_flag seen_one = ATOMIC_FLAG_INIT;
+  WplWireContext record;
+
+  /* Calls name their context at once, while CUPTI's record of it waits for a flush. */
+  if (wpl_cupti.GetContextId (context, &record.context) == CUPTI_SUCCESS &&
+      wpl_cupti.GetDeviceId (context, &record.device) == CUPTI_SUCCESS)
+    wpl_channel_send (WPL_WIRE_CONTEXT, &record, sizeof record, NULL, WPL_SEND_NOW);
+  if (!atomic_flag_test_and_set (&seen_one) && wpl_channel_wants (WPL_FEATURE_UNIFIED_MEMORY))
+    enable_unified_memory ();
+}
+
+static void
+on_state_changed (CUpti_CallbackId id, const CUpti_StateData *state)
+{
+  if (id != CUPTI_CBID_STATE_WARNING && state->notification.message)
+    wpl_channel_send_status (WPL_STATUS_CUPTI_MESSAGE, state->notification.result, "%s",
+                             state->notification.message);
+}
+
+static void CUPTIAPI
+on_callback (void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void *data)
+{
+  if (!wpl_cupti_is_attached ())
+    return;
+  if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API)
+    wpl_calls_handle (domain, id, data);
+  else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
+    on_context_created (((const CUpti_ResourceData *) data)->context);
+  else if (domain == CUPTI_CB_DOMAIN_STATE)
+    on_state_changed (id, data);
+}
+
+static bool
+is_wanted (size_t activity)
+{
+  return activities[activity].feature == 0 || wpl_channel_wants (activities[activity].feature);
+}
+
+/* Spares the program the cost of records that nobody reads. cuptiFinalize() would spare it more,
+ * but races with the program's threads. */
+static void
+stop_tracing (void)
+{
+  wpl_cupti.EnableDomain (0, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_RUNTIME_API);
+  wpl_cupti.EnableDomain (0, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_DRIVER_API);
+  /* Before this version, turning kernel records off could deadlock. */
+  if (wpl_cupti.version >= WPL_CUPTI_13_0_UPDATE_1)
+    for (size_t i = 0; i < WPL_N_ITEMS (activities); i++)
+      if (is_wanted (i))
+        wpl_cupti.ActivityDisable (activities[i].kind);
+}
+
+static void
+start_tracing (void)
+{
+  if (!wpl_cupti_attach (on_callback))
+    return;
+  wpl_cupti.EnableDomain (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_STATE);
+  wpl_cupti.SetThreadIdType (CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+  if (!wpl_buffers_register ())
+    return;
+
+  for (size_t i = 0; i < WPL_N_ITEMS (activities); i++)
+    if (is_wanted (i))
+      wpl_cupti_check (wpl_cupti.ActivityEnable (activities[i].kind), activities[i].name);
+  wpl_cupti.EnableCallback (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                            CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
+  wpl_calls_enable ();
+  if (wpl_flusher_start (stop_tracing))
+    wpl_exits_watch ();
+}
+
+int
+InitializeInjection (void)
+{
+  static atomic_flag started = ATOMIC_FLAG_INIT;
+  int saved_errno = errno;
+
+  if (!atomic_flag_test_and_set (&started) && wpl_channel_open ()) {
+    /* A worker may have set its rank since its first NVTX call. */
+    wpl_identity_send ();
+    start_tracing ();
+  }
+  errno = saved_errno;
+  return 1;
+}
