@@ -15,6 +15,7 @@ static const WplCommand *const commands[] = {
     &wpl_record_command,
     &wpl_summary_command,
     &wpl_open_command,
+    &wpl_import_command,
     &wpl_doctor_command,
 };
 

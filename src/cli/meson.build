@@ -1,6 +1,7 @@
 cli_sources = files(
   'command.c',
   'doctor.c',
+  'import.c',
   'input.c',
   'main.c',
   'open.c',
