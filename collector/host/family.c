@@ -9,8 +9,12 @@ enum {
   STAT_STATE = 0,
   STAT_PARENT = 1,
   STAT_SESSION = 3,
+  STAT_FLAGS = 6,
   STAT_THREADS = 17,
 };
+
+/* In STAT_FLAGS. */
+#define PF_EXITING 0x4
 
 static pid_t
 parse_pid (const char *text)
@@ -41,6 +45,7 @@ read_process (const char *entry, WplRelative *process)
   process->pid = parse_pid (entry);
   process->parent = parse_pid (fields[STAT_PARENT]);
   process->session = parse_pid (fields[STAT_SESSION]);
+  process->exiting = (strtoul (fields[STAT_FLAGS], NULL, 10) & PF_EXITING) != 0;
   /* A process whose first thread has ended looks like a zombie while the others work on. */
   return *fields[STAT_STATE] != 'Z' || !g_str_equal (fields[STAT_THREADS], "1");
 }
@@ -73,4 +78,13 @@ wpl_family_list (pid_t except)
   for (guint i = 0; i < family->len; i++)
     move_children (strangers, g_array_index (family, WplRelative, i).pid, family);
   return family;
+}
+
+gboolean
+wpl_family_is_exiting (pid_t pid)
+{
+  g_autofree char *entry = g_strdup_printf ("%d", pid);
+  WplRelative process;
+
+  return !read_process (entry, &process) || process.exiting;
 }

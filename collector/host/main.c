@@ -3,35 +3,21 @@
 #include <glib/gi18n.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/paths.h"
 #include "probe.h"
 #include "session/preflight.h"
+#include "session/program.h"
 #include "supervisor.h"
 
 #define CONTROL_FLAG "--control-fd="
-
-/* If a standard stream is closed, the trace must not take its number. The program still finds it
- * closed. */
-static void
-fill_standard_descriptors (void)
-{
-  int fd;
-
-  do
-    fd = open ("/dev/null", O_RDWR | O_CLOEXEC);
-  while (fd >= 0 && fd <= STDERR_FILENO);
-  if (fd >= 0)
-    close (fd);
-}
 
 int
 main (int argc, char **argv)
 {
   gint64 fd = -1;
 
-  fill_standard_descriptors ();
+  wpl_program_reserve_streams ();
   wpl_i18n_init ();
 
   if (argc >= 2 && g_str_equal (argv[1], "--probe")) {

@@ -1,4 +1,4 @@
-collector_sources = files(
+collector = executable('warpline-collector',
   'console.c',
   'family.c',
   'launch.c',
@@ -9,13 +9,7 @@ collector_sources = files(
   'sampler.c',
   'supervisor.c',
   '../find-cupti.c',
+  dependencies: [session_dep, ingest_dep, dependency('dl')],
+  install: true,
+  install_dir: pkglibdir,
 )
-if is_variable('ingest_dep')
-  collector = executable('warpline-collector', collector_sources,
-    dependencies: [session_dep, ingest_dep, dependency('dl')],
-    install: true,
-    install_dir: pkglibdir,
-  )
-else
-  collector = static_library('warpline-collector', collector_sources, dependencies: [session_dep, store_dep])
-endif

@@ -1,6 +1,7 @@
 #include "probe.h"
 
 #include <dlfcn.h>
+#include <glib/gi18n.h>
 #include <stdint.h>
 #include <stdio.h>
 
@@ -121,7 +122,7 @@ print_cupti (const char *program, int driver_major)
   else if (CALL (cupti, "cuptiGetVersion", (uint32_t *), &version) == 0)
     printf ("version=%u\n", version);
   else
-    print_text ("error", "cuptiGetVersion");
+    print_text ("error", _("it is not a CUPTI library"));
 }
 
 void

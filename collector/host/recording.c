@@ -109,16 +109,9 @@ open_ingest (WplRecording *recording, GError **error)
 static void
 describe_run (WplRecording *recording)
 {
-  g_autoptr (WplSettings) stored = wpl_settings_copy (recording->settings);
+  g_autoptr (WplSettings) stored = wpl_settings_copy_for_reuse (recording->settings);
   g_autofree char *command = wpl_shell_join ((const char *const *) stored->command);
-  g_autofree char *directory = stored->directory;
-  g_autofree char *text = NULL;
-
-  /* Running these again must work from anywhere, and must not replace this trace. */
-  stored->directory = g_canonicalize_filename (directory ? directory : ".", NULL);
-  g_clear_pointer (&stored->output, g_free);
-  stored->overwrite = FALSE;
-  text = wpl_settings_to_text (stored);
+  g_autofree char *text = wpl_settings_to_text (stored);
 
   wpl_writer_set_meta (recording->writer, WPL_META_SOURCE, "Warpline");
   wpl_writer_set_meta (recording->writer, WPL_META_COMMAND, command);
@@ -127,30 +120,35 @@ describe_run (WplRecording *recording)
   wpl_writer_set_meta (recording->writer, WPL_META_EPOCH_NS, "0");
 }
 
-WplRecording *
-wpl_recording_new (const WplSettings *settings, int pid, GError **error)
+static gboolean
+begin (WplRecording *recording, GError **error)
 {
-  g_autoptr (WplRecording) recording = g_new0 (WplRecording, 1);
-  int64_t now_ns, start_ns;
+  const WplSettings *settings = recording->settings;
+  int64_t now_ns = wpl_ingest_now_ns ();
+  int64_t start_ns = now_ns + settings->delay_ns;
 
-  recording->settings = settings;
-  recording->pid = pid;
-  recording->library_path = wpl_paths_find_part (WPL_PART_INJECT, error);
-  if (!recording->library_path || !open_writer (recording, error) ||
-      !open_ingest (recording, error))
-    return NULL;
-
-  now_ns = wpl_ingest_now_ns ();
-  start_ns = now_ns + settings->delay_ns;
   wpl_writer_set_origin (recording->writer, now_ns);
   describe_run (recording);
-  if (!wpl_writer_commit (recording->writer, error))
-    return NULL;
   if (settings->system_samples)
     recording->sampler =
         wpl_sampler_new (recording->writer, recording->ingest, start_ns,
                          settings->duration_ns ? start_ns + settings->duration_ns : INT64_MAX);
-  return g_steal_pointer (&recording);
+  return wpl_writer_commit (recording->writer, error);
+}
+
+WplRecording *
+wpl_recording_new (const WplSettings *settings, int pid, GError **error)
+{
+  WplRecording *recording = g_new0 (WplRecording, 1);
+
+  recording->settings = settings;
+  recording->pid = pid;
+  recording->library_path = wpl_paths_find_part (WPL_PART_INJECT, error);
+  if (recording->library_path && open_writer (recording, error) && open_ingest (recording, error) &&
+      begin (recording, error))
+    return recording;
+  wpl_recording_free (recording);
+  return NULL;
 }
 
 void

@@ -29,5 +29,3 @@ gboolean wpl_recording_commit (WplRecording *recording, GError **error);
 
 /* Explains an empty result and closes the trace. Only freeing may follow. */
 gboolean wpl_recording_finish (WplRecording *recording, GError **error);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplRecording, wpl_recording_free)

@@ -154,7 +154,7 @@ pass_signal (Supervisor *self, int number, gboolean group_has_it)
     kill (self->program, number);
   self->interrupted |= number != SIGUSR1 && number != SIGUSR2;
   if (self->interrupted && self->exited)
-    leave_within (self, 0);
+    leave_within (self, self->announce_us == NEVER ? 0 : LINGER_US);
 }
 
 static void
@@ -233,6 +233,19 @@ has_stragglers (Supervisor *self, int64_t now_us)
 }
 
 static void
+leave (Supervisor *self, int64_t now_us)
+{
+  if (!self->exited && now_us - self->leave_us < GRACE_US && wpl_family_is_exiting (self->program))
+    return;
+  note (self, "left-running", WPL_SEVERITY_WARNING,
+        self->exited ? _("Processes that the program started were still running when the "
+                         "recording ended. Their later work is not in the trace.")
+                     : _("Warpline was closed or killed while the program ran. The program was "
+                         "left running, and its later work is not in the trace."));
+  self->done = TRUE;
+}
+
+static void
 advance (Supervisor *self)
 {
   int64_t now_us = g_get_monotonic_time ();
@@ -246,18 +259,12 @@ advance (Supervisor *self)
     stop (self, SIGKILL);
   if (now_us >= self->commit_us)
     commit (self);
-  if (self->exited && now_us >= self->survey_us) {
+  if (self->exited && now_us >= MIN (self->survey_us, self->leave_us)) {
     self->survey_us = now_us + SURVEY_INTERVAL_US;
     self->done = !self->recording || !has_stragglers (self, now_us);
   }
-  if (!self->done && now_us >= self->leave_us) {
-    note (self, "left-running", WPL_SEVERITY_WARNING,
-          self->exited ? _("Processes that the program started were still running when the "
-                           "recording ended. Their later work is not in the trace.")
-                       : _("Warpline was closed or killed while the program ran. The program was "
-                           "left running, and its later work is not in the trace."));
-    self->done = TRUE;
-  }
+  if (!self->done && now_us >= self->leave_us)
+    leave (self, now_us);
 }
 
 static gboolean

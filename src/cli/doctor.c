@@ -27,10 +27,10 @@ examine_command (const WplSettings *settings, WplDiagnosis *diagnosis)
   GPtrArray *checks = wpl_preflight (settings);
   g_autofree char *shown = wpl_shell_show (settings->command[0]);
 
-  if (!wpl_checks_find_error (checks)) {
+  if (checks->len == 0) {
     wpl_checks_add (checks, WPL_FIELD_ID_COMMAND, "can-start", WPL_CHECK_OK,
                     g_strdup_printf (_("Nothing was found that would stop %s."), shown), NULL);
-  } else if (diagnosis->can_record) {
+  } else if (diagnosis->can_record && wpl_checks_find_error (checks)) {
     diagnosis->can_record = FALSE;
     g_free (diagnosis->verdict);
     diagnosis->verdict =

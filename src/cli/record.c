@@ -42,7 +42,7 @@ report (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
   }
   if (with_summary) {
     (void) fputc ('\n', stderr);
-    wpl_output_print_summary (stderr, trace, wpl_trace_get_meta (trace, WPL_META_COMMAND));
+    wpl_output_print_summary (stderr, trace, path);
     (void) fputc ('\n', stderr);
   } else {
     wpl_output_warn_of_problems (trace);
@@ -50,7 +50,9 @@ report (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
 
   n_events = wpl_trace_get_n_events (trace);
   count = wpl_format_count (n_events);
-  if (!quiet)
+  if (!quiet && n_events == 0)
+    wpl_terminal_print_note (_("Saved %s, which has no events."), path);
+  else if (!quiet)
     wpl_terminal_print_note (ngettext ("Saved %s event. See it with: warpline %s %s",
                                        "Saved %s events. See them with: warpline %s %s",
                                        (unsigned long) n_events),

@@ -1,5 +1,6 @@
 #include "cli/recorder.h"
 
+#include <fcntl.h>
 #include <glib/gi18n.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -8,6 +9,7 @@
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "session/preflight.h"
+#include "session/program.h"
 #include "session/run.h"
 
 typedef struct {
@@ -115,6 +117,7 @@ wpl_record (const WplSettings *settings)
   if (recorder.result.exit_status != 0)
     return recorder.result;
 
+  wpl_program_reserve_streams ();
   prctl (PR_SET_CHILD_SUBREAPER, 1);
   wpl_signals_catch (on_signal, &recorder);
   recorder.run = wpl_run_start (settings, 0, &error);
@@ -135,14 +138,22 @@ wpl_record (const WplSettings *settings)
   return recorder.result;
 }
 
+/* Whether a shell in a terminal may have started us. */
+static gboolean
+has_terminal (void)
+{
+  int fd = open ("/dev/tty", O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+  return fd >= 0 && close (fd) == 0 && getsid (0) != getpid ();
+}
+
 int
 wpl_recorded_conclude (WplRecorded *recorded)
 {
   g_clear_pointer (&recorded->trace_path, g_free);
 
   /* A shell leaves a loop only if its child died of the SIGINT; it still reports 130. */
-  if (recorded->by_ctrl_c && recorded->term_signal == SIGINT && getsid (0) != getpid () &&
-      getpgid (getppid ()) == getpgrp ())
+  if (recorded->by_ctrl_c && recorded->term_signal == SIGINT && has_terminal ())
     (void) raise (SIGINT);
   return recorded->exit_status;
 }

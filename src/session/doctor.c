@@ -12,6 +12,7 @@
 #include "session/probe.h"
 
 #define OLDEST_CUDA_MAJOR 12
+#define OLDEST_CUPTI_VERSION 22 /* CUDA 12.4 */
 
 /* CUresult */
 #define CUDA_STUB_LIBRARY 34
@@ -147,39 +148,46 @@ describe_origin (int origin)
   }
 }
 
-static void
-examine_cupti (GKeyFile *facts, gboolean knows_program, GPtrArray *checks)
+/* Returns whether it is usable. Unless the user chose it, a fault is no error: a program may well
+ * load a copy of its own. */
+static gboolean
+examine_cupti (GKeyFile *facts, GPtrArray *checks)
 {
   g_autofree char *path = dup_text (facts, "CUPTI", "path");
   g_autofree char *error = dup_text (facts, "CUPTI", "error");
-  const char *origin = describe_origin (get_number (facts, "CUPTI", "origin"));
-  int major = get_number (facts, "CUPTI", "major");
+  int origin = get_number (facts, "CUPTI", "origin");
+  int version = get_number (facts, "CUPTI", "version");
+  WplCheckLevel level =
+      path && origin == WPL_CUPTI_FROM_OVERRIDE ? WPL_CHECK_ERROR : WPL_CHECK_WARNING;
 
-  /* The first is no error, since a program may bring its own copy. */
-  if (!path)
-    add (
-        checks, "cupti", "no-cupti", WPL_CHECK_WARNING,
-        g_strdup (
-            _("NVIDIA’s tracing library, CUPTI, was not found.")), knows_program
-            ? _("Unless the program loads its own copy, install the CUDA Toolkit’s CUPTI package, "
-                 "or name a libcupti.so with --cupti.")
-            : _("Install the CUDA Toolkit’s CUPTI package. PyTorch and JAX bring their own copy: "
-                 "“warpline doctor python” looks for that."));
-  else if (error || !g_key_file_has_key (facts, "CUPTI", "version", NULL))
-    add (checks, "cupti", "cupti-broken", WPL_CHECK_ERROR,
+  if (!path) {
+    add (checks, "cupti", "no-cupti", level,
+         g_strdup (_("NVIDIA’s tracing library, CUPTI, was not found.")),
+                   _("Install the CUDA Toolkit’s CUPTI package, or name a libcupti.so with --cupti. PyTorch "
+           "and JAX bring their own copy: “warpline doctor python” looks for that."));
+  } else if (version == 0) {
+    add (checks, "cupti", "cupti-broken", level,
          g_strdup_printf (_("CUPTI at %s does not load: %s."), path,
                              error ? error : _("it crashed")),
                           _("Install it again, or name another libcupti.so with --cupti."));
-  else if (get_number (facts, "CUPTI", "too-new"))
-    add (checks, "cupti", "cupti-too-new", WPL_CHECK_ERROR,
+  } else if (version < OLDEST_CUPTI_VERSION) {
+    add (checks, "cupti", "cupti-too-old", level,
+         g_strdup_printf (
+             _("CUPTI at %s is older than CUDA 12.4."), path),
+             _("Install a newer CUDA Toolkit, or name a newer libcupti.so with --cupti."));
+  } else if (get_number (facts, "CUPTI", "too-new")) {
+    add (checks, "cupti", "cupti-too-new", level,
          g_strdup_printf (_("CUPTI %d at %s is too new for the driver, which supports CUDA %d."),
-                             major, path, get_number (facts, "Driver", "cuda") / 1000),
+                             get_number (facts, "CUPTI", "major"), path,
+                             get_number (facts, "Driver", "cuda") / 1000),
                           _("Update the driver, or name an older libcupti.so with --cupti."));
-  else
+  } else {
     add (checks, "cupti", "cupti", WPL_CHECK_OK,
-         g_strdup_printf (_("%s (API version %d), %s."), path,
-                             get_number (facts, "CUPTI", "version"), origin),
+         g_strdup_printf (_("%s (API version %d), %s."), path, version, describe_origin (origin)),
                           NULL);
+    return TRUE;
+  }
+  return FALSE;
 }
 
 /* The number after "KEY:" in a file of /proc, or -1. */
@@ -242,7 +250,7 @@ examine_display (GPtrArray *checks)
 }
 
 static char *
-give_verdict (GKeyFile *facts, guint n_gpus, const GPtrArray *checks)
+give_verdict (GKeyFile *facts, guint n_gpus, gboolean has_cupti, const GPtrArray *checks)
 {
   const WplCheck *error = wpl_checks_find_error (checks);
   g_autofree char *name = dup_text (facts, "GPU 0", "name");
@@ -253,7 +261,7 @@ give_verdict (GKeyFile *facts, guint n_gpus, const GPtrArray *checks)
   gpus = n_gpus == 1 && name
              ? g_strdup (name)
              : g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u GPU", "%u GPUs", n_gpus), n_gpus);
-  if (!g_key_file_has_group (facts, "CUPTI"))
+  if (!has_cupti)
     return g_strdup_printf (_("Ready to record on %s, but only programs that bring their own "
                               "CUPTI, as PyTorch does."),
                                gpus);
@@ -270,6 +278,7 @@ wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable)
   g_autoptr (GKeyFile) facts = wpl_probe_run (used, cancellable, &error);
   WplDiagnosis *diagnosis = g_new0 (WplDiagnosis, 1);
   GPtrArray *checks = wpl_checks_new ();
+  gboolean has_cupti = FALSE;
   guint n_gpus = 0;
 
   if (facts) {
@@ -277,7 +286,7 @@ wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable)
     if (examine_driver (facts, checks))
       n_gpus = examine_gpus (facts, envp, checks);
     if (g_key_file_has_group (facts, "CUPTI") || g_key_file_has_group (facts, "Done"))
-      examine_cupti (facts, used->command && used->command[0], checks);
+      has_cupti = examine_cupti (facts, checks);
     examine_counters (checks);
   } else {
     add (checks, "warpline", "incomplete-installation", WPL_CHECK_ERROR, g_strdup (error->message),
@@ -288,7 +297,7 @@ wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable)
 
   diagnosis->checks = checks;
   diagnosis->can_record = !wpl_checks_find_error (checks);
-  diagnosis->verdict = give_verdict (facts, n_gpus, checks);
+  diagnosis->verdict = give_verdict (facts, n_gpus, has_cupti, checks);
   return diagnosis;
 }
 

@@ -97,11 +97,10 @@ choose_default (const WplSettings *settings)
 char *
 wpl_output_choose (const WplSettings *settings, int pid, GError **error)
 {
-  g_autofree char *path = settings->output ? expand (settings, pid, error) : NULL;
+  g_autofree char *path =
+      settings->output ? expand (settings, pid, error) : choose_default (settings);
   g_autofree char *here = g_get_current_dir ();
 
-  if (!settings->output)
-    return choose_default (settings);
   if (!path || g_path_is_absolute (path))
     return g_steal_pointer (&path);
   /* Not canonicalised: ".." after a symbolic link is the kernel's to resolve. */
@@ -259,9 +258,9 @@ wpl_output_check (const WplSettings *settings, GPtrArray *checks)
   g_autofree char *path = wpl_output_choose (settings, getpid (), &error);
   g_autofree char *folder = path ? g_path_get_dirname (path) : NULL;
 
-  if (!path)
+  if (error)
     wpl_checks_add (checks, FIELD, "output-pattern", WPL_CHECK_ERROR, g_strdup (error->message),
                     NULL);
-  else if (check_folder (path, folder, checks) && check_existing (settings, path, checks))
+  else if (path && check_folder (path, folder, checks) && check_existing (settings, path, checks))
     check_room (path, folder, checks);
 }

@@ -1,5 +1,6 @@
 #include "session/program.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -77,4 +78,16 @@ wpl_program_is_text (const char *head, size_t size)
   if (size >= 4 && memcmp (head, "\177ELF", 4) == 0)
     return FALSE;
   return !memchr (head, '\0', line_end ? (size_t) (line_end - head) : size);
+}
+
+void
+wpl_program_reserve_streams (void)
+{
+  int fd;
+
+  do
+    fd = open ("/dev/null", O_RDWR | O_CLOEXEC);
+  while (fd >= 0 && fd <= STDERR_FILENO);
+  if (fd >= 0)
+    close (fd);
 }

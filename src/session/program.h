@@ -17,3 +17,7 @@ char *wpl_program_anchor (const WplSettings *settings, const char *path);
 
 /* Whether a shell would run a file that starts with these bytes as a script of its own. */
 gboolean wpl_program_is_text (const char *head, size_t size);
+
+/* If a standard stream is closed, keeps our own files from taking its number. A program that we
+ * start still finds it closed. */
+void wpl_program_reserve_streams (void);

@@ -12,6 +12,7 @@
 #include "base/paths.h"
 #include "session/channel.h"
 #include "session/preflight.h"
+#include "session/program.h"
 #include "session/shell.h"
 
 struct _WplRun {
@@ -139,18 +140,11 @@ spawn_collector (WplRun *run, char *path, WplRunFlags flags)
   int ends[2];
   int saved_errno;
 
+  wpl_program_reserve_streams ();
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return -1;
-  /* If we were started with a standard descriptor closed, keep the channel out of its place. */
-  for (int i = 0; i < 2; i++) {
-    int moved = fcntl (ends[i], F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
-
-    close (ends[i]);
-    ends[i] = moved;
-  }
-
   g_snprintf (argument, sizeof argument, "--control-fd=%d", ends[1]);
-  run->collector = ends[0] < 0 || ends[1] < 0 ? -1 : fork ();
+  run->collector = fork ();
   if (run->collector == 0)
     exec_collector ((char *[]){path, argument, NULL}, ends[1], flags);
 

@@ -154,17 +154,21 @@ read_keys (GKeyFile *keys, const char *path, GError **error)
 static WplSessionFile *
 parse (GKeyFile *keys, const char *folder, GError **error)
 {
-  g_autoptr (WplSessionFile) file = wpl_session_file_new ();
   int64_t version = get_number (keys, GROUP, "version", 0);
+  WplSettings *settings;
+  WplSessionFile *file;
 
   if (version != FORMAT_VERSION) {
     g_set_error_literal (error, WPL_ERROR, version == 0 ? WPL_ERROR_DAMAGED : WPL_ERROR_UNSUPPORTED,
                          _("no format version"));
     return NULL;
   }
-  file->settings = wpl_settings_from_key_file (keys, error);
-  if (!file->settings)
+  settings = wpl_settings_from_key_file (keys, error);
+  if (!settings)
     return NULL;
+
+  file = wpl_session_file_new ();
+  file->settings = settings;
   file->name = g_key_file_get_string (keys, GROUP, "name", NULL);
   if (!file->name || !*g_strstrip (file->name)) {
     g_free (file->name);
@@ -174,7 +178,7 @@ parse (GKeyFile *keys, const char *folder, GError **error)
   file->used_s = get_number (keys, GROUP, "used", 0);
   file->last_number = (guint) MIN (get_number (keys, GROUP, "last-run", 0), MAX_RUN_NUMBER);
   read_runs (file, keys, folder);
-  return g_steal_pointer (&file);
+  return file;
 }
 
 WplSessionFile *

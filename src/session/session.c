@@ -57,25 +57,13 @@ compute_seal (const char *folder, const WplSettings *settings)
 }
 
 static void
-accept_settings (WplSessionFile *file, const char *folder)
+store_settings (WplSessionFile *file, const char *folder, const WplSettings *settings)
 {
+  wpl_settings_free (file->settings);
+  file->settings = wpl_settings_copy_for_reuse (settings);
   g_free (file->seal);
   file->seal = compute_seal (folder, file->settings);
   file->used_s = g_get_real_time () / G_USEC_PER_SEC;
-}
-
-static void
-store_settings (WplSessionFile *file, const char *folder, const WplSettings *settings)
-{
-  WplSettings *stored = wpl_settings_copy (settings);
-  g_autofree char *directory = stored->directory;
-
-  stored->directory = g_canonicalize_filename (directory ? directory : ".", NULL);
-  g_clear_pointer (&stored->output, g_free);
-  stored->overwrite = FALSE;
-  wpl_settings_free (file->settings);
-  file->settings = stored;
-  accept_settings (file, folder);
 }
 
 /* One line of UTF-8, or NULL if nothing is left. */

@@ -46,6 +46,10 @@ typedef struct {
 
 WplSettings *wpl_settings_new (void);
 WplSettings *wpl_settings_copy (const WplSettings *settings);
+
+/* A copy to run again later: its working directory is absolute, and it names no output. */
+WplSettings *wpl_settings_copy_for_reuse (const WplSettings *settings);
+
 void wpl_settings_free (WplSettings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplSettings, wpl_settings_free)
 
