@@ -33,7 +33,7 @@ class Inheritance(support.TestCase):
     def test_summary_stays_off_stdout(self):
         result = self.warpline("/bin/echo", "mine")
         self.assertEqual(result.stdout, "mine\n")
-        self.assertIn("warpline open echo.warp", result.stderr)
+        self.assertIn("Saved echo.warp", result.stderr)
 
     def test_crash_gives_128_plus_signal(self):
         result = self.record("sh", "-c", "ulimit -c 0; kill -SEGV $$", status=139)
