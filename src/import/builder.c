@@ -74,6 +74,21 @@ wpl_builder_get_process (WplBuilder *builder, int64_t key, int64_t pid)
 }
 
 void
+wpl_builder_set_command (WplBuilder *builder, WplId id, const char *command)
+{
+  g_autofree char *program = g_strndup (command, strcspn (command, " "));
+  g_autofree char *base = g_path_get_basename (program);
+  WplId name = wpl_builder_intern (builder, base);
+  WplId whole = wpl_builder_intern (builder, command);
+  WplProcess *process = wpl_writer_edit_process (builder->writer, id);
+
+  process->name = name;
+  process->command = whole;
+  if (id == 1)
+    wpl_writer_set_meta (builder->writer, WPL_META_COMMAND, command);
+}
+
+void
 wpl_builder_alias_device (WplBuilder *builder, WplId process, uint32_t ordinal, WplId device)
 {
   wpl_id_map_set (builder->devices, wpl_id_pair (process, ordinal), device);
@@ -257,6 +272,13 @@ wpl_builder_add_unfinished (WplBuilder *builder, const WplEvent *event, const Wp
   flagged.flags |= WPL_SITE_UNFINISHED;
   open.site = intern_site (builder, &flagged);
   g_array_append_val (builder->unfinished, open);
+}
+
+void
+wpl_builder_count_lone_ends (WplBuilder *builder, int64_t count)
+{
+  wpl_importer_add_problem (builder->importer, WPL_SEVERITY_WARNING, "unmatched-range-ends", count,
+                            _("Some NVTX ranges ended whose start is not in the file, so they are left out. They may have begun before the recording did."));
 }
 
 void

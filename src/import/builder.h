@@ -15,6 +15,9 @@ WplImporter *wpl_builder_get_importer (WplBuilder *builder);
 WplId wpl_builder_get_process (WplBuilder *builder, int64_t key, int64_t pid);
 WplId wpl_builder_find_process (WplBuilder *builder, int64_t key);
 
+/* Also names the process after its program. */
+void wpl_builder_set_command (WplBuilder *builder, WplId process, const char *command);
+
 /* Says which GPU `process` (0 for any) means by `device->ordinal`. Equal UUIDs are one GPU. */
 WplId wpl_builder_add_device (WplBuilder *builder, WplId process, const WplDevice *device);
 void wpl_builder_alias_device (WplBuilder *builder, WplId process, uint32_t ordinal, WplId device);
@@ -44,6 +47,9 @@ void wpl_builder_add (WplBuilder *builder, WplEvent *event, const WplSite *site)
 
 /* Adds a range that never ended. It will end with the last event. */
 void wpl_builder_add_unfinished (WplBuilder *builder, const WplEvent *event, const WplSite *site);
+
+/* Counts ends of ranges whose starts the source lacks. */
+void wpl_builder_count_lone_ends (WplBuilder *builder, int64_t count);
 
 /* Adds a sample of the counter that `label` names. */
 void wpl_builder_add_sample (WplBuilder *builder, WplId device, const char *label, const char *unit,

@@ -23,7 +23,11 @@ import_sources = files(
   'sqlite/database.c',
   'sqlite/pages.c',
   'sqlite/salvage.c',
-  'text/text.c',
+  'text/cuda-profile.c',
+  'text/lines.c',
+  'text/listing-rows.c',
+  'text/listing-table.c',
+  'text/listing.c',
 )
 subdir('chrome')
 import_deps = [query_dep, sqlite_dep, json_dep, dependency('zlib')]

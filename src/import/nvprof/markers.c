@@ -1,5 +1,4 @@
 /* NVTX. nvprof stores a range as two points with one id, and its attributes in another table. */
-#include <glib/gi18n-lib.h>
 #include <stdlib.h>
 
 #include "import/nvprof/nvprof.h"
@@ -156,7 +155,5 @@ wpl_nvprof_read_markers (WplActivity *activity)
     else
       n_lone_ends++;
   }
-  wpl_importer_add_problem (
-      activity->importer, WPL_SEVERITY_WARNING, "unmatched-range-ends", n_lone_ends,
-      _("Some NVTX ranges ended whose start is not in the file, so they are left out. They may have begun before the recording did."));
+  wpl_builder_count_lone_ends (activity->builder, n_lone_ends);
 }

@@ -1,7 +1,5 @@
 #include "import/nvprof/nvprof.h"
 
-#include <glib/gi18n-lib.h>
-
 #include "import/nvprof/ids.h"
 
 /* 2001: a clock that counts from the machine's start stays far below. */
@@ -183,19 +181,12 @@ static void
 name_process (WplActivity *activity, uint32_t pid, const char *text)
 {
   const char *rank = strcasestr (text, "rank ");
-  gboolean is_rank = rank && g_ascii_isdigit (rank[5]) && rank - text <= 4;
-  WplId whole = wpl_builder_intern (activity->builder, text);
-  WplId program = wpl_builder_intern_printf (activity->builder, "%.*s", (int) strcspn (text, " "), text);
-  WplProcess *process = edit_process (activity);
 
-  process->pid = pid;
-  process->name = is_rank ? whole : program;
-  if (is_rank) {
-    process->rank = (int32_t) MIN (g_ascii_strtoull (rank + 5, NULL, 10), G_MAXINT32);
-  } else {
-    process->command = whole;
-    wpl_writer_set_meta (activity->importer->writer, WPL_META_COMMAND, text);
-  }
+  edit_process (activity)->pid = pid;
+  if (rank && rank - text <= 4 && g_ascii_isdigit (rank[5]))
+    edit_process (activity)->rank = (int32_t) MIN (g_ascii_strtoull (rank + 5, NULL, 10), G_MAXINT32);
+  else
+    wpl_builder_set_command (activity->builder, activity->only_process, text);
 }
 
 static void
