@@ -1,4 +1,4 @@
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 #include <glib/gi18n.h>
 
@@ -71,9 +71,9 @@ wpl_calls_free (WplCalls *calls)
 }
 
 gboolean
-wpl_calls_saw_fatal_error (WplSource *source)
+wpl_calls_saw_fatal_error (WplClient *client)
 {
-  return source->calls->saw_fatal_error;
+  return client->calls->saw_fatal_error;
 }
 
 static Thread *
@@ -90,26 +90,26 @@ ensure_thread (WplCalls *calls, uint32_t id)
 }
 
 gboolean
-wpl_calls_read_thread_name (WplSource *source, const void *data, size_t extra_size)
+wpl_calls_read_thread_name (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireName *record = data;
-  Thread *thread = ensure_thread (source->calls, record->id);
+  Thread *thread = ensure_thread (client->calls, record->id);
 
   if (record->flags & WPL_NAME_FROM_NVTX || !thread->named_by_nvtx)
-    wpl_writer_name_thread (source->writer, source->process, record->id,
+    wpl_writer_name_thread (client->writer, client->process, record->id,
                             (const char *) (record + 1));
   thread->named_by_nvtx |= (record->flags & WPL_NAME_FROM_NVTX) != 0;
   return TRUE;
 }
 
 gboolean
-wpl_calls_read_name (WplSource *source, const void *data, size_t extra_size)
+wpl_calls_read_name (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireName *record = data;
 
-  if (record->id == 0 || record->id >= WPL_WIRE_MAX_CALLS || source->calls->types[record->id].name)
+  if (record->id == 0 || record->id >= WPL_WIRE_MAX_CALLS || client->calls->types[record->id].name)
     return FALSE;
-  source->calls->types[record->id] = (CallType){
+  client->calls->types[record->id] = (CallType){
       .name = g_utf8_make_valid ((const char *) (record + 1), -1),
       .launches = (record->flags & WPL_NAME_OF_LAUNCH) != 0,
   };
@@ -123,25 +123,25 @@ is_known (const WplCalls *calls, uint32_t call)
 }
 
 static WplId
-intern_call_site (WplSource *source, uint32_t call, WplSiteFlags flags)
+intern_call_site (WplClient *client, uint32_t call, WplSiteFlags flags)
 {
   WplKind kind = call >= WPL_WIRE_DRIVER_CALLS ? WPL_KIND_DRIVER_CALL : WPL_KIND_RUNTIME_CALL;
 
-  return wpl_source_intern_site (source, (WplSite){kind, .flags = flags},
-                                 source->calls->types[call].name);
+  return wpl_client_intern_site (client, (WplSite){kind, .flags = flags},
+                                 client->calls->types[call].name);
 }
 
 static void
-add_call (WplSource *source, Thread *thread, const WplWireCall *record, WplId site)
+add_call (WplClient *client, Thread *thread, const WplWireCall *record, WplId site)
 {
   gboolean driver = record->call >= WPL_WIRE_DRIVER_CALLS;
 
   if (G_UNLIKELY (thread->tracks[driver] == 0))
-    thread->tracks[driver] = wpl_source_intern_track (
-        source,
+    thread->tracks[driver] = wpl_client_intern_track (
+        client,
         (WplTrack){driver ? WPL_TRACK_DRIVER_API : WPL_TRACK_RUNTIME_API, .native_id = thread->id});
-  wpl_source_add_event (
-      source,
+  wpl_client_add_event (
+      client,
       &(WplEvent){
           .start_ns = record->start_ns,
           .end_ns = record->end_ns,
@@ -153,24 +153,24 @@ add_call (WplSource *source, Thread *thread, const WplWireCall *record, WplId si
 }
 
 static gboolean
-keeps_call (WplSource *source, int64_t start_ns)
+keeps_call (WplClient *client, int64_t start_ns)
 {
-  return !source->run->options.gpu_only && wpl_capture_keeps (source, start_ns);
+  return !client->run->options.gpu_only && wpl_capture_keeps (client, start_ns);
 }
 
 static void
-report_failure (WplSource *source, const char *kind, const WplWireCall *record)
+report_failure (WplClient *client, const char *kind, const WplWireCall *record)
 {
   g_autofree char *message =
-      wpl_explain_result (source->calls->types[record->call].name, record->result);
+      wpl_explain_result (client->calls->types[record->call].name, record->result);
 
-  wpl_source_report (source, (WplProblem){kind, .severity = WPL_SEVERITY_WARNING}, "%s", message);
+  wpl_client_report (client, (WplProblem){kind, .severity = WPL_SEVERITY_WARNING}, "%s", message);
 }
 
 static void
-note_failure (WplSource *source, const WplWireCall *record)
+note_failure (WplClient *client, const WplWireCall *record)
 {
-  WplCalls *calls = source->calls;
+  WplCalls *calls = client->calls;
   guint i = 0;
 
   /* Every call after a fatal error fails too, which would only bury the first. */
@@ -178,12 +178,12 @@ note_failure (WplSource *source, const WplWireCall *record)
     return;
   if (wpl_result_is_fatal (record->result)) {
     calls->saw_fatal_error = TRUE;
-    report_failure (source, "gpu-error", record);
+    report_failure (client, "gpu-error", record);
     return;
   }
   if (calls->types[record->call].launches) {
     calls->launch_failed = TRUE;
-    report_failure (source, "launch-failed", record);
+    report_failure (client, "launch-failed", record);
     return;
   }
 
@@ -197,60 +197,60 @@ note_failure (WplSource *source, const WplWireCall *record)
 }
 
 gboolean
-wpl_calls_read_call (WplSource *source, const void *data, size_t extra_size)
+wpl_calls_read_call (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireCall *record = data;
-  WplCalls *calls = source->calls;
+  WplCalls *calls = client->calls;
 
   if (!is_known (calls, record->call))
     return FALSE;
 
   CallType *type = &calls->types[record->call];
   Thread *thread = ensure_thread (calls, record->thread);
-  if (keeps_call (source, record->start_ns)) {
+  if (keeps_call (client, record->start_ns)) {
     if (G_UNLIKELY (type->site == 0))
-      type->site = intern_call_site (source, record->call, 0);
-    add_call (source, thread, record, type->site);
+      type->site = intern_call_site (client, record->call, 0);
+    add_call (client, thread, record, type->site);
   }
   thread->next_stack = 0;
   thread->last_call = record->call;
   thread->last_end_ns = record->end_ns;
-  wpl_capture_note_call (source, record->correlation);
+  wpl_capture_note_call (client, record->correlation);
 
   if (G_UNLIKELY (record->result != 0))
-    note_failure (source, record);
+    note_failure (client, record);
   else
     calls->launched |= type->launches;
   return TRUE;
 }
 
 gboolean
-wpl_calls_read_stack (WplSource *source, const void *data, size_t extra_size)
+wpl_calls_read_stack (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireStack *record = data;
 
   if (record->n_frames > WPL_WIRE_MAX_FRAMES || record->n_frames * sizeof (uint64_t) > extra_size)
     return FALSE;
-  ensure_thread (source->calls, record->thread)->next_stack =
-      wpl_stacks_intern (source, (const uint64_t *) (record + 1), record->n_frames);
+  ensure_thread (client->calls, record->thread)->next_stack =
+      wpl_stacks_intern (client, (const uint64_t *) (record + 1), record->n_frames);
   return TRUE;
 }
 
 gboolean
-wpl_calls_read_overhead (WplSource *source, const void *data, size_t extra_size)
+wpl_calls_read_overhead (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireOverhead *record = data;
 
   if (record->cause >= WPL_N_OVERHEADS)
     return FALSE;
-  if (keeps_call (source, record->start_ns))
-    wpl_source_add_event (
-        source, &(WplEvent){
+  if (keeps_call (client, record->start_ns))
+    wpl_client_add_event (
+        client, &(WplEvent){
                     .start_ns = record->start_ns,
                     .end_ns = record->end_ns,
-                    .track = wpl_source_intern_track (
-                        source, (WplTrack){WPL_TRACK_OVERHEAD, .native_id = record->thread}),
-                    .site = wpl_source_intern_site (source, (WplSite){WPL_KIND_OVERHEAD},
+                    .track = wpl_client_intern_track (
+                        client, (WplTrack){WPL_TRACK_OVERHEAD, .native_id = record->thread}),
+                    .site = wpl_client_intern_site (client, (WplSite){WPL_KIND_OVERHEAD},
                                                     overhead_names[record->cause]),
                 });
   return TRUE;
@@ -263,25 +263,25 @@ format_time_since (int64_t then_ns, int64_t now_ns)
 }
 
 static void
-end_unfinished_call (WplSource *source, const WplWireThread *slot, const WplSourceEnd *end,
+end_unfinished_call (WplClient *client, const WplWireThread *slot, const WplClientEnd *end,
                      gboolean report)
 {
   const WplWireCall call = {slot->start_ns, end->time_ns, slot->thread, slot->call,
                             slot->correlation};
 
-  if (call.thread == 0 || !is_known (source->calls, call.call) || call.start_ns > call.end_ns)
+  if (call.thread == 0 || !is_known (client->calls, call.call) || call.start_ns > call.end_ns)
     return;
 
-  Thread *thread = ensure_thread (source->calls, call.thread);
+  Thread *thread = ensure_thread (client->calls, call.thread);
   thread->last_call = 0;
-  if (keeps_call (source, call.start_ns))
-    add_call (source, thread, &call, intern_call_site (source, call.call, WPL_SITE_UNFINISHED));
+  if (keeps_call (client, call.start_ns))
+    add_call (client, thread, &call, intern_call_site (client, call.call, WPL_SITE_UNFINISHED));
   if (report) {
     g_autofree char *duration = format_time_since (call.start_ns, call.end_ns);
 
-    wpl_source_report (source, (WplProblem){"unfinished-call", .severity = WPL_SEVERITY_WARNING},
+    wpl_client_report (client, (WplProblem){"unfinished-call", .severity = WPL_SEVERITY_WARNING},
                        _("Thread %u was still in %s at the end, and had been for %s."), thread->id,
-                          source->calls->types[call.call].name, duration);
+                          client->calls->types[call.call].name, duration);
   }
 }
 
@@ -295,10 +295,10 @@ compare_latest_first (gconstpointer a, gconstpointer b)
 }
 
 static void
-report_last_calls (WplSource *source, const WplSourceEnd *end)
+report_last_calls (WplClient *client, const WplClientEnd *end)
 {
   g_autoptr (GList) threads =
-      g_list_sort (g_hash_table_get_values (source->calls->threads), compare_latest_first);
+      g_list_sort (g_hash_table_get_values (client->calls->threads), compare_latest_first);
   guint n_reported = 0;
 
   for (const GList *link = threads; link && n_reported < MAX_REPORTED_THREADS; link = link->next) {
@@ -307,58 +307,58 @@ report_last_calls (WplSource *source, const WplSourceEnd *end)
     if (thread->last_call == 0)
       continue;
     g_autofree char *age = format_time_since (thread->last_end_ns, end->time_ns);
-    wpl_source_report (
-        source, (WplProblem){"last-call", .severity = WPL_SEVERITY_NOTE},
+    wpl_client_report (
+        client, (WplProblem){"last-call", .severity = WPL_SEVERITY_NOTE},
         _("The last CUDA call of thread %u was %s, which returned %s before the end."), thread->id,
-           source->calls->types[thread->last_call].name, age);
+           client->calls->types[thread->last_call].name, age);
     n_reported++;
   }
 }
 
 static void
-explain_no_work (WplSource *source)
+explain_no_work (WplClient *client)
 {
-  const WplCalls *calls = source->calls;
+  const WplCalls *calls = client->calls;
 
   if (calls->launched) {
-    wpl_source_report (source, (WplProblem){"no-gpu-records", .severity = WPL_SEVERITY_WARNING},
+    wpl_client_report (client, (WplProblem){"no-gpu-records", .severity = WPL_SEVERITY_WARNING},
                        _("%s launched kernels, but CUPTI reported none. Either they were only "
                          "captured into a graph, or another profiler took the records: turn off "
                          "torch.profiler, jax.profiler, Proton and the like."),
-                          source->name);
+                          client->name);
     return;
   }
 
   for (guint i = 0; i < calls->n_failures; i++)
-    wpl_source_explain_idleness (
-        source, "call-failed", calls->failures[i].count,
+    wpl_client_explain_idleness (
+        client, "call-failed", calls->failures[i].count,
         wpl_explain_result (calls->types[calls->failures[i].call].name, calls->failures[i].result));
-  if (wpl_places_has_context (source))
-    wpl_source_explain_idleness (
-        source, "no-gpu-work", 1,
+  if (wpl_places_has_context (client))
+    wpl_client_explain_idleness (
+        client, "no-gpu-work", 1,
         g_strdup_printf (_("%s set up a GPU, but ran no kernel, copy or memset on it. Check that "
                            "it reaches its GPU code, and that its data is on the GPU."),
-                            source->name));
+                            client->name));
   else
-    wpl_source_explain_idleness (
-        source, "only-queries", 1,
+    wpl_client_explain_idleness (
+        client, "only-queries", 1,
         g_strdup_printf (_("%s only asked about the GPUs, and never used one. If it should have, "
                            "check how it chooses its device, and CUDA_VISIBLE_DEVICES."),
-                            source->name));
+                            client->name));
 }
 
 void
-wpl_calls_end (WplSource *source, const WplSourceEnd *end)
+wpl_calls_end (WplClient *client, const WplClientEnd *end)
 {
   gboolean exited =
       !end->still_running && (end->ending == WPL_ENDING_EXIT || end->ending == WPL_ENDING_EXEC);
   gboolean has_all_work = !end->still_running && end->ending != WPL_ENDING_UNKNOWN;
 
   for (size_t i = 0; i < WPL_WIRE_MAX_THREADS; i++)
-    end_unfinished_call (source, &end->threads[i], end, !exited);
+    end_unfinished_call (client, &end->threads[i], end, !exited);
   if (!exited)
-    report_last_calls (source, end);
-  if (source->traced && !wpl_work_has_any (source) && !source->calls->launch_failed &&
-      (has_all_work || !source->calls->launched))
-    explain_no_work (source);
+    report_last_calls (client, end);
+  if (client->traced && !wpl_work_has_any (client) && !client->calls->launch_failed &&
+      (has_all_work || !client->calls->launched))
+    explain_no_work (client);
 }

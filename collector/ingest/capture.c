@@ -4,7 +4,7 @@
  * GPU work belongs to a capture window if its launch does. Correlation ids rise, so a window is
  * also a span of them.
  */
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 #include <glib/gi18n.h>
 
@@ -41,15 +41,15 @@ wpl_capture_free (WplCapture *capture)
 }
 
 void
-wpl_capture_note_call (WplSource *source, uint32_t correlation)
+wpl_capture_note_call (WplClient *client, uint32_t correlation)
 {
-  source->capture->last_correlation = MAX (source->capture->last_correlation, correlation);
+  client->capture->last_correlation = MAX (client->capture->last_correlation, correlation);
 }
 
 void
-wpl_capture_start (WplSource *source, int64_t time_ns)
+wpl_capture_start (WplClient *client, int64_t time_ns)
 {
-  WplCapture *capture = source->capture;
+  WplCapture *capture = client->capture;
 
   if (capture->open)
     return;
@@ -60,9 +60,9 @@ wpl_capture_start (WplSource *source, int64_t time_ns)
 }
 
 void
-wpl_capture_stop (WplSource *source, int64_t time_ns)
+wpl_capture_stop (WplClient *client, int64_t time_ns)
 {
-  WplCapture *capture = source->capture;
+  WplCapture *capture = client->capture;
 
   if (!capture->open)
     return;
@@ -96,44 +96,44 @@ keeps (const WplRun *run, int64_t time_ns, const GArray *windows, int64_t value)
 }
 
 gboolean
-wpl_capture_keeps (WplSource *source, int64_t time_ns)
+wpl_capture_keeps (WplClient *client, int64_t time_ns)
 {
-  return keeps (source->run, time_ns, source->capture->times, time_ns);
+  return keeps (client->run, time_ns, client->capture->times, time_ns);
 }
 
 gboolean
-wpl_capture_keeps_work (WplSource *source, const WplWireWork *work)
+wpl_capture_keeps_work (WplClient *client, const WplWireWork *work)
 {
   gboolean kept =
-      keeps (source->run, work->start_ns, source->capture->correlations, work->correlation);
+      keeps (client->run, work->start_ns, client->capture->correlations, work->correlation);
 
-  source->capture->kept_work |= kept;
-  source->capture->left_out_work |= !kept;
+  client->capture->kept_work |= kept;
+  client->capture->left_out_work |= !kept;
   return kept;
 }
 
 void
-wpl_capture_end (WplSource *source)
+wpl_capture_end (WplClient *client)
 {
-  const WplIngestOptions *options = &source->run->options;
-  const WplCapture *capture = source->capture;
+  const WplIngestOptions *options = &client->run->options;
+  const WplCapture *capture = client->capture;
   const WplProblem problem = {"nothing-captured", .severity = WPL_SEVERITY_WARNING};
 
   if (capture->kept_work || !capture->left_out_work)
     return;
   if (options->capture == WPL_CAPTURE_PROFILER_API && capture->times->len == 0)
-    wpl_source_report (source, problem,
+    wpl_client_report (client, problem,
                        _("%s used the GPU, but never called cudaProfilerStart(), so nothing of it "
                          "was kept. Add the call, or record the whole run."),
-                          source->name);
+                          client->name);
   else if (options->capture == WPL_CAPTURE_NVTX_RANGE && capture->times->len == 0)
-    wpl_source_report (source, problem,
+    wpl_client_report (client, problem,
                        _("%s used the GPU, but never opened an NVTX range named “%s”, so nothing "
                          "of it was kept. Record the whole run to see the names of its ranges."),
-                          source->name, options->capture_range);
+                          client->name, options->capture_range);
   else
-    wpl_source_report (source, problem,
+    wpl_client_report (client, problem,
                        _("%s used the GPU only outside the part of the run that was to be kept. "
                          "Change the delay, duration or capture range, or record the whole run."),
-                          source->name);
+                          client->name);
 }

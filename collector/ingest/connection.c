@@ -15,7 +15,7 @@
 
 struct WplConnection {
   int socket;
-  WplSource *source;
+  WplClient *client;
   WplWireShared *shared; /* NULL until the process has sent it */
   WplRing ring;
   gboolean unreadable;
@@ -27,12 +27,12 @@ struct WplConnection {
 };
 
 WplConnection *
-wpl_connection_new (int socket, WplSource *source)
+wpl_connection_new (int socket, WplClient *client)
 {
   WplConnection *connection = g_new0 (WplConnection, 1);
 
   connection->socket = socket;
-  connection->source = source;
+  connection->client = client;
   connection->caught_up_ns = wpl_ingest_now_ns ();
   return connection;
 }
@@ -43,7 +43,7 @@ wpl_connection_free (WplConnection *connection)
   if (connection->shared)
     munmap (connection->shared, WPL_WIRE_RING_OFFSET + connection->ring.capacity);
   close (connection->socket);
-  wpl_source_free (connection->source);
+  wpl_client_free (connection->client);
   g_free (connection);
 }
 
@@ -72,11 +72,11 @@ map_ring (WplConnection *connection, int memory)
 static void
 give_up (WplConnection *connection, const char *kind, const char *reason)
 {
-  WplSource *source = connection->source;
+  WplClient *client = connection->client;
 
   connection->unreadable = TRUE;
-  wpl_source_report (source, (WplProblem){kind, .severity = WPL_SEVERITY_LOSS},
-                     _("Process %d could not be recorded from here on. %s"), (int) source->pid,
+  wpl_client_report (client, (WplProblem){kind, .severity = WPL_SEVERITY_LOSS},
+                     _("Process %d could not be recorded from here on. %s"), (int) client->pid,
                         reason);
 }
 
@@ -141,7 +141,7 @@ report_drops (WplConnection *connection)
 
   problem.count = take_increase (&connection->n_dropped, connection->shared->n_dropped);
   if (problem.count > 0)
-    wpl_source_report (connection->source, problem,
+    wpl_client_report (connection->client, problem,
                        _("Records came faster than they could be written, and some were dropped. "
                          "Record to a faster disk, use --trace gpu, or set WARPLINE_RING_MB above "
                          "%u."),
@@ -151,7 +151,7 @@ report_drops (WplConnection *connection)
   problem.count =
       take_increase (&connection->n_dropped_by_cupti, connection->shared->n_dropped_by_cupti);
   if (problem.count > 0)
-    wpl_source_report (connection->source, problem,
+    wpl_client_report (connection->client, problem,
                        _("CUPTI dropped records, or handed over ones that could not be read. It "
                          "does that when the host or the GPU runs out of memory."));
 }
@@ -168,7 +168,7 @@ read_ring (WplConnection *connection, WplRingRecord *scratch)
     status = wpl_ring_read (&connection->ring, connection->closed_ns != 0, scratch);
     if (status != WPL_RING_GOT_RECORD)
       break;
-    wpl_source_read (connection->source, scratch);
+    wpl_client_read (connection->client, scratch);
     if (n % RECORDS_PER_RELEASE == 0)
       wpl_ring_release (&connection->ring);
   }
@@ -185,19 +185,19 @@ read_ring (WplConnection *connection, WplRingRecord *scratch)
 }
 
 static void
-end_source (WplConnection *connection)
+end_client (WplConnection *connection)
 {
   if (!connection->shared)
     return;
 
-  WplSourceEnd end = {
+  WplClientEnd end = {
       .time_ns = connection->closed_ns ? connection->closed_ns : wpl_ingest_now_ns (),
       .still_running = connection->closed_ns == 0,
       .ending = MIN (connection->shared->ending, WPL_ENDING_EXEC),
       .code = connection->shared->ending_code,
       .threads = connection->shared->threads,
   };
-  wpl_source_end (connection->source, &end);
+  wpl_client_end (connection->client, &end);
 }
 
 WplConnectionState
@@ -209,7 +209,7 @@ wpl_connection_drain (WplConnection *connection, WplRingRecord *scratch)
     return WPL_CONNECTION_BEHIND;
   if (connection->closed_ns == 0 && !connection->unreadable)
     return WPL_CONNECTION_DRAINED;
-  end_source (connection);
+  end_client (connection);
   return WPL_CONNECTION_ENDED;
 }
 
@@ -241,5 +241,5 @@ wpl_connection_finish (WplConnection *connection, WplRingRecord *scratch)
   while (read_ring (connection, scratch) &&
          connection->ring.position - start <= connection->ring.capacity)
     continue;
-  end_source (connection);
+  end_client (connection);
 }

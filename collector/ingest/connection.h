@@ -1,7 +1,7 @@
 /* The socket and the ring of one process. */
 #pragma once
 
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 typedef struct WplConnection WplConnection;
 
@@ -11,8 +11,8 @@ typedef enum {
   WPL_CONNECTION_ENDED,  /* the process has gone, and all of it is in the trace */
 } WplConnectionState;
 
-/* Takes the socket and the source. */
-WplConnection *wpl_connection_new (int socket, WplSource *source);
+/* Takes the socket and the client. */
+WplConnection *wpl_connection_new (int socket, WplClient *client);
 void wpl_connection_free (WplConnection *connection);
 
 /* Reads a few milliseconds' worth of records at most. */

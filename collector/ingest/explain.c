@@ -1,4 +1,4 @@
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 #include <glib/gi18n.h>
 
@@ -90,20 +90,20 @@ wpl_explain_result (const char *call, int32_t result)
 }
 
 static void
-note_cupti (WplSource *source, uint32_t version, const char *path)
+note_cupti (WplClient *client, uint32_t version, const char *path)
 {
-  g_autofree char *key = g_strdup_printf ("process.%u.cupti", source->process);
+  g_autofree char *key = g_strdup_printf ("process.%u.cupti", client->process);
   g_autofree char *value = g_strdup_printf ("%s (API version %u)", path, version);
 
-  wpl_writer_set_meta (source->writer, key, value);
-  source->traced = TRUE;
+  wpl_writer_set_meta (client->writer, key, value);
+  client->traced = TRUE;
 }
 
 static void
-report_untraced (WplSource *source, const char *kind, char *reason)
+report_untraced (WplClient *client, const char *kind, char *reason)
 {
-  wpl_source_report (source, (WplProblem){kind, .severity = WPL_SEVERITY_LOSS},
-                     _("The GPU work of %s was not recorded. %s"), source->name, reason);
+  wpl_client_report (client, (WplProblem){kind, .severity = WPL_SEVERITY_LOSS},
+                     _("The GPU work of %s was not recorded. %s"), client->name, reason);
   g_free (reason);
 }
 
@@ -136,32 +136,32 @@ explain_too_new (const char *path, uint32_t driver_major)
 }
 
 gboolean
-wpl_explain_status (WplSource *source, const void *data, size_t extra_size)
+wpl_explain_status (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireStatus *record = data;
   g_autofree char *text = g_utf8_make_valid ((const char *) (record + 1), -1);
 
-  source->run->seen.n_cuda_processes += !source->uses_cuda;
-  source->uses_cuda = TRUE;
+  client->run->seen.n_cuda_processes += !client->uses_cuda;
+  client->uses_cuda = TRUE;
   switch (record->status) {
   case WPL_STATUS_TRACING:
-    note_cupti (source, record->code, text);
+    note_cupti (client, record->code, text);
     return TRUE;
   case WPL_STATUS_NO_CUPTI:
-    report_untraced (source, "no-cupti", explain_no_cupti (text));
+    report_untraced (client, "no-cupti", explain_no_cupti (text));
     return TRUE;
   case WPL_STATUS_CUPTI_TOO_OLD:
-    report_untraced (source, "cupti-too-old",
+    report_untraced (client, "cupti-too-old",
                      g_strdup_printf (_("%s is older than CUDA 12.4. Set WARPLINE_CUPTI to the "
                                         "path of a newer libcupti.so."),
                                          text));
     return TRUE;
   case WPL_STATUS_CUPTI_TOO_NEW:
-    report_untraced (source, "cupti-too-new", explain_too_new (text, record->code));
+    report_untraced (client, "cupti-too-new", explain_too_new (text, record->code));
     return TRUE;
   case WPL_STATUS_OTHER_PROFILER:
     report_untraced (
-        source, "other-profiler",
+        client, "other-profiler",
         g_strdup_printf (_("Another profiler (%s) was attached first, and CUDA allows "
                                         "only one. Turn off torch.profiler, jax.profiler or Proton "
                                         "in the program, and run it outside nsys, ncu and "
@@ -169,19 +169,19 @@ wpl_explain_status (WplSource *source, const void *data, size_t extra_size)
                             *text ? text : _("name unknown")));
     return TRUE;
   case WPL_STATUS_CUPTI_FAILED:
-    source->traced = FALSE;
+    client->traced = FALSE;
     report_untraced (
-        source, "cupti-failed",
+        client, "cupti-failed",
         g_strdup_printf (_("Tracing could not start: %s. “warpline doctor” checks the "
                                         "driver and CUPTI."),
                             text));
     return TRUE;
   case WPL_STATUS_FEATURE_REFUSED:
-    wpl_source_report (source, (WplProblem){"not-supported", .severity = WPL_SEVERITY_LOSS},
+    wpl_client_report (client, (WplProblem){"not-supported", .severity = WPL_SEVERITY_LOSS},
                        _("CUPTI refused to record a part of the run on this system (%s)."), text);
     return TRUE;
   case WPL_STATUS_CUPTI_MESSAGE:
-    wpl_source_report (source, (WplProblem){"cupti-error", .severity = WPL_SEVERITY_WARNING},
+    wpl_client_report (client, (WplProblem){"cupti-error", .severity = WPL_SEVERITY_WARNING},
                        _("CUPTI met an error, so records may be missing: %s"), text);
     return TRUE;
   default:

@@ -231,8 +231,8 @@ accept_connections (WplIngest *ingest)
       continue;
     }
     watch (ingest, socket);
-    WplSource *source = wpl_source_new (&ingest->run, claim_process (ingest, peer.pid), peer.pid);
-    g_ptr_array_add (ingest->connections, wpl_connection_new (socket, source));
+    WplClient *client = wpl_client_new (&ingest->run, claim_process (ingest, peer.pid), peer.pid);
+    g_ptr_array_add (ingest->connections, wpl_connection_new (socket, client));
     ingest->run.seen.n_processes++;
   }
 }

@@ -1,6 +1,6 @@
 /* A process numbers its devices, contexts and streams in its own way, and describes them in no
  * fixed order with their work. Only those that it uses reach the trace. */
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 typedef struct {
   WplWireDevice description;
@@ -76,20 +76,20 @@ format_uuid (const uint8_t bytes[16])
 
 /* Processes that share a GPU share its entry, whatever number each knows it by. */
 static void
-write_device (WplSource *source, Device *device)
+write_device (WplClient *client, Device *device)
 {
   const WplWireDevice *known = &device->description;
   g_autofree char *uuid = device->name ? format_uuid (known->uuid) : NULL;
 
   if (device->id == 0 && uuid)
-    device->id = GPOINTER_TO_UINT (g_hash_table_lookup (source->run->devices, uuid));
-  if (device->id != 0 && g_hash_table_contains (source->run->devices, uuid ? uuid : ""))
+    device->id = GPOINTER_TO_UINT (g_hash_table_lookup (client->run->devices, uuid));
+  if (device->id != 0 && g_hash_table_contains (client->run->devices, uuid ? uuid : ""))
     return;
 
   const WplDevice entry = {
-      .name = wpl_writer_intern_string (source->writer, device->name),
-      .uuid = wpl_writer_intern_string (source->writer, uuid),
-      .host = source->run->host,
+      .name = wpl_writer_intern_string (client->writer, device->name),
+      .uuid = wpl_writer_intern_string (client->writer, uuid),
+      .host = client->run->host,
       .ordinal = (int32_t) known->device,
       .compute_major = known->compute_major,
       .compute_minor = known->compute_minor,
@@ -109,29 +109,29 @@ write_device (WplSource *source, Device *device)
       .clock_hz = known->clock_hz,
   };
   if (device->id == 0)
-    device->id = wpl_writer_add_device (source->writer, &entry);
+    device->id = wpl_writer_add_device (client->writer, &entry);
   else
-    *wpl_writer_edit_device (source->writer, device->id) = entry;
+    *wpl_writer_edit_device (client->writer, device->id) = entry;
   if (uuid)
-    g_hash_table_insert (source->run->devices, g_steal_pointer (&uuid),
+    g_hash_table_insert (client->run->devices, g_steal_pointer (&uuid),
                          GUINT_TO_POINTER (device->id));
 }
 
 WplId
-wpl_places_intern_device (WplSource *source, uint32_t number)
+wpl_places_intern_device (WplClient *client, uint32_t number)
 {
-  Device *device = ensure_device (source->places, number);
+  Device *device = ensure_device (client->places, number);
 
   if (device->id == 0)
-    write_device (source, device);
+    write_device (client, device);
   return device->id;
 }
 
 gboolean
-wpl_places_read_device (WplSource *source, const void *data, size_t extra_size)
+wpl_places_read_device (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireDevice *record = data;
-  Device *device = ensure_device (source->places, record->device);
+  Device *device = ensure_device (client->places, record->device);
 
   /* A GPU that CUDA_VISIBLE_DEVICES hides may have the number of one that it shows. */
   if (device->name && (device->description.visible || !record->visible))
@@ -140,43 +140,43 @@ wpl_places_read_device (WplSource *source, const void *data, size_t extra_size)
   device->name = g_strdup ((const char *) (record + 1));
   device->description = *record;
   if (device->id != 0)
-    write_device (source, device);
+    write_device (client, device);
   return TRUE;
 }
 
 gboolean
-wpl_places_read_context (WplSource *source, const void *data, size_t extra_size)
+wpl_places_read_context (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireContext *record = data;
 
-  g_hash_table_insert (source->places->contexts, GUINT_TO_POINTER (record->context),
+  g_hash_table_insert (client->places->contexts, GUINT_TO_POINTER (record->context),
                        GUINT_TO_POINTER (record->device));
   return TRUE;
 }
 
 gboolean
-wpl_places_has_context (WplSource *source)
+wpl_places_has_context (WplClient *client)
 {
-  return g_hash_table_size (source->places->contexts) > 0;
+  return g_hash_table_size (client->places->contexts) > 0;
 }
 
 static gboolean
-find_device_number (WplSource *source, uint32_t context, uint32_t *number)
+find_device_number (WplClient *client, uint32_t context, uint32_t *number)
 {
   gpointer value = NULL;
-  gboolean found = g_hash_table_lookup_extended (source->places->contexts,
+  gboolean found = g_hash_table_lookup_extended (client->places->contexts,
                                                  GUINT_TO_POINTER (context), NULL, &value);
 
   *number = GPOINTER_TO_UINT (value);
-  return found && ensure_device (source->places, *number)->name != NULL;
+  return found && ensure_device (client->places, *number)->name != NULL;
 }
 
 WplId
-wpl_places_find_device (WplSource *source, uint32_t context)
+wpl_places_find_device (WplClient *client, uint32_t context)
 {
   uint32_t number;
 
-  return find_device_number (source, context, &number) ? wpl_places_intern_device (source, number)
+  return find_device_number (client, context, &number) ? wpl_places_intern_device (client, number)
                                                        : 0;
 }
 
@@ -195,7 +195,7 @@ ensure_stream (WplPlaces *places, uint32_t context, uint32_t number)
 }
 
 static void
-write_stream (WplSource *source, const Stream *stream)
+write_stream (WplClient *client, const Stream *stream)
 {
   static const WplTrackFlags flags[] = {
       [WPL_STREAM_BLOCKING] = WPL_TRACK_BLOCKING,
@@ -205,23 +205,23 @@ write_stream (WplSource *source, const Stream *stream)
 
   if (stream->track == 0)
     return;
-  WplTrack *track = wpl_writer_edit_track (source->writer, stream->track);
+  WplTrack *track = wpl_writer_edit_track (client->writer, stream->track);
   track->flags = flags[stream->description.type];
   track->priority = stream->description.priority;
   track->name = GPOINTER_TO_UINT (g_hash_table_lookup (
-      source->places->stream_names, GUINT_TO_POINTER (stream->description.stream)));
+      client->places->stream_names, GUINT_TO_POINTER (stream->description.stream)));
 }
 
 WplId
-wpl_places_intern_stream (WplSource *source, uint32_t device, uint32_t context, uint32_t number)
+wpl_places_intern_stream (WplClient *client, uint32_t device, uint32_t context, uint32_t number)
 {
-  Stream *stream = ensure_stream (source->places, context, number);
+  Stream *stream = ensure_stream (client->places, context, number);
 
   if (G_UNLIKELY (stream->track == 0)) {
-    stream->track = wpl_source_intern_track (
-        source, (WplTrack){WPL_TRACK_STREAM, .device = wpl_places_intern_device (source, device),
+    stream->track = wpl_client_intern_track (
+        client, (WplTrack){WPL_TRACK_STREAM, .device = wpl_places_intern_device (client, device),
                            .context = context, .native_id = number});
-    write_stream (source, stream);
+    write_stream (client, stream);
   }
   return stream->track;
 }
@@ -239,41 +239,41 @@ find_by_number (WplPlaces *places, uint32_t number)
 }
 
 WplId
-wpl_places_find_stream (WplSource *source, uint32_t context, uint32_t number)
+wpl_places_find_stream (WplClient *client, uint32_t context, uint32_t number)
 {
-  const Stream *stream = context == 0 ? find_by_number (source->places, number) : NULL;
+  const Stream *stream = context == 0 ? find_by_number (client->places, number) : NULL;
   uint32_t device;
 
   if (stream)
     context = stream->description.context;
-  if (number == 0 || !find_device_number (source, context, &device))
+  if (number == 0 || !find_device_number (client, context, &device))
     return 0;
-  return wpl_places_intern_stream (source, device, context, number);
+  return wpl_places_intern_stream (client, device, context, number);
 }
 
 gboolean
-wpl_places_read_stream (WplSource *source, const void *data, size_t extra_size)
+wpl_places_read_stream (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireStream *record = data;
 
   if (record->type > WPL_STREAM_DEFAULT)
     return FALSE;
-  Stream *stream = ensure_stream (source->places, record->context, record->stream);
+  Stream *stream = ensure_stream (client->places, record->context, record->stream);
   stream->description = *record;
-  write_stream (source, stream);
+  write_stream (client, stream);
   return TRUE;
 }
 
 gboolean
-wpl_places_read_stream_name (WplSource *source, const void *data, size_t extra_size)
+wpl_places_read_stream_name (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireName *record = data;
-  WplId name = wpl_writer_intern_string (source->writer, (const char *) (record + 1));
-  const Stream *stream = find_by_number (source->places, record->id);
+  WplId name = wpl_writer_intern_string (client->writer, (const char *) (record + 1));
+  const Stream *stream = find_by_number (client->places, record->id);
 
-  g_hash_table_insert (source->places->stream_names, GUINT_TO_POINTER (record->id),
+  g_hash_table_insert (client->places->stream_names, GUINT_TO_POINTER (record->id),
                        GUINT_TO_POINTER (name));
   if (stream)
-    write_stream (source, stream);
+    write_stream (client, stream);
   return TRUE;
 }

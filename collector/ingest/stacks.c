@@ -1,4 +1,4 @@
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -59,23 +59,23 @@ find_module (const WplStacks *stacks, uint64_t address)
 }
 
 gboolean
-wpl_stacks_read_module (WplSource *source, const void *data, size_t extra_size)
+wpl_stacks_read_module (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireModule *record = data;
   const char *path = (const char *) (record + 1);
-  const Module *known = find_module (source->stacks, record->start);
+  const Module *known = find_module (client->stacks, record->start);
 
   if (known && known->span.bias == record->bias && strcmp (known->path, path) == 0)
     return TRUE;
   /* A library has taken the place of one that was unloaded. */
   if (known)
-    g_hash_table_remove_all (source->stacks->frames);
+    g_hash_table_remove_all (client->stacks->frames);
 
   g_autofree char *name = g_path_get_basename (path);
   Module module = {*record, g_strdup (path)};
   for (size_t i = 0; i < G_N_ELEMENTS (machinery); i++)
     module.is_machinery |= g_str_has_prefix (name, machinery[i]);
-  g_array_append_val (source->stacks->modules, module);
+  g_array_append_val (client->stacks->modules, module);
   return TRUE;
 }
 
@@ -93,9 +93,9 @@ ensure_symbols (WplRun *run, const char *path)
 
 /* A frame of the machinery gets no function. */
 static WplStackFrame
-describe_frame (WplSource *source, uint64_t return_address)
+describe_frame (WplClient *client, uint64_t return_address)
 {
-  const Module *module = find_module (source->stacks, return_address);
+  const Module *module = find_module (client->stacks, return_address);
   uint64_t address = return_address - (module ? module->span.bias : 0);
   WplLocation location = {0};
 
@@ -103,42 +103,42 @@ describe_frame (WplSource *source, uint64_t return_address)
     return (WplStackFrame){0};
   /* The call is the instruction before the one that it returns to. */
   if (module)
-    location = wpl_symbols_locate (ensure_symbols (source->run, module->path), address - 1);
+    location = wpl_symbols_locate (ensure_symbols (client->run, module->path), address - 1);
 
   g_autofree char *function = location.function ? wpl_name_demangle (location.function)
                                                 : g_strdup_printf ("0x%" PRIx64, address);
   return (WplStackFrame){
-      .function = wpl_writer_intern_string (source->writer, function),
-      .module = wpl_writer_intern_string (source->writer, module ? module->path : NULL),
-      .file = wpl_writer_intern_string (source->writer, location.file),
+      .function = wpl_writer_intern_string (client->writer, function),
+      .module = wpl_writer_intern_string (client->writer, module ? module->path : NULL),
+      .file = wpl_writer_intern_string (client->writer, location.file),
       .line = MAX (location.line, 0),
   };
 }
 
 static WplStackFrame
-get_frame (WplSource *source, uint64_t address)
+get_frame (WplClient *client, uint64_t address)
 {
-  WplStackFrame *frame = g_hash_table_lookup (source->stacks->frames, &address);
+  WplStackFrame *frame = g_hash_table_lookup (client->stacks->frames, &address);
 
   if (!frame) {
     frame = g_new (WplStackFrame, 1);
-    *frame = describe_frame (source, address);
-    g_hash_table_insert (source->stacks->frames, g_memdup2 (&address, sizeof address), frame);
+    *frame = describe_frame (client, address);
+    g_hash_table_insert (client->stacks->frames, g_memdup2 (&address, sizeof address), frame);
   }
   return *frame;
 }
 
 WplId
-wpl_stacks_intern (WplSource *source, const uint64_t *addresses, uint32_t n_addresses)
+wpl_stacks_intern (WplClient *client, const uint64_t *addresses, uint32_t n_addresses)
 {
   WplId caller = 0;
 
   for (uint32_t i = n_addresses; i > 0; i--) {
-    WplStackFrame frame = get_frame (source, addresses[i - 1]);
+    WplStackFrame frame = get_frame (client, addresses[i - 1]);
 
     frame.caller = caller;
     if (frame.function != 0)
-      caller = wpl_writer_intern_stack_frame (source->writer, &frame);
+      caller = wpl_writer_intern_stack_frame (client->writer, &frame);
   }
   return caller;
 }

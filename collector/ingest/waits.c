@@ -1,6 +1,6 @@
 /* A program records one CUDA event many times. Each time gets a number of its own, the sync id, and
  * a wait has that of the latest. */
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 typedef struct {
   guint64 handle;
@@ -61,76 +61,76 @@ ensure_event (WplWaits *waits, guint64 handle)
 
 /* `cuda_event` may be NULL. */
 static void
-add_action (WplSource *source, const WplWireAction *record, const CudaEvent *cuda_event)
+add_action (WplClient *client, const WplWireAction *record, const CudaEvent *cuda_event)
 {
-  if (source->run->options.gpu_only || !wpl_capture_keeps (source, record->start_ns))
+  if (client->run->options.gpu_only || !wpl_capture_keeps (client, record->start_ns))
     return;
 
   WplEvent event = {
       .start_ns = record->start_ns,
       .end_ns = record->action == WPL_ACTION_RECORD_EVENT ? record->start_ns : record->end_ns,
       .correlation = record->correlation,
-      .track = wpl_source_intern_track (
-          source,
-          (WplTrack){WPL_TRACK_SYNC, .device = wpl_places_find_device (source, record->context),
+      .track = wpl_client_intern_track (
+          client,
+          (WplTrack){WPL_TRACK_SYNC, .device = wpl_places_find_device (client, record->context),
                      .context = record->context}),
       .site =
-          wpl_source_intern_site (source,
+          wpl_client_intern_site (client,
                                   (WplSite){shown_actions[record->action].kind,
                                             .sync_kind = shown_actions[record->action].sync_kind},
                                   shown_actions[record->action].name),
   };
-  event.fields[WPL_FIELD_STREAM] = wpl_places_find_stream (source, record->context, record->stream);
+  event.fields[WPL_FIELD_STREAM] = wpl_places_find_stream (client, record->context, record->stream);
   event.fields[WPL_FIELD_CUDA_EVENT] = cuda_event ? cuda_event->id : 0;
   event.fields[WPL_FIELD_SYNC_ID] = cuda_event ? cuda_event->sync_id : 0;
-  wpl_source_add_event (source, &event);
+  wpl_client_add_event (client, &event);
 }
 
 static void
-record_event (WplSource *source, const WplWireAction *record)
+record_event (WplClient *client, const WplWireAction *record)
 {
-  WplWaits *waits = source->waits;
+  WplWaits *waits = client->waits;
   CudaEvent *event = ensure_event (waits, record->event);
 
   event->captured = g_hash_table_contains (waits->capturing, GUINT_TO_POINTER (record->stream));
   if (event->captured)
     return;
   event->sync_id = ++waits->n_recorded;
-  add_action (source, record, event);
+  add_action (client, record, event);
 }
 
 static void
-wait_in_stream (WplSource *source, const WplWireAction *record)
+wait_in_stream (WplClient *client, const WplWireAction *record)
 {
-  const CudaEvent *event = ensure_event (source->waits, record->event);
+  const CudaEvent *event = ensure_event (client->waits, record->event);
 
   /* That is how another stream joins a capture. */
-  if (event->captured && source->waits->n_captures > 0)
-    g_hash_table_add (source->waits->capturing, GUINT_TO_POINTER (record->stream));
+  if (event->captured && client->waits->n_captures > 0)
+    g_hash_table_add (client->waits->capturing, GUINT_TO_POINTER (record->stream));
   else
-    add_action (source, record, event);
+    add_action (client, record, event);
 }
 
 gboolean
-wpl_waits_read_action (WplSource *source, const void *data, size_t extra_size)
+wpl_waits_read_action (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireAction *record = data;
-  WplWaits *waits = source->waits;
-  gboolean obeys_profiler_calls = source->run->options.capture == WPL_CAPTURE_PROFILER_API;
+  WplWaits *waits = client->waits;
+  gboolean obeys_profiler_calls = client->run->options.capture == WPL_CAPTURE_PROFILER_API;
 
   switch (record->action) {
   case WPL_ACTION_RECORD_EVENT:
-    record_event (source, record);
+    record_event (client, record);
     return TRUE;
   case WPL_ACTION_STREAM_WAIT_EVENT:
-    wait_in_stream (source, record);
+    wait_in_stream (client, record);
     return TRUE;
   case WPL_ACTION_SYNC_EVENT:
-    add_action (source, record, ensure_event (waits, record->event));
+    add_action (client, record, ensure_event (waits, record->event));
     return TRUE;
   case WPL_ACTION_SYNC_STREAM:
   case WPL_ACTION_SYNC_CONTEXT:
-    add_action (source, record, NULL);
+    add_action (client, record, NULL);
     return TRUE;
   case WPL_ACTION_BEGIN_CAPTURE:
     waits->n_captures++;
@@ -142,11 +142,11 @@ wpl_waits_read_action (WplSource *source, const void *data, size_t extra_size)
     return TRUE;
   case WPL_ACTION_PROFILER_START:
     if (obeys_profiler_calls)
-      wpl_capture_start (source, record->end_ns);
+      wpl_capture_start (client, record->end_ns);
     return TRUE;
   case WPL_ACTION_PROFILER_STOP:
     if (obeys_profiler_calls)
-      wpl_capture_stop (source, record->start_ns);
+      wpl_capture_stop (client, record->start_ns);
     return TRUE;
   default:
     return FALSE;

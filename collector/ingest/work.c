@@ -1,4 +1,4 @@
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 #include <glib/gi18n.h>
 
@@ -60,74 +60,74 @@ wpl_work_free (WplWork *work)
 }
 
 gboolean
-wpl_work_has_any (WplSource *source)
+wpl_work_has_any (WplClient *client)
 {
-  return source->work->has_any;
+  return client->work->has_any;
 }
 
 gboolean
-wpl_work_read_kernel_name (WplSource *source, const void *data, size_t extra_size)
+wpl_work_read_kernel_name (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireName *record = data;
 
   if (record->id >= WPL_WIRE_MAX_NAMES)
     return FALSE;
-  g_free (source->work->names[record->id].name);
-  source->work->names[record->id] = (KernelName){g_strdup ((const char *) (record + 1))};
+  g_free (client->work->names[record->id].name);
+  client->work->names[record->id] = (KernelName){g_strdup ((const char *) (record + 1))};
   return TRUE;
 }
 
 /* Returns whether the work becomes an event. */
 static gboolean
-admit (WplSource *source, const WplWireWork *work, const char *name)
+admit (WplClient *client, const WplWireWork *work, const char *name)
 {
-  source->work->has_any = TRUE;
+  client->work->has_any = TRUE;
   if (work->unfinished) {
-    if (source->work->arriving->len < WPL_WIRE_MAX_UNFINISHED)
-      g_array_append_val (source->work->arriving, ((Unfinished){g_strdup (name), work->stream}));
+    if (client->work->arriving->len < WPL_WIRE_MAX_UNFINISHED)
+      g_array_append_val (client->work->arriving, ((Unfinished){g_strdup (name), work->stream}));
     return FALSE;
   }
 
   /* The GPU has moved on, so the last list of unfinished work no longer holds. */
-  source->work->n_unfinished = 0;
+  client->work->n_unfinished = 0;
   if (work->start_ns == 0) {
-    wpl_source_report (
-        source, (WplProblem){"untimed-records", .severity = WPL_SEVERITY_LOSS},
+    wpl_client_report (
+        client, (WplProblem){"untimed-records", .severity = WPL_SEVERITY_LOSS},
         _("CUPTI gave no times for some kernels, copies or memsets, so they are "
                          "left out. That happens when it runs out of GPU memory for its records, "
                          "when their context fails, or when another profiler flushes them early."));
     return FALSE;
   }
-  return wpl_capture_keeps_work (source, work);
+  return wpl_capture_keeps_work (client, work);
 }
 
 static void
-add_work (WplSource *source, const WplWireWork *work, const WplSite *site, WplEvent *event)
+add_work (WplClient *client, const WplWireWork *work, const WplSite *site, WplEvent *event)
 {
   event->start_ns = work->start_ns;
   event->end_ns = work->end_ns;
   event->correlation = work->correlation;
-  event->track = wpl_places_intern_stream (source, work->device, work->context, work->stream);
-  event->site = wpl_writer_intern_site (source->writer, site);
+  event->track = wpl_places_intern_stream (client, work->device, work->context, work->stream);
+  event->site = wpl_writer_intern_site (client->writer, site);
   event->fields[WPL_FIELD_GRAPH] = work->graph;
   event->fields[WPL_FIELD_GRAPH_NODE] = (int64_t) work->graph_node;
-  wpl_source_add_event (source, event);
-  source->run->seen.n_gpu_events++;
+  wpl_client_add_event (client, event);
+  client->run->seen.n_gpu_events++;
 }
 
 gboolean
-wpl_work_read_kernel (WplSource *source, const void *data, size_t extra_size)
+wpl_work_read_kernel (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireKernel *record = data;
 
-  if (record->name >= WPL_WIRE_MAX_NAMES || !source->work->names[record->name].name)
+  if (record->name >= WPL_WIRE_MAX_NAMES || !client->work->names[record->name].name)
     return FALSE;
 
-  KernelName *name = &source->work->names[record->name];
-  if (!admit (source, &record->work, name->name))
+  KernelName *name = &client->work->names[record->name];
+  if (!admit (client, &record->work, name->name))
     return TRUE;
   if (name->id == 0)
-    name->id = wpl_writer_intern_string (source->writer, *name->name ? name->name : "(unnamed)");
+    name->id = wpl_writer_intern_string (client->writer, *name->name ? name->name : "(unnamed)");
 
   const WplSite site = {
       .kind = WPL_KIND_KERNEL,
@@ -142,7 +142,7 @@ wpl_work_read_kernel (WplSource *source, const void *data, size_t extra_size)
       .local_bytes = record->local_bytes,
       .shared_limit_bytes = record->shared_limit_bytes,
   };
-  add_work (source, &record->work, &site, &(WplEvent){0});
+  add_work (client, &record->work, &site, &(WplEvent){0});
   return TRUE;
 }
 
@@ -154,20 +154,20 @@ known_or_0 (uint32_t kind, uint32_t n_known)
 }
 
 static void
-add_transfer (WplSource *source, const WplWireTransfer *record, WplSite site)
+add_transfer (WplClient *client, const WplWireTransfer *record, WplSite site)
 {
   site.flags = record->async ? WPL_SITE_ASYNC : 0;
   site.source_memory = known_or_0 (record->source_memory, WPL_N_MEMORY_KINDS);
   site.target_memory = known_or_0 (record->target_memory, WPL_N_MEMORY_KINDS);
   add_work (
-      source, &record->work, &site,
+      client, &record->work, &site,
       &(WplEvent){
           .fields = {
               [WPL_FIELD_BYTES] = (int64_t) record->bytes, [WPL_FIELD_COUNT] = record->count}});
 }
 
 gboolean
-wpl_work_read_copy (WplSource *source, const void *data, size_t extra_size)
+wpl_work_read_copy (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireTransfer *record = data;
   WplCopyKind kind = known_or_0 (record->copy_kind, WPL_N_COPY_KINDS);
@@ -175,28 +175,28 @@ wpl_work_read_copy (WplSource *source, const void *data, size_t extra_size)
 
   g_strlcpy (g_stpcpy (name, "Memcpy "), wpl_copy_kind_get_id (kind),
              sizeof name - sizeof "Memcpy ");
-  if (admit (source, &record->work, name))
-    add_transfer (source, record,
-                  (WplSite){WPL_KIND_MEMCPY, wpl_writer_intern_string (source->writer, name),
+  if (admit (client, &record->work, name))
+    add_transfer (client, record,
+                  (WplSite){WPL_KIND_MEMCPY, wpl_writer_intern_string (client->writer, name),
                             .copy_kind = kind});
   return TRUE;
 }
 
 gboolean
-wpl_work_read_memset (WplSource *source, const void *data, size_t extra_size)
+wpl_work_read_memset (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireTransfer *record = data;
 
-  if (admit (source, &record->work, "Memset"))
-    add_transfer (source, record,
-                  (WplSite){WPL_KIND_MEMSET, wpl_writer_intern_string (source->writer, "Memset")});
+  if (admit (client, &record->work, "Memset"))
+    add_transfer (client, record,
+                  (WplSite){WPL_KIND_MEMSET, wpl_writer_intern_string (client->writer, "Memset")});
   return TRUE;
 }
 
 void
-wpl_work_note_flush (WplSource *source, uint64_t n_unfinished)
+wpl_work_note_flush (WplClient *client, uint64_t n_unfinished)
 {
-  WplWork *work = source->work;
+  WplWork *work = client->work;
   GArray *previous = work->unfinished;
 
   work->unfinished = work->arriving;
@@ -225,28 +225,28 @@ list_unfinished (const WplWork *work)
 }
 
 void
-wpl_work_end (WplSource *source, const WplSourceEnd *end)
+wpl_work_end (WplClient *client, const WplClientEnd *end)
 {
-  if (source->work->n_unfinished == 0)
+  if (client->work->n_unfinished == 0)
     return;
 
-  g_autofree char *list = list_unfinished (source->work);
+  g_autofree char *list = list_unfinished (client->work);
   WplProblem problem = {"unfinished-launches", .severity = WPL_SEVERITY_WARNING,
-                        .count = (int64_t) MIN (source->work->n_unfinished, INT64_MAX)};
+                        .count = (int64_t) MIN (client->work->n_unfinished, INT64_MAX)};
 
-  if (wpl_calls_saw_fatal_error (source))
-    wpl_source_report (source, problem,
+  if (wpl_calls_saw_fatal_error (client))
+    wpl_client_report (client, problem,
                        _("GPU work did not finish, because of the error. The first is the likely "
                          "cause: %s."),
                           list);
   else if (end->ending == WPL_ENDING_EXIT && !end->still_running)
-    wpl_source_report (
-        source, problem,
+    wpl_client_report (
+        client, problem,
         _("The program exited before its GPU work had finished, so that work has no "
                          "times: %s. Call cudaDeviceSynchronize() before it exits."),
            list);
   else
-    wpl_source_report (source, problem,
+    wpl_client_report (client, problem,
                        _("GPU work was launched and not seen to finish. If the program hung, the "
                          "first is the likely cause: %s."),
                           list);

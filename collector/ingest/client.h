@@ -51,7 +51,7 @@ typedef struct {
   WplMemory *memory;
   WplStacks *stacks;
   WplCapture *capture;
-} WplSource;
+} WplClient;
 
 /* How and when the recording of a process ended. */
 typedef struct {
@@ -60,28 +60,28 @@ typedef struct {
   WplEnding ending;
   int code;
   const WplWireThread *threads; /* WPL_WIRE_MAX_THREADS of them */
-} WplSourceEnd;
+} WplClientEnd;
 
 /* A record's struct is followed by `extra_size` bytes, and then by zeros. Returns FALSE if the
  * record makes no sense. */
-typedef gboolean WplRecordFunc (WplSource *source, const void *record, size_t extra_size);
+typedef gboolean WplRecordFunc (WplClient *client, const void *record, size_t extra_size);
 
-/* source.c */
-WplSource *wpl_source_new (WplRun *run, WplId process, int64_t pid);
-void wpl_source_free (WplSource *source);
-void wpl_source_read (WplSource *source, const WplRingRecord *record);
-void wpl_source_end (WplSource *source, const WplSourceEnd *end);
-void wpl_source_add_event (WplSource *source, const WplEvent *event);
-WplId wpl_source_intern_track (WplSource *source, WplTrack track);
-WplId wpl_source_intern_site (WplSource *source, WplSite site, const char *name);
+/* client.c */
+WplClient *wpl_client_new (WplRun *run, WplId process, int64_t pid);
+void wpl_client_free (WplClient *client);
+void wpl_client_read (WplClient *client, const WplRingRecord *record);
+void wpl_client_end (WplClient *client, const WplClientEnd *end);
+void wpl_client_add_event (WplClient *client, const WplEvent *event);
+WplId wpl_client_intern_track (WplClient *client, WplTrack track);
+WplId wpl_client_intern_site (WplClient *client, WplSite site, const char *name);
 
 /* `problem` lacks its process and its message, which is formatted from the rest. */
-void wpl_source_report (WplSource *source, WplProblem problem, const char *format, ...)
+void wpl_client_report (WplClient *client, WplProblem problem, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 
 /* Takes `message`. It is reported only if the whole run has no GPU work, because launchers and
  * helpers often just look at the GPUs. */
-void wpl_source_explain_idleness (WplSource *source, const char *kind, int64_t count,
+void wpl_client_explain_idleness (WplClient *client, const char *kind, int64_t count,
                                   char *message);
 
 /* The piece of text after `text`, or "" if the record's `end` comes first. */
@@ -92,31 +92,31 @@ WplPlaces *wpl_places_new (void);
 void wpl_places_free (WplPlaces *places);
 WplRecordFunc wpl_places_read_device, wpl_places_read_context, wpl_places_read_stream,
     wpl_places_read_stream_name;
-gboolean wpl_places_has_context (WplSource *source);
-WplId wpl_places_intern_device (WplSource *source, uint32_t device);
-WplId wpl_places_intern_stream (WplSource *source, uint32_t device, uint32_t context,
+gboolean wpl_places_has_context (WplClient *client);
+WplId wpl_places_intern_device (WplClient *client, uint32_t device);
+WplId wpl_places_intern_stream (WplClient *client, uint32_t device, uint32_t context,
                                 uint32_t stream);
 /* These two return 0 if the place is not known. `context` may be 0 for a stream. */
-WplId wpl_places_find_device (WplSource *source, uint32_t context);
-WplId wpl_places_find_stream (WplSource *source, uint32_t context, uint32_t stream);
+WplId wpl_places_find_device (WplClient *client, uint32_t context);
+WplId wpl_places_find_stream (WplClient *client, uint32_t context, uint32_t stream);
 
 /* work.c: kernels, copies and memsets */
 WplWork *wpl_work_new (void);
 void wpl_work_free (WplWork *work);
 WplRecordFunc wpl_work_read_kernel_name, wpl_work_read_kernel, wpl_work_read_copy,
     wpl_work_read_memset;
-void wpl_work_note_flush (WplSource *source, uint64_t n_unfinished);
-void wpl_work_end (WplSource *source, const WplSourceEnd *end);
+void wpl_work_note_flush (WplClient *client, uint64_t n_unfinished);
+void wpl_work_end (WplClient *client, const WplClientEnd *end);
 /* Whether any arrived, also if it was unfinished or left out. */
-gboolean wpl_work_has_any (WplSource *source);
+gboolean wpl_work_has_any (WplClient *client);
 
 /* calls.c: API calls, and the overhead within them */
 WplCalls *wpl_calls_new (void);
 void wpl_calls_free (WplCalls *calls);
 WplRecordFunc wpl_calls_read_name, wpl_calls_read_thread_name, wpl_calls_read_call,
     wpl_calls_read_stack, wpl_calls_read_overhead;
-void wpl_calls_end (WplSource *source, const WplSourceEnd *end);
-gboolean wpl_calls_saw_fatal_error (WplSource *source);
+void wpl_calls_end (WplClient *client, const WplClientEnd *end);
+gboolean wpl_calls_saw_fatal_error (WplClient *client);
 
 /* waits.c: synchronisation and events */
 WplWaits *wpl_waits_new (void);
@@ -127,29 +127,29 @@ WplRecordFunc wpl_waits_read_action;
 WplRanges *wpl_ranges_new (void);
 void wpl_ranges_free (WplRanges *ranges);
 WplRecordFunc wpl_ranges_read;
-void wpl_ranges_end (WplSource *source, const WplSourceEnd *end);
+void wpl_ranges_end (WplClient *client, const WplClientEnd *end);
 
 /* memory.c: allocations and unified memory */
 WplMemory *wpl_memory_new (void);
 void wpl_memory_free (WplMemory *memory);
 WplRecordFunc wpl_memory_read_allocation, wpl_memory_read_unified;
-void wpl_memory_write_until (WplSource *source, int64_t time_ns);
+void wpl_memory_write_until (WplClient *client, int64_t time_ns);
 
 /* stacks.c: call stacks */
 WplStacks *wpl_stacks_new (void);
 void wpl_stacks_free (WplStacks *stacks);
 WplRecordFunc wpl_stacks_read_module;
-WplId wpl_stacks_intern (WplSource *source, const uint64_t *addresses, uint32_t n_addresses);
+WplId wpl_stacks_intern (WplClient *client, const uint64_t *addresses, uint32_t n_addresses);
 
 /* capture.c: the parts of the run that are kept */
 WplCapture *wpl_capture_new (void);
 void wpl_capture_free (WplCapture *capture);
-void wpl_capture_start (WplSource *source, int64_t time_ns);
-void wpl_capture_stop (WplSource *source, int64_t time_ns);
-void wpl_capture_note_call (WplSource *source, uint32_t correlation);
-gboolean wpl_capture_keeps (WplSource *source, int64_t time_ns);
-gboolean wpl_capture_keeps_work (WplSource *source, const WplWireWork *work);
-void wpl_capture_end (WplSource *source);
+void wpl_capture_start (WplClient *client, int64_t time_ns);
+void wpl_capture_stop (WplClient *client, int64_t time_ns);
+void wpl_capture_note_call (WplClient *client, uint32_t correlation);
+gboolean wpl_capture_keeps (WplClient *client, int64_t time_ns);
+gboolean wpl_capture_keeps_work (WplClient *client, const WplWireWork *work);
+void wpl_capture_end (WplClient *client);
 
 /* explain.c: what CUPTI's and CUDA's failures mean */
 WplRecordFunc wpl_explain_status;

@@ -1,14 +1,14 @@
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 
 #include <glib/gi18n.h>
 #include <string.h>
 
-WplSource *
-wpl_source_new (WplRun *run, WplId process, int64_t pid)
+WplClient *
+wpl_client_new (WplRun *run, WplId process, int64_t pid)
 {
-  WplSource *source = g_new (WplSource, 1);
+  WplClient *client = g_new (WplClient, 1);
 
-  *source = (WplSource){
+  *client = (WplClient){
       .run = run,
       .writer = run->writer,
       .process = process,
@@ -24,47 +24,47 @@ wpl_source_new (WplRun *run, WplId process, int64_t pid)
       .stacks = wpl_stacks_new (),
       .capture = wpl_capture_new (),
   };
-  return source;
+  return client;
 }
 
 void
-wpl_source_free (WplSource *source)
+wpl_client_free (WplClient *client)
 {
-  wpl_places_free (source->places);
-  wpl_work_free (source->work);
-  wpl_calls_free (source->calls);
-  wpl_waits_free (source->waits);
-  wpl_ranges_free (source->ranges);
-  wpl_memory_free (source->memory);
-  wpl_stacks_free (source->stacks);
-  wpl_capture_free (source->capture);
-  g_free (source->name);
-  g_free (source);
+  wpl_places_free (client->places);
+  wpl_work_free (client->work);
+  wpl_calls_free (client->calls);
+  wpl_waits_free (client->waits);
+  wpl_ranges_free (client->ranges);
+  wpl_memory_free (client->memory);
+  wpl_stacks_free (client->stacks);
+  wpl_capture_free (client->capture);
+  g_free (client->name);
+  g_free (client);
 }
 
 void
-wpl_source_add_event (WplSource *source, const WplEvent *event)
+wpl_client_add_event (WplClient *client, const WplEvent *event)
 {
-  wpl_writer_add_event (source->writer, event);
-  source->run->seen.n_events++;
+  wpl_writer_add_event (client->writer, event);
+  client->run->seen.n_events++;
 }
 
 WplId
-wpl_source_intern_track (WplSource *source, WplTrack track)
+wpl_client_intern_track (WplClient *client, WplTrack track)
 {
-  track.process = source->process;
-  return wpl_writer_intern_track (source->writer, &track);
+  track.process = client->process;
+  return wpl_writer_intern_track (client->writer, &track);
 }
 
 WplId
-wpl_source_intern_site (WplSource *source, WplSite site, const char *name)
+wpl_client_intern_site (WplClient *client, WplSite site, const char *name)
 {
-  site.name = wpl_writer_intern_string (source->writer, name);
-  return wpl_writer_intern_site (source->writer, &site);
+  site.name = wpl_writer_intern_string (client->writer, name);
+  return wpl_writer_intern_site (client->writer, &site);
 }
 
 void
-wpl_source_report (WplSource *source, WplProblem problem, const char *format, ...)
+wpl_client_report (WplClient *client, WplProblem problem, const char *format, ...)
 {
   va_list arguments;
 
@@ -73,17 +73,17 @@ wpl_source_report (WplSource *source, WplProblem problem, const char *format, ..
   va_end (arguments);
 
   problem.message = message;
-  problem.process = source->process;
+  problem.process = client->process;
   problem.count = MAX (problem.count, 1);
-  wpl_writer_add_problem (source->writer, &problem);
+  wpl_writer_add_problem (client->writer, &problem);
 }
 
 void
-wpl_source_explain_idleness (WplSource *source, const char *kind, int64_t count, char *message)
+wpl_client_explain_idleness (WplClient *client, const char *kind, int64_t count, char *message)
 {
-  const WplProblem problem = {kind, message, WPL_SEVERITY_WARNING, source->process, count};
+  const WplProblem problem = {kind, message, WPL_SEVERITY_WARNING, client->process, count};
 
-  g_array_append_val (source->run->idleness, problem);
+  g_array_append_val (client->run->idleness, problem);
 }
 
 const char *
@@ -106,7 +106,7 @@ append_argument (GString *command, const char *argument)
 }
 
 static gboolean
-read_process (WplSource *source, const void *data, size_t extra_size)
+read_process (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireProcess *record = data;
   const char *name = (const char *) (record + 1);
@@ -120,32 +120,32 @@ read_process (WplSource *source, const void *data, size_t extra_size)
     argument = wpl_next_text (argument, end);
   }
 
-  WplId name_id = wpl_writer_intern_string (source->writer, name);
-  WplId command_id = wpl_writer_intern_string (source->writer, command->str);
-  WplProcess *process = wpl_writer_edit_process (source->writer, source->process);
+  WplId name_id = wpl_writer_intern_string (client->writer, name);
+  WplId command_id = wpl_writer_intern_string (client->writer, command->str);
+  WplProcess *process = wpl_writer_edit_process (client->writer, client->process);
   process->name = name_id;
   process->command = command_id;
   process->parent_pid = record->parent_pid;
   process->rank = MAX (record->rank, -1);
-  g_free (source->name);
-  source->name = g_utf8_make_valid (name, -1);
+  g_free (client->name);
+  client->name = g_utf8_make_valid (name, -1);
 
   if (*variables) {
-    g_autofree char *key = g_strdup_printf ("process.%u.rank_variables", source->process);
+    g_autofree char *key = g_strdup_printf ("process.%u.rank_variables", client->process);
     g_autofree char *value = g_utf8_make_valid (variables, -1);
-    wpl_writer_set_meta (source->writer, key, value);
+    wpl_writer_set_meta (client->writer, key, value);
   }
   return TRUE;
 }
 
 static gboolean
-read_flushed (WplSource *source, const void *data, size_t extra_size)
+read_flushed (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireFlushed *record = data;
 
-  source->flushed_ns = record->time_ns;
-  wpl_work_note_flush (source, record->n_unfinished);
-  wpl_memory_write_until (source, record->time_ns);
+  client->flushed_ns = record->time_ns;
+  wpl_work_note_flush (client, record->n_unfinished);
+  wpl_memory_write_until (client, record->time_ns);
   return TRUE;
 }
 
@@ -177,48 +177,48 @@ static const struct {
 };
 
 void
-wpl_source_read (WplSource *source, const WplRingRecord *record)
+wpl_client_read (WplClient *client, const WplRingRecord *record)
 {
   uint32_t kind = record->kind;
 
   if (kind >= WPL_WIRE_N_KINDS || !readers[kind].read || record->size < readers[kind].size ||
-      !readers[kind].read (source, record->payload, record->size - readers[kind].size))
-    wpl_source_report (source, (WplProblem){"damaged-records", .severity = WPL_SEVERITY_LOSS},
+      !readers[kind].read (client, record->payload, record->size - readers[kind].size))
+    wpl_client_report (client, (WplProblem){"damaged-records", .severity = WPL_SEVERITY_LOSS},
                        _("Records made no sense and were left out. The program has probably "
                          "written to memory that is not its own: check it with AddressSanitizer "
                          "or Valgrind."));
 }
 
 static void
-report_cut (WplSource *source, const WplSourceEnd *end)
+report_cut (WplClient *client, const WplClientEnd *end)
 {
-  WplProblem cut = {"cut-short", .severity = WPL_SEVERITY_LOSS, .start_ns = source->flushed_ns,
+  WplProblem cut = {"cut-short", .severity = WPL_SEVERITY_LOSS, .start_ns = client->flushed_ns,
                     .end_ns = end->time_ns};
 
   if (end->still_running)
-    wpl_source_report (source, (WplProblem){"still-running", .severity = WPL_SEVERITY_NOTE},
+    wpl_client_report (client, (WplProblem){"still-running", .severity = WPL_SEVERITY_NOTE},
                        _("%s (process %d) was still running when the recording ended."),
-                          source->name, (int) source->pid);
+                          client->name, (int) client->pid);
   else if (end->ending == WPL_ENDING_UNKNOWN)
-    wpl_source_report (source, cut,
+    wpl_client_report (client, cut,
                        _("%s (process %d) was killed or crashed. GPU work that finished in its "
                          "last tenth of a second may be missing."),
-                          source->name, (int) source->pid);
+                          client->name, (int) client->pid);
 }
 
 void
-wpl_source_end (WplSource *source, const WplSourceEnd *end)
+wpl_client_end (WplClient *client, const WplClientEnd *end)
 {
   if (!end->still_running && (end->ending == WPL_ENDING_EXIT || end->ending == WPL_ENDING_SIGNAL))
-    wpl_writer_edit_process (source->writer, source->process)->exit_status =
+    wpl_writer_edit_process (client->writer, client->process)->exit_status =
         (end->code & 0xff) + (end->ending == WPL_ENDING_SIGNAL ? 128 : 0);
 
-  source->run->has_work |= wpl_work_has_any (source);
-  if (source->traced)
-    report_cut (source, end);
-  wpl_calls_end (source, end);
-  wpl_work_end (source, end);
-  wpl_ranges_end (source, end);
-  wpl_memory_write_until (source, INT64_MAX);
-  wpl_capture_end (source);
+  client->run->has_work |= wpl_work_has_any (client);
+  if (client->traced)
+    report_cut (client, end);
+  wpl_calls_end (client, end);
+  wpl_work_end (client, end);
+  wpl_ranges_end (client, end);
+  wpl_memory_write_until (client, INT64_MAX);
+  wpl_capture_end (client);
 }
