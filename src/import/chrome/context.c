@@ -273,12 +273,29 @@ wpl_chrome_add (WplChrome *chrome, const WplSite *site, WplEvent *event)
 }
 
 void
+wpl_chrome_add_named (WplChrome *chrome, WplKind kind, WplId name, WplEvent *event)
+{
+  size_t slot = name % G_N_ELEMENTS (chrome->sites);
+
+  if (chrome->sites[slot].id == 0 || chrome->sites[slot].name != name ||
+      chrome->sites[slot].kind != kind) {
+    chrome->sites[slot].kind = kind;
+    chrome->sites[slot].name = name;
+    chrome->sites[slot].id = wpl_writer_intern_site (chrome->writer, &(WplSite){kind, name});
+  }
+  event->site = chrome->sites[slot].id;
+  event->start_ns = chrome->start_ns;
+  event->end_ns = chrome->end_ns;
+  wpl_chrome_write (chrome, event);
+}
+
+void
 wpl_chrome_add_sample (WplChrome *chrome, const WplTrack *counter, double value)
 {
   WplEvent event = {.track = wpl_chrome_intern_track (chrome, counter)};
 
   wpl_event_set_value (&event, value);
-  wpl_chrome_add (chrome, &(WplSite){.kind = WPL_KIND_SAMPLE, .name = counter->label}, &event);
+  wpl_chrome_add_named (chrome, WPL_KIND_SAMPLE, counter->label, &event);
 }
 
 static void

@@ -66,6 +66,12 @@ typedef struct {
   gboolean owner_is_unclaimed;
   gboolean has_too_many_tracks;
 
+  struct {
+    WplKind kind;
+    WplId name;
+    WplId id;
+  } sites[1024]; /* the latest, by name */
+
   GArray *work_at_zero;
   int64_t n_events;
   int64_t first_ns;
@@ -144,6 +150,7 @@ WplId wpl_chrome_get_thread_track (WplChrome *chrome, WplChromeThread *thread, W
 
 /* Each gives `event` its site and the current event's times, and adds it. */
 void wpl_chrome_add (WplChrome *chrome, const WplSite *site, WplEvent *event);
+void wpl_chrome_add_named (WplChrome *chrome, WplKind kind, WplId name, WplEvent *event);
 void wpl_chrome_add_gpu_work (WplChrome *chrome, WplSite *site, WplEvent *event);
 
 void wpl_chrome_add_sample (WplChrome *chrome, const WplTrack *counter, double value);

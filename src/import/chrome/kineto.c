@@ -1,16 +1,17 @@
 #include "import/chrome/kineto.h"
 
+#include "import/chrome/kineto-memory.h"
 #include "import/chrome/kineto-metadata.h"
 #include "import/chrome/kineto-syncs.h"
 #include "import/chrome/transfer.h"
 
 #define SOURCE "PyTorch profiler"
-#define DEVICE_TYPE_CPU 0
 
 struct WplKineto {
   WplChrome *chrome;
   WplKinetoSyncs *syncs;
   WplKinetoMetadata metadata;
+  WplKinetoMemory memory;
   gboolean is_recognised;
   WplId caller;          /* the process of the latest API call */
   gboolean has_callers;  /* several */
@@ -93,12 +94,12 @@ static void
 read_host_interval (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
-  WplSite site = {.kind = category->kind, .name = wpl_chrome_intern_name (chrome)};
+  WplId name = wpl_chrome_intern_name (chrome);
   WplEvent event = start_event (chrome);
 
   event.track = wpl_chrome_get_thread_track (chrome, get_host_thread (chrome), category->track);
   event.fields[WPL_FIELD_DETAIL] = wpl_chrome_intern_detail (chrome, WPL_KEY_NOT_DETAIL);
-  wpl_chrome_add (chrome, &site, &event);
+  wpl_chrome_add_named (chrome, category->kind, name, &event);
 }
 
 /* ROCm lists a call's pointers among its arguments; they would make every detail different. */
@@ -107,11 +108,11 @@ read_call (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
   WplChromeThread *thread = get_host_thread (chrome);
-  WplSite site = {.kind = category->kind, .name = wpl_chrome_intern_name (chrome)};
+  WplId name = wpl_chrome_intern_name (chrome);
   WplEvent event = start_event (chrome);
 
   event.track = wpl_chrome_get_thread_track (chrome, thread, category->track);
-  wpl_chrome_add (chrome, &site, &event);
+  wpl_chrome_add_named (chrome, category->kind, name, &event);
   wpl_kineto_syncs_read_call (kineto->syncs, thread->process->id, event.correlation);
   kineto->has_callers |= kineto->caller != 0 && kineto->caller != thread->process->id;
   kineto->caller = thread->process->id;
@@ -122,9 +123,10 @@ read_overhead (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
   WplTrack track = {.kind = category->track, .process = wpl_chrome_get_owner (chrome)};
-  WplSite site = {.kind = category->kind, .name = wpl_chrome_intern_name (chrome)};
+  WplId name = wpl_chrome_intern_name (chrome);
 
-  wpl_chrome_add (chrome, &site, &(WplEvent){.track = wpl_chrome_intern_track (chrome, &track)});
+  wpl_chrome_add_named (chrome, category->kind, name,
+                        &(WplEvent){.track = wpl_chrome_intern_track (chrome, &track)});
 }
 
 static int64_t
@@ -229,12 +231,12 @@ read_gpu_range (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
   WplTrack track = describe_gpu_track (kineto, category->track);
-  WplSite site = {.kind = category->kind, .name = wpl_chrome_intern_name (chrome)};
+  WplId name = wpl_chrome_intern_name (chrome);
   WplEvent event = start_event (chrome);
 
   event.track = wpl_chrome_intern_track (chrome, &track);
   event.fields[WPL_FIELD_DETAIL] = wpl_chrome_intern_detail (chrome, WPL_KEY_NOT_DETAIL);
-  wpl_chrome_add (chrome, &site, &event);
+  wpl_chrome_add_named (chrome, category->kind, name, &event);
 }
 
 static void
@@ -308,48 +310,6 @@ wpl_kineto_read_interval (WplKineto *kineto)
   return kineto->is_recognised && wpl_json_equals (name, "Trace");
 }
 
-static void
-add_memory_sample (WplChrome *chrome, WplTrack counter, WplKey key, const char *label)
-{
-  int64_t bytes = wpl_chrome_int_arg (chrome, key, -1);
-
-  if (bytes < 0)
-    return;
-  counter.kind = WPL_TRACK_COUNTER;
-  counter.label = wpl_writer_intern_string (chrome->writer, label);
-  counter.unit = wpl_writer_intern_string (chrome->writer, "B");
-  wpl_chrome_add_sample (chrome, &counter, (double) bytes);
-}
-
-/* These are PyTorch's tensors, from its own pool; cudaMalloc shows among the calls. */
-static void
-read_memory (WplChrome *chrome)
-{
-  gboolean on_gpu = wpl_chrome_int_arg (chrome, WPL_KEY_MEMORY_DEVICE_TYPE, 0) != DEVICE_TYPE_CPU;
-  int64_t bytes = wpl_chrome_int_arg (chrome, WPL_KEY_MEMORY_BYTES, 0);
-  WplTrack track = {.kind = WPL_TRACK_ALLOCATIONS,
-                    .process = get_host_thread (chrome)->process->id};
-  WplSite site = {
-      .kind = WPL_KIND_ALLOCATION,
-      .name = wpl_writer_intern_string (chrome->writer,
-                                        bytes < 0 ? "Tensor release" : "Tensor allocation"),
-      .target_memory = on_gpu ? WPL_MEMORY_DEVICE : WPL_MEMORY_UNKNOWN,
-  };
-  WplEvent event = {
-      .fields[WPL_FIELD_BYTES] = bytes,
-      .fields[WPL_FIELD_ADDRESS] = wpl_chrome_int_arg (chrome, WPL_KEY_MEMORY_ADDRESS, 0),
-  };
-
-  if (on_gpu)
-    track.device =
-        wpl_chrome_get_device (chrome, wpl_chrome_int_arg (chrome, WPL_KEY_MEMORY_DEVICE, 0));
-  event.track = wpl_chrome_intern_track (chrome, &track);
-  wpl_chrome_add (chrome, &site, &event);
-  add_memory_sample (chrome, track, WPL_KEY_MEMORY_ALLOCATED, "Tensor memory");
-  if (on_gpu)
-    add_memory_sample (chrome, track, WPL_KEY_MEMORY_RESERVED, "Reserved memory");
-}
-
 gboolean
 wpl_kineto_read_instant (WplKineto *kineto)
 {
@@ -358,7 +318,7 @@ wpl_kineto_read_instant (WplKineto *kineto)
   const WplJsonValue *name = wpl_chrome_field (chrome, WPL_KEY_NAME);
 
   if (wpl_json_equals (name, "[memory]") && wpl_chrome_has_arg (chrome, WPL_KEY_MEMORY_BYTES))
-    read_memory (chrome);
+    wpl_kineto_memory_read (&kineto->memory, chrome, get_host_thread (chrome)->process->id);
   else if (wpl_json_equals (wpl_chrome_field (chrome, WPL_KEY_CAT), "cpu_instant_event"))
     read_host_interval (kineto, &mark);
   else

@@ -4,6 +4,7 @@ import_sources += files(
   'faults.c',
   'generic.c',
   'keys.c',
+  'kineto-memory.c',
   'kineto-metadata.c',
   'kineto-syncs.c',
   'kineto.c',

@@ -2,13 +2,16 @@
 
 #include "import/chrome/scan.h"
 
-#define MAX_JOINT_BYTES 56
+#define MAX_JOINT_BYTES 44
+#define N_QUICK_WORDS 2
+#define QUICK_BYTES (N_QUICK_WORDS * sizeof (uint64_t))
 #define N_WAYS 4
 #define KEY_CLOSER WPL_N_KEYS /* stands for the closing brace in a joint */
 #define KEY_OPENER WPL_N_KEYS /* and for the opening one, as the key before */
 
 /* The text from the end of one value to the start of the next, or past the closing brace. */
 typedef struct {
+  uint64_t masks[N_QUICK_WORDS]; /* of the bytes of `text` in its first words */
   char text[MAX_JOINT_BYTES];
   guint8 size;
   guint8 key;
@@ -158,12 +161,33 @@ parse_container (WplJsonParser *parser, const char *p, int depth, WplJsonValue *
   return p;
 }
 
+static inline uint64_t
+load_word (const char *p, int index)
+{
+  uint64_t word;
+
+  memcpy (&word, p + index * sizeof word, sizeof word);
+  return word;
+}
+
+static inline gboolean
+matches_joint (const Joint *joint, const char *p)
+{
+  uint64_t difference = 0;
+
+  for (int i = 0; i < N_QUICK_WORDS; i++)
+    difference |= (load_word (p, i) & joint->masks[i]) ^ load_word (joint->text, i);
+  return difference == 0 &&
+         (joint->size <= QUICK_BYTES ||
+          memcmp (p + QUICK_BYTES, joint->text + QUICK_BYTES, joint->size - QUICK_BYTES) == 0);
+}
+
 static inline const Joint *
 find_joint (const Joint *ways, const char *p)
 {
   for (int way = 0; way < N_WAYS && ways[way].size > 0; way++) {
     /* White space after it would have been part of it. */
-    if (memcmp (p, ways[way].text, ways[way].size) == 0 &&
+    if (matches_joint (&ways[way], p) &&
         ((guchar) p[ways[way].size] > ' ' || ways[way].key == KEY_CLOSER))
       return &ways[way];
   }
@@ -178,6 +202,7 @@ learn_joint (Joint *ways, const char *start, const char *end, const WplJsonMembe
   memmove (ways + 1, ways, (N_WAYS - 1) * sizeof *ways);
   ways[0] = (Joint){.size = end - start, .key = KEY_CLOSER};
   memcpy (ways[0].text, start, end - start);
+  memset (ways[0].masks, 0xff, MIN (ways[0].size, QUICK_BYTES));
   if (member != NULL) {
     ways[0].key = member->key;
     ways[0].name_offset = member->name.text - start;

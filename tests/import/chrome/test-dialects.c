@@ -56,9 +56,11 @@ static void
 describe_site (GString *line, const WplSite *site)
 {
   if (site->grid[0] != 0)
-    g_string_append_printf (line, " <<<%u,%u,%u %u,%u,%u>>>", site->grid[0], site->grid[1], site->grid[2], site->block[0], site->block[1], site->block[2]);
+    g_string_append_printf (line, " <<<%u,%u,%u %u,%u,%u>>>", site->grid[0], site->grid[1],
+                            site->grid[2], site->block[0], site->block[1], site->block[2]);
   append_number (line, "regs", site->registers);
-  append_number (line, site->flags & WPL_SITE_SHARED_COMBINED ? "shared" : "static", site->static_shared_bytes);
+  append_number (line, site->flags & WPL_SITE_SHARED_COMBINED ? "shared" : "static",
+                 site->static_shared_bytes);
   append_number (line, "dynamic", site->dynamic_shared_bytes);
   if (site->source_memory != 0)
     g_string_append_printf (line, " from=%s", wpl_memory_kind_get_id (site->source_memory));
@@ -135,26 +137,31 @@ test_pytorch (void)
 {
   g_autoptr (WplTrace) trace = import_fixture ("pytorch.json");
 
-  assert_holds (trace,
-    "000000+200000 python [threading.py(1): run] pid=41\n"
-    "001000+150000 range [ProfilerStep#1] pid=41 on=41 row=pt_main ext=1\n"
-    "010000+15000 operator [aten::mm] pid=41 on=41 row=pt_main ext=2 detail={\"Input type\":[\"float\",\"float\"],\"Input Dims\":[[8,4],[4,2]]}\n"
-    "011000+0 allocation [Tensor allocation] pid=41 gpu=1 to=device bytes=512\n"
-    "011000+0 sample [Reserved memory] pid=41 gpu=1 value=2097152\n"
-    "011000+0 sample [Tensor memory] pid=41 gpu=1 value=1536\n"
-    "015000+5000 runtime [cudaLaunchKernel] pid=41 on=41 row=pt_main corr=11 ext=2\n"
-    "016000+2000 overhead [Activity Buffer Request] pid=41\n"
-    "026000+0 event_record [Event Record] pid=41 gpu=1 corr=12 stream=7 event=9 record=12\n"
-    "026000+1000 runtime [cudaEventRecord] pid=41 on=41 row=pt_main corr=12\n"
-    "028000+3000 runtime [cudaStreamWaitEvent] pid=41 on=41 row=pt_main corr=13\n"
-    "028000+3000 sync [Stream Wait Event] pid=41 gpu=1 sync=2 corr=13 stream=20 event=9 record=12\n"
-    "030000+21000 gpu_range [ProfilerStep#1] pid=41 gpu=1 on=7 ext=1\n"
-    "030125+20500 kernel [gemm] pid=41 gpu=1 on=7 <<<64,2,1 256,1,1>>> regs=96 shared=2048 corr=11 ext=2 graph=5 node=8589934593 detail={\"Collective name\":\"allreduce\"}\n"
-    "035000+4000 driver [cuMemcpyDtoHAsync] pid=41 on=41 row=pt_main corr=14\n"
-    "040000+2000 runtime [cudaEventQuery] pid=41 on=41 row=pt_main corr=16\n"
-    "045000+20000 sync [Context Sync] pid=41 gpu=1 sync=4 corr=17\n"
-    "052000+8000 memcpy [Memcpy DtoH] pid=41 gpu=1 on=20 from=device to=pinned corr=14 bytes=4096\n"
-    "061000+0 memset [Memset] pid=41 gpu=1 on=20 to=device no-size corr=15\n");
+  assert_holds (
+      trace,
+      "000000+200000 python [threading.py(1): run] pid=41\n"
+      "001000+150000 range [ProfilerStep#1] pid=41 on=41 row=pt_main ext=1\n"
+      "010000+15000 operator [aten::mm] pid=41 on=41 row=pt_main ext=2 detail={\"Input "
+      "type\":[\"float\",\"float\"],\"Input Dims\":[[8,4],[4,2]]}\n"
+      "011000+0 allocation [Tensor allocation] pid=41 gpu=1 to=device bytes=512\n"
+      "011000+0 sample [Reserved memory] pid=41 gpu=1 value=2097152\n"
+      "011000+0 sample [Tensor memory] pid=41 gpu=1 value=1536\n"
+      "015000+5000 runtime [cudaLaunchKernel] pid=41 on=41 row=pt_main corr=11 ext=2\n"
+      "016000+2000 overhead [Activity Buffer Request] pid=41\n"
+      "026000+0 event_record [Event Record] pid=41 gpu=1 corr=12 stream=7 event=9 record=12\n"
+      "026000+1000 runtime [cudaEventRecord] pid=41 on=41 row=pt_main corr=12\n"
+      "028000+3000 runtime [cudaStreamWaitEvent] pid=41 on=41 row=pt_main corr=13\n"
+      "028000+3000 sync [Stream Wait Event] pid=41 gpu=1 sync=2 corr=13 stream=20 event=9 "
+      "record=12\n"
+      "030000+21000 gpu_range [ProfilerStep#1] pid=41 gpu=1 on=7 ext=1\n"
+      "030125+20500 kernel [gemm] pid=41 gpu=1 on=7 <<<64,2,1 256,1,1>>> regs=96 shared=2048 "
+      "corr=11 ext=2 graph=5 node=8589934593 detail={\"Collective name\":\"allreduce\"}\n"
+      "035000+4000 driver [cuMemcpyDtoHAsync] pid=41 on=41 row=pt_main corr=14\n"
+      "040000+2000 runtime [cudaEventQuery] pid=41 on=41 row=pt_main corr=16\n"
+      "045000+20000 sync [Context Sync] pid=41 gpu=1 sync=4 corr=17\n"
+      "052000+8000 memcpy [Memcpy DtoH] pid=41 gpu=1 on=20 from=device to=pinned corr=14 "
+      "bytes=4096\n"
+      "061000+0 memset [Memset] pid=41 gpu=1 on=20 to=device no-size corr=15\n");
 }
 
 static void
@@ -182,17 +189,20 @@ test_pytorch_2021 (void)
 {
   g_autoptr (WplTrace) trace = import_fixture ("pytorch-2021.json");
 
-  assert_holds (trace,
-    "000000+13000 operator [aten::to] pid=41 on=4093687616 ext=2 detail={\"Input dims\":[[2,3]]}\n"
-    "002000+5000 runtime [cudaMemcpyAsync] pid=41 on=4093687616 corr=60 ext=2\n"
-    "008000+2000 memcpy [Memcpy HtoD] pid=41 on=7 from=pageable to=device corr=60 ext=2 bytes=24\n"
-    "017000+0 kernel [fill] pid=41 on=7 <<<1,1,1 32,1,1>>> corr=61\n");
+  assert_holds (trace, "000000+13000 operator [aten::to] pid=41 on=4093687616 ext=2 "
+                       "detail={\"Input dims\":[[2,3]]}\n"
+                       "002000+5000 runtime [cudaMemcpyAsync] pid=41 on=4093687616 corr=60 ext=2\n"
+                       "008000+2000 memcpy [Memcpy HtoD] pid=41 on=7 from=pageable to=device "
+                       "corr=60 ext=2 bytes=24\n"
+                       "017000+0 kernel [fill] pid=41 on=7 <<<1,1,1 32,1,1>>> corr=61\n");
   g_assert_cmpint (wpl_trace_get_origin (trace), ==, INT64_C (1606910596297023000));
   g_assert_cmpstr (wpl_trace_get_meta (trace, WPL_META_EPOCH_NS), ==, "0");
 }
 
-#define CALL(pid, ts) "{'ph':'X','cat':'cuda_runtime','name':'c','pid':" #pid ",'ts':" #ts ",'dur':1}"
-#define KERNEL(ts, dur) "{'ph':'X','cat':'kernel','name':'k','ts':" #ts ",'dur':" #dur ",'args':{'stream':7}}"
+#define CALL(pid, ts) \
+  "{'ph':'X','cat':'cuda_runtime','name':'c','pid':" #pid ",'ts':" #ts ",'dur':1}"
+#define KERNEL(ts, dur) \
+  "{'ph':'X','cat':'kernel','name':'k','ts':" #ts ",'dur':" #dur ",'args':{'stream':7}}"
 
 static void
 test_time_zero (void)
@@ -200,7 +210,8 @@ test_time_zero (void)
   g_autoptr (WplTrace) untimed = import_text ("[" KERNEL (0, 0) "," KERNEL (5, 1) "]", NULL);
   assert_holds (untimed, "000000+1000 kernel [k] on=7\nproblem untimed-records 1\n");
 
-  g_autoptr (WplTrace) half_timed = import_text ("[" KERNEL (0, 2e12) "," KERNEL (1e12, 1) "]", NULL);
+  g_autoptr (WplTrace) half_timed =
+      import_text ("[" KERNEL (0, 2e12) "," KERNEL (1e12, 1) "]", NULL);
   assert_holds (half_timed, "000000+1000 kernel [k] on=7\nproblem untimed-records 1\n");
 
   g_autoptr (WplTrace) from_zero = import_text ("[" KERNEL (0, 6) "," KERNEL (5, 1) "]", NULL);
@@ -210,7 +221,10 @@ test_time_zero (void)
 static void
 test_bad_times (void)
 {
-  g_autoptr (WplTrace) trace = import_text ("[" KERNEL (1, 1) "," KERNEL (2, -5) "," KERNEL (1e30, 1) "," KERNEL (3, null) "," KERNEL (4e15, 4e15) "]", NULL);
+  g_autoptr (WplTrace) trace =
+      import_text ("[" KERNEL (1, 1) "," KERNEL (2, -5) "," KERNEL (1e30, 1) "," KERNEL (
+                       3, null) "," KERNEL (4e15, 4e15) "]",
+                   NULL);
 
   assert_holds (trace, "000000+1000 kernel [k] on=7\nproblem invalid-times 4\n");
 }
@@ -218,7 +232,8 @@ test_bad_times (void)
 static void
 test_joined_files (void)
 {
-  g_autoptr (WplTrace) trace = import_text ("[" CALL (8, 1) "," KERNEL (2, 1) "," CALL (9, 3) "," KERNEL (4, 1) "]", NULL);
+  g_autoptr (WplTrace) trace =
+      import_text ("[" CALL (8, 1) "," KERNEL (2, 1) "," CALL (9, 3) "," KERNEL (4, 1) "]", NULL);
 
   assert_holds (trace, "000000+1000 runtime [c] pid=8\n"
                        "001000+1000 kernel [k] pid=8 on=7\n"
@@ -232,16 +247,17 @@ test_jax (void)
 {
   g_autoptr (WplTrace) trace = import_fixture ("jax.json");
 
-  assert_holds (trace,
-    "000000+90000 python [train.py:12 step] on=88 row=python\n"
-    "001000+50000 operator [PjitFunction(step)] on=88 row=python\n"
-    "002000+3000 driver [Memcpy call] on=88 row=python corr=1\n"
-    "006000+3000 driver [Kernel launch] on=88 row=python corr=2\n"
-    "007500+1250 memcpy [Memcpy HtoD] gpu=1 on=14 from=pinned to=device corr=1 bytes=64\n"
-    "010000+30000 driver [cuStreamSynchronize] on=88 row=python corr=4\n"
-    "011000+13000 gpu_range [jit_step(7)] gpu=1 row=XLA Modules\n"
-    "012000+10000 kernel [cutlass_fusion] gpu=1 on=13 <<<8,4,1 128,1,1>>> regs=40 static=16 dynamic=1024 corr=2 detail={\"hlo_op\":\"fusion.3\"}\n"
-    "023000+1000 memset [Memset] gpu=1 on=13 to=device corr=3 bytes=256\n");
+  assert_holds (
+      trace, "000000+90000 python [train.py:12 step] on=88 row=python\n"
+             "001000+50000 operator [PjitFunction(step)] on=88 row=python\n"
+             "002000+3000 driver [Memcpy call] on=88 row=python corr=1\n"
+             "006000+3000 driver [Kernel launch] on=88 row=python corr=2\n"
+             "007500+1250 memcpy [Memcpy HtoD] gpu=1 on=14 from=pinned to=device corr=1 bytes=64\n"
+             "010000+30000 driver [cuStreamSynchronize] on=88 row=python corr=4\n"
+             "011000+13000 gpu_range [jit_step(7)] gpu=1 row=XLA Modules\n"
+             "012000+10000 kernel [cutlass_fusion] gpu=1 on=13 <<<8,4,1 128,1,1>>> regs=40 "
+             "static=16 dynamic=1024 corr=2 detail={\"hlo_op\":\"fusion.3\"}\n"
+             "023000+1000 memset [Memset] gpu=1 on=13 to=device corr=3 bytes=256\n");
 }
 
 static void
@@ -282,14 +298,17 @@ test_plain (void)
                        "problem unfinished-ranges 1\n"
                        "problem unmatched-ends 1\n"
                        "problem unsupported-events 1\n");
-  g_assert_cmpstr (wpl_trace_get_string (trace, wpl_trace_get_process (trace, 1)->name), ==, "server");
-  g_assert_cmpstr (wpl_trace_get_string (trace, wpl_trace_get_process (trace, 2)->name), ==, "GPU queue");
+  g_assert_cmpstr (wpl_trace_get_string (trace, wpl_trace_get_process (trace, 1)->name), ==,
+                   "server");
+  g_assert_cmpstr (wpl_trace_get_string (trace, wpl_trace_get_process (trace, 2)->name), ==,
+                   "GPU queue");
 }
 
 static void
 test_details_are_valid_json (void)
 {
-  g_autoptr (WplTrace) trace = import_text ("[{'ph':'i','ts':1,'args':{'a':[inf,1e3,],'b':'x'y\n'}}]", NULL);
+  g_autoptr (WplTrace) trace =
+      import_text ("[{'ph':'i','ts':1,'args':{'a':[inf,1e3,],'b':'x'y\n'}}]", NULL);
 
   assert_holds (trace, "000000+0 mark [] detail={\"a\":[\"inf\",1e3],\"b\":\"x\\\"y\\u000a\"}\n"
                        "problem control-bytes 1\n"
@@ -301,7 +320,8 @@ test_details_are_valid_json (void)
 static void
 test_problems_give_the_first_place (void)
 {
-  g_autoptr (WplTrace) trace = import_text ("[{'ph':'i','ts':1,'name':'\x01'},{'ph':'i','ts':2,'name':'\x02'}]", NULL);
+  g_autoptr (WplTrace) trace =
+      import_text ("[{'ph':'i','ts':1,'name':'\x01'},{'ph':'i','ts':2,'name':'\x02'}]", NULL);
   WplProblem problem = wpl_trace_get_problem (trace, 0);
 
   g_assert_cmpint (problem.count, ==, 2);

@@ -61,7 +61,8 @@ assert_reads (const char *text, const char *names, int fault)
   g_assert_cmpstr (result.names, ==, names);
   for (int other = 0; other < WPL_N_FAULTS; other++) {
     if ((result.faults.counts[other] > 0) != (other == fault))
-      g_error ("Fault %d was counted %d times in %.300s", other, (int) result.faults.counts[other], text);
+      g_error ("Fault %d was counted %d times in %.300s", other, (int) result.faults.counts[other],
+               text);
   }
   return fault == NO_FAULT ? -1 : result.faults.first_offsets[fault];
 }
@@ -78,7 +79,8 @@ assert_name_survives (const char *raw, const char *decoded, int fault)
   g_autofree char *names = g_strconcat ("a|", decoded, "|z|end|", NULL);
 
   for (size_t i = 0; i < G_N_ELEMENTS (surroundings); i++) {
-    g_autofree char *text = g_strconcat (BEFORE, surroundings[i][0], raw, surroundings[i][1], AFTER, NULL);
+    g_autofree char *text =
+        g_strconcat (BEFORE, surroundings[i][0], raw, surroundings[i][1], AFTER, NULL);
 
     assert_reads (text, names, fault);
   }
@@ -88,9 +90,12 @@ static void
 test_layouts (void)
 {
   assert_reads ("[{\"name\":\"a\"},{\"name\":\"b\"}]", "a|b|", NO_FAULT);
-  assert_reads ("{\"name\":\"run\",\"x\":{\"traceEvents\":1},\"traceEvents\":[{\"name\":\"a\"}]}", "a|", NO_FAULT);
-  assert_reads ("{\"ph\":\"X\",\"name\":\"a\"}\r\n{\"ph\":\"X\",\"name\":\"b\"}\r\n", "a|b|", NO_FAULT);
-  assert_reads ("{\"traceEvents\":[{\"name\":\"a\"}]}\n{\"traceEvents\":[{\"name\":\"b\"}]}", "a|b|", NO_FAULT);
+  assert_reads ("{\"name\":\"run\",\"x\":{\"traceEvents\":1},\"traceEvents\":[{\"name\":\"a\"}]}",
+                "a|", NO_FAULT);
+  assert_reads ("{\"ph\":\"X\",\"name\":\"a\"}\r\n{\"ph\":\"X\",\"name\":\"b\"}\r\n", "a|b|",
+                NO_FAULT);
+  assert_reads ("{\"traceEvents\":[{\"name\":\"a\"}]}\n{\"traceEvents\":[{\"name\":\"b\"}]}",
+                "a|b|", NO_FAULT);
   assert_reads ("[{\"name\":\"a\"},null]", "a|", NO_FAULT);
   assert_reads ("[{\"name\":\"a\"},\n", "a|", WPL_FAULT_UNCLOSED);
   assert_reads ("{\"traceEvents\":[{\"name\":\"a\"}]", "a|", WPL_FAULT_UNCLOSED);
@@ -103,7 +108,8 @@ test_damaged_text (void)
   assert_name_survives ("{\\\"a\\\": \\\"é\\\"}\\\\", "{\"a\": \"é\"}\\", NO_FAULT);
   assert_name_survives ("fwd\x01\nline", "fwd�\nline", WPL_REPAIR_CONTROL_BYTES);
   assert_name_survives ("f\xe3\x80", "f��", WPL_REPAIR_UTF8);
-  assert_name_survives ("C:\\temp\\new\\users.py", "C:\\temp\\new\\users.py", WPL_REPAIR_BACKSLASHES);
+  assert_name_survives ("C:\\temp\\new\\users.py", "C:\\temp\\new\\users.py",
+                        WPL_REPAIR_BACKSLASHES);
   assert_name_survives ("C:\\temp\\", "C:\\temp\\", WPL_REPAIR_BACKSLASHES);
 
   static const char *const quoted[] = {
@@ -124,28 +130,36 @@ assert_event_survives (const char *event, int fault)
 static void
 test_damaged_syntax (void)
 {
-  assert_event_survives ("{\"args\":{\"a\":inf,\"b\":[-nan(ind),-Infinity,NaN]},\"name\":\"m\"}", WPL_REPAIR_NOT_FINITE);
-  assert_event_survives ("{\"args\":{\"a\":[\"x[\"y\"]\", \"z\"]},\"name\":\"m\"}", WPL_REPAIR_QUOTES);
+  assert_event_survives ("{\"args\":{\"a\":inf,\"b\":[-nan(ind),-Infinity,NaN]},\"name\":\"m\"}",
+                         WPL_REPAIR_NOT_FINITE);
+  assert_event_survives ("{\"args\":{\"a\":[\"x[\"y\"]\", \"z\"]},\"name\":\"m\"}",
+                         WPL_REPAIR_QUOTES);
   assert_event_survives ("{\"name\":\"m\",\"args\":{\"a\":[1,],},}", WPL_REPAIR_PUNCTUATION);
-  assert_event_survives ("{\"args\":{\"a\": ,\"b\":default pg},\"name\":\"m\"}", WPL_REPAIR_PUNCTUATION);
+  assert_event_survives ("{\"args\":{\"a\": ,\"b\":default pg},\"name\":\"m\"}",
+                         WPL_REPAIR_PUNCTUATION);
   assert_event_survives ("{\"ph\":\"X\" \"name\":\"m\"}", WPL_REPAIR_PUNCTUATION);
   assert_event_survives ("{\"name\":\"m\",\"args\":{\"a\":1}", WPL_REPAIR_PUNCTUATION);
   assert_event_survives ("{\"name\":\"m\",\"args\":{\"a\":[1,2}}", WPL_REPAIR_PUNCTUATION);
   assert_event_survives ("{\"name\":\"m\"}}", WPL_REPAIR_PUNCTUATION);
   assert_reads ("[{\"name\":\"a\"} {\"name\":\"b\"}]", "a|b|", WPL_REPAIR_PUNCTUATION);
   assert_reads ("[{\"name\":\"a\"},]", "a|", WPL_REPAIR_PUNCTUATION);
-  assert_reads ("{\"traceEvents\":[{\"name\":\"a\"}, \"traceName\":\"end\"}", "a|end|", WPL_REPAIR_PUNCTUATION);
+  assert_reads ("{\"traceEvents\":[{\"name\":\"a\"}, \"traceName\":\"end\"}", "a|end|",
+                WPL_REPAIR_PUNCTUATION);
 }
 
 static void
 test_lost_events (void)
 {
-  int64_t offset = assert_reads (BEFORE "{\"ph\": \"X\", \"na#%$ \"args\": {\"name\": \"no\"}}" AFTER, "a|z|end|", WPL_FAULT_DAMAGED);
+  int64_t offset =
+      assert_reads (BEFORE "{\"ph\": \"X\", \"na#%$ \"args\": {\"name\": \"no\"}}" AFTER,
+                    "a|z|end|", WPL_FAULT_DAMAGED);
 
   g_assert_cmpint (offset, ==, strlen (BEFORE));
-  assert_reads (BEFORE "{\"ph\":\"X\",\"name\":\"bro{\"ph\":\"X\",\"name\":\"m\"}" AFTER, "a|m|z|end|", WPL_FAULT_DAMAGED);
+  assert_reads (BEFORE "{\"ph\":\"X\",\"name\":\"bro{\"ph\":\"X\",\"name\":\"m\"}" AFTER,
+                "a|m|z|end|", WPL_FAULT_DAMAGED);
   assert_reads (BEFORE "{\"ph\" 1}], \"traceName\": \"end\"}", "a|end|", WPL_FAULT_DAMAGED);
-  assert_reads ("{\"info\": {1: 2}, \"traceEvents\": [{\"name\": \"a\"}]}", "a|", WPL_FAULT_DAMAGED);
+  assert_reads ("{\"info\": {1: 2}, \"traceEvents\": [{\"name\": \"a\"}]}", "a|",
+                WPL_FAULT_DAMAGED);
 }
 
 static char *
@@ -164,9 +178,12 @@ test_limits (void)
   g_autofree char *too_deep = nest (WPL_JSON_MAX_DEPTH);
   g_autofree char *endless = nest (1000000);
   g_autofree char *filler = g_strnfill (WPL_JSON_MAX_EVENT_BYTES, 'x');
-  g_autofree char *large = g_strconcat (BEFORE "{\"name\":\"m\",\"x\":\"", filler + 4096, "\"}" AFTER, NULL);
-  g_autofree char *too_large = g_strconcat (BEFORE "{\"name\":\"m\",\"x\":\"", filler, "\"}" AFTER, NULL);
-  g_autofree char *large_member = g_strconcat ("{\"traceEvents\":[{\"name\":\"a\"}],\"systemTraceEvents\":\"", filler, "\"}", NULL);
+  g_autofree char *large =
+      g_strconcat (BEFORE "{\"name\":\"m\",\"x\":\"", filler + 4096, "\"}" AFTER, NULL);
+  g_autofree char *too_large =
+      g_strconcat (BEFORE "{\"name\":\"m\",\"x\":\"", filler, "\"}" AFTER, NULL);
+  g_autofree char *large_member = g_strconcat (
+      "{\"traceEvents\":[{\"name\":\"a\"}],\"systemTraceEvents\":\"", filler, "\"}", NULL);
 
   assert_reads (deep, "a|m|z|end|", NO_FAULT);
   assert_reads (too_deep, "a|z|end|", WPL_FAULT_TOO_DEEP);
@@ -183,7 +200,9 @@ test_endless_guesses_are_given_up (void)
   g_autoptr (GString) text = g_string_new ("[");
 
   for (int i = 0; i < 100000; i++)
-    g_string_append (text, "{\"name\":\"a\"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx");
+    g_string_append (
+        text, "{\"name\":"
+              "\"a\"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx");
 
   g_auto (Result) result = read_bytes (text->str, text->len);
   g_assert_cmpint (result.faults.counts[WPL_FAULT_GAVE_UP], ==, 1);
@@ -202,8 +221,11 @@ append_event (GString *text, int number)
 {
   g_autofree char *name = g_strdup_printf ("\"n%d\"", number);
   const char *members[][2] = {
-      {"\"name\"", name},   {"\"ph\"", "\"X\""}, {"\"ts\"", "1.5e3"},
-      {"\"dur\"", "12.25"}, {"\"args\"", "{\"name\": \"}\\\"\", \"d\": [[1, 2], [], null]}"},
+      {"\"name\"", name},
+      {"\"ph\"", "\"X\""},
+      {"\"ts\"", "1.5e3"},
+      {"\"dur\"", "12.25"},
+      {"\"args\"", "{\"name\": \"}\\\"\", \"d\": [[1, 2], [], null]}"},
   };
   int first = g_test_rand_int_range (0, G_N_ELEMENTS (members));
 
@@ -244,7 +266,9 @@ test_cut_anywhere (void)
       g_auto (Result) result = read_bytes (text->str, size);
 
       g_assert_cmpstr (result.names, ==, names->str);
-      g_assert_cmpint (result.faults.counts[WPL_FAULT_CUT_SHORT] + result.faults.counts[WPL_FAULT_DAMAGED], >, 0);
+      g_assert_cmpint (result.faults.counts[WPL_FAULT_CUT_SHORT] +
+                           result.faults.counts[WPL_FAULT_DAMAGED],
+                       >, 0);
     }
     g_string_append_printf (names, "n%d|", i);
   }
@@ -260,7 +284,8 @@ test_damage_stays_local (void)
 
     append_event (text, 1);
     for (int i = g_test_rand_int_range (1, 4); i > 0; i--)
-      text->str[g_test_rand_int_range (start, (int) text->len)] = "\"\\{}[],:\0\xff x"[g_test_rand_int_range (0, 12)];
+      text->str[g_test_rand_int_range (start, (int) text->len)] =
+          "\"\\{}[],:\0\xff x"[g_test_rand_int_range (0, 12)];
     append_event (g_string_append_c (text, ','), 2);
     append_event (g_string_append_c (text, ','), 3);
     g_string_append (text, AFTER);
