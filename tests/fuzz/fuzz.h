@@ -1,0 +1,21 @@
+/* Each fuzz-NAME.c feeds one input to a parser, and aborts if a promise is broken. `./dev fuzz` links
+ * it with libFuzzer; the ordinary tests link it with replay.c, and run its seeds.
+ */
+#pragma once
+
+#include "store/trace.h"
+
+int LLVMFuzzerTestOneInput (const uint8_t *data, size_t size);
+
+/* Writes the input to a temporary file, and returns its path. */
+char *wpl_fuzz_write_file (const char *name, const void *data, size_t size);
+
+/* Asks the trace everything that the window and the reports would. */
+void wpl_fuzz_query_trace (WplTrace *trace);
+
+/* Imports the file and, unless it is refused with a message, queries it. */
+void wpl_fuzz_import (const char *path);
+
+/* Changes cells of a SQLite database as the input says. Random bytes seldom get past SQLite's own
+ * checks, whereas this reaches our code with a sound file that holds absurd values. */
+void wpl_fuzz_edit_cells (const char *path, const uint8_t *data, size_t size);

@@ -1,0 +1,28 @@
+fuzz_lib = static_library('wpl-fuzz', 'cells.c', 'files.c', 'queries.c',
+  dependencies: [support_dep, analysis_dep, import_dep],
+)
+fuzz_dep = declare_dependency(link_with: fuzz_lib,
+                              dependencies: [support_dep, analysis_dep, import_dep])
+
+# Each target is a harness, its folder of seeds under tests/, and what else it needs.
+fuzz_targets = {
+  'json': ['json', 'fuzz/seeds/json', []],
+  'chrome': ['import', 'fixtures/chrome', []],
+  'trace': ['trace', 'fuzz/seeds/trace', []],
+  'blocks': ['blocks', 'fuzz/seeds/blocks', []],
+  'text': ['text', 'fuzz/seeds/text', []],
+}
+
+foreach name, target : fuzz_targets
+  harness = executable('fuzz-' + name, 'fuzz-' + target[0] + '.c',
+    get_option('fuzz') ? [] : 'replay.c',
+    link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
+    dependencies: [fuzz_dep, target[2]],
+  )
+  seeds = meson.project_source_root() / 'tests' / target[1]
+  if get_option('fuzz')
+    run_target('run-fuzz-' + name, command: [files('run'), harness, seeds], env: test_env)
+  else
+    test('fuzz-' + name, harness, args: seeds, env: test_env, protocol: 'tap', suite: 'fuzz')
+  endif
+endforeach
