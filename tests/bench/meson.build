@@ -3,3 +3,9 @@ synthetic_dep = declare_dependency(
   dependencies: support_dep,
 )
 make_synthetic = executable('make-synthetic', 'make-synthetic.c', dependencies: synthetic_dep)
+
+benchmark('import-pytorch', python, args: [files('import_pytorch.py'), warpline], env: test_env,
+          timeout: 600)
+benchmark('import-pytorch-2gb', python,
+          args: [files('import_pytorch.py'), warpline, '--megabytes', '2000'], env: test_env,
+          timeout: 1200)
