@@ -21,7 +21,7 @@ check_round_trip (const WplBlock *block, const WplBlockLayout *layout)
 
 /* A valid chunk is summarised, and the summaries must be valid in turn. */
 static void
-check_chunk (const WplBlock *chunk)
+check_chunk (WplBlock *chunk)
 {
   WplNode node = {
       .start_ns = wpl_block_get (chunk, WPL_CHUNK_START, 0),
@@ -32,6 +32,8 @@ check_chunk (const WplBlock *chunk)
   if (node.start_ns < -WPL_TIME_LIMIT_NS || node.end_ns > WPL_TIME_LIMIT_NS ||
       !wpl_chunk_is_valid (chunk, &node))
     return;
+  for (uint32_t row = 0; row < chunk->n_rows; row++)
+    chunk->columns[WPL_CHUNK_SITE][row] &= UINT32_MAX; /* as the writer's are */
   wpl_chunk_describe (chunk, &node);
   g_assert_cmpuint (wpl_chunk_find_start (chunk, node.start_ns), ==, 0);
 

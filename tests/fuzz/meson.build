@@ -1,4 +1,4 @@
-fuzz_lib = static_library('wpl-fuzz', 'cells.c', 'files.c', 'queries.c',
+fuzz_lib = static_library('wpl-fuzz', 'cells.c', 'files.c', 'import.c', 'queries.c',
   dependencies: [support_dep, analysis_dep, import_dep],
 )
 fuzz_dep = declare_dependency(link_with: fuzz_lib,
@@ -11,6 +11,7 @@ fuzz_targets = {
   'trace': ['trace', 'fuzz/seeds/trace', []],
   'blocks': ['blocks', 'fuzz/seeds/blocks', []],
   'text': ['text', 'fuzz/seeds/text', []],
+  'session': ['session', 'fuzz/seeds/session', session_dep],
 }
 
 foreach name, target : fuzz_targets

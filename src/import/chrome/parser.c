@@ -111,7 +111,8 @@ parse_separator (WplJsonParser *parser, const char *p, char closer, gboolean sta
     return has_comma || !started ? p : wpl_scan_fail (parser, p);
 
   /* A bracket that cannot stand here belongs to what surrounds this value. */
-  *closed = *p == '}' || *p == ']' || (*p == '{' && closer == '}');
+  *closed = *p == '}' || (*p == '{' && closer == '}') ||
+            (*p == ']' && strchr (",]}", *wpl_json_skip_space (p + 1)) != NULL);
   if (*closed || (started && !has_comma))
     wpl_scan_note_repair (parser, WPL_REPAIR_PUNCTUATION, before);
   if (*closed)
@@ -146,7 +147,9 @@ parse_container (WplJsonParser *parser, const char *p, int depth, WplJsonValue *
   const char *start = p++;
   char closer = *start == '[' ? ']' : '}';
   gboolean closed = FALSE;
-  WplJsonMember member;
+  gboolean has_phase = FALSE;
+  gboolean has_time = FALSE;
+  WplJsonMember member = {0};
 
   if (depth > WPL_JSON_MAX_DEPTH) {
     parser->too_deep = TRUE;
@@ -156,7 +159,13 @@ parse_container (WplJsonParser *parser, const char *p, int depth, WplJsonValue *
     p = parse_next (parser, p, closer, started, depth, &member, &closed);
     if (p == NULL)
       return NULL;
+    has_phase |= member.key == WPL_KEY_PH;
+    has_time |= member.key == WPL_KEY_TS;
   }
+
+  /* An event within an event: a stray bracket is about to swallow the rest of the file. */
+  if (has_phase && has_time && parser->in_event)
+    return wpl_scan_fail (parser, p);
   set_container (parser, start, p, value);
   return p;
 }
@@ -299,6 +308,7 @@ wpl_json_parse_event (WplJsonParser *parser, const char *p, WplJsonEvent *event)
 {
   clear_object (&event->fields);
   clear_object (&event->args);
+  parser->in_event = TRUE;
   p = parse_object (parser, p, &event->fields, &event->args);
   if (p == NULL)
     return FALSE;

@@ -53,7 +53,8 @@ typedef struct {
   gboolean lenient;
   WplJsonLayout *layout; /* nullable */
 
-  /* Results; start them at 0. */
+  /* Start the rest at 0. */
+  gboolean in_event;
   const char *stop; /* after the value, or where parsing failed */
   gboolean too_deep;
   unsigned repairs;                       /* a bit for each WplRepair */

@@ -188,10 +188,8 @@ starts_event (const char *p)
 /* Moves to the next event or known top-level key. At the end of the file, returns FALSE and gives
  * the last byte that is not white space. */
 static gboolean
-find_foothold (WplJsonReader *reader, char *last)
+find_foothold (WplJsonReader *reader, gboolean wants_events, char *last)
 {
-  gboolean wants_events = reader->state != IN_FILE_OBJECT;
-
   for (*last = *reader->p++; find_token (reader); *last = *reader->p++) {
     /* After a colon, an object is some event's "args". */
     if (wants_events && *last != ':' && starts_event (reader->p))
@@ -210,6 +208,8 @@ skip_damage (WplJsonReader *reader, Outcome outcome)
   int64_t offset = offset_of (reader, reader->p);
   gboolean is_closed = reader->state == IN_NOTHING && *reader->p != '{';
   gboolean is_metadata = reader->state == IN_FILE_OBJECT;
+  /* What looks like damaged metadata may be more events, after a stray bracket. */
+  gboolean wants_events = !is_metadata || (reader->found_events && outcome == DAMAGED);
   WplFault fault = WPL_FAULT_DAMAGED;
   char last;
 
@@ -220,7 +220,7 @@ skip_damage (WplJsonReader *reader, Outcome outcome)
   }
 
   reader->wants_comma = reader->after_comma = FALSE;
-  if (!find_foothold (reader, &last)) {
+  if (!find_foothold (reader, wants_events, &last)) {
     if (!is_closed && last != (reader->state == IN_BARE_ARRAY ? ']' : '}'))
       fault = WPL_FAULT_CUT_SHORT;
     reader->state = FINISHED;
@@ -283,6 +283,8 @@ step_in_nothing (WplJsonReader *reader, WplJsonEvent *event)
     enter (reader, *reader->p == '{' ? IN_FILE_OBJECT : IN_BARE_ARRAY, reader->p);
   else if (*reader->p == '}' || *reader->p == ']' || *reader->p == '\0')
     reader->p++;
+  else if (starts_with_key (reader->p, WPL_KEY_OF_FILE))
+    reader->state = IN_FILE_OBJECT;
   else
     skip_damage (reader, DAMAGED);
   return FALSE;

@@ -148,6 +148,13 @@ test_damaged_syntax (void)
 }
 
 static void
+test_stray_brackets (void)
+{
+  assert_reads (BEFORE "{\"ts\":1.5]3,\"dur\":1}" AFTER, "a|z|end|", WPL_FAULT_DAMAGED);
+  assert_reads (BEFORE "{\"x\":[1,{\"ph\":\"X\",\"ts\":1,\"name\":\"m\"}" AFTER, "a|m|z|end|", WPL_FAULT_DAMAGED);
+}
+
+static void
 test_lost_events (void)
 {
   int64_t offset =
@@ -303,6 +310,7 @@ main (int argc, char **argv)
   g_test_add_func ("/chrome/reader/layouts", test_layouts);
   g_test_add_func ("/chrome/reader/damaged-text", test_damaged_text);
   g_test_add_func ("/chrome/reader/damaged-syntax", test_damaged_syntax);
+  g_test_add_func ("/chrome/reader/stray-brackets", test_stray_brackets);
   g_test_add_func ("/chrome/reader/lost-events", test_lost_events);
   g_test_add_func ("/chrome/reader/limits", test_limits);
   g_test_add_func ("/chrome/reader/endless-guesses", test_endless_guesses_are_given_up);
