@@ -13,12 +13,15 @@ fuzz_targets = {
   'text': ['text', 'fuzz/seeds/text', []],
   'session': ['session', 'fuzz/seeds/session', session_dep],
 }
+if is_variable('ingest_dep')
+  fuzz_targets += {'wire': ['wire', 'fuzz/seeds/wire', ingest_dep]}
+endif
 
 foreach name, target : fuzz_targets
   harness = executable('fuzz-' + name, 'fuzz-' + target[0] + '.c',
     get_option('fuzz') ? [] : 'replay.c',
     link_args: get_option('fuzz') ? ['-fsanitize=fuzzer'] : [],
-    dependencies: [fuzz_dep, target[2]],
+    dependencies: [target[2], fuzz_dep],
   )
   seeds = meson.project_source_root() / 'tests' / target[1]
   if get_option('fuzz')
