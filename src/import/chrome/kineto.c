@@ -90,11 +90,31 @@ get_host_thread (WplChrome *chrome)
   return thread;
 }
 
+/* With its address, "<built-in method add of Tensor object at 0x7f01>" is a new name every time. */
+static WplId
+intern_frame_name (WplChrome *chrome)
+{
+  static const char marker[] = " at 0x";
+  WplJsonValue name = *wpl_chrome_field (chrome, WPL_KEY_NAME);
+  char shortened[256];
+
+  if (name.size < sizeof shortened && wpl_json_has_prefix (&name, "<built-in ")) {
+    WplJsonValue address = wpl_json_after (&name, marker);
+
+    if (address.type != WPL_JSON_ABSENT) {
+      name.size -= address.size + strlen (marker);
+      name.text = memcpy (shortened, name.text, name.size);
+      shortened[name.size++] = '>';
+    }
+  }
+  return wpl_texts_intern (chrome->texts, &name);
+}
+
 static void
 read_host_interval (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
-  WplId name = wpl_chrome_intern_name (chrome);
+  WplId name = category->kind == WPL_KIND_PYTHON ? intern_frame_name (chrome) : wpl_chrome_intern_name (chrome);
   WplEvent event = start_event (chrome);
 
   event.track = wpl_chrome_get_thread_track (chrome, get_host_thread (chrome), category->track);

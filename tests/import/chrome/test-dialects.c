@@ -139,7 +139,7 @@ test_pytorch (void)
 
   assert_holds (
       trace,
-      "000000+200000 python [threading.py(1): run] pid=41\n"
+      "000000+200000 python [<built-in method acquire of lock object>] pid=41\n"
       "001000+150000 range [ProfilerStep#1] pid=41 on=41 row=pt_main ext=1\n"
       "010000+15000 operator [aten::mm] pid=41 on=41 row=pt_main ext=2 detail={\"Input "
       "type\":[\"float\",\"float\"],\"Input Dims\":[[8,4],[4,2]]}\n"
