@@ -38,7 +38,8 @@ describe_value (const Edit *edit, const char *column)
   case 1:
     return g_strdup_printf ("%d", (int8_t) edit->operand);
   case 2:
-    return g_strdup_printf ("(1 << %d) - %d", (int) (edit->operand & 63), (int) (edit->operand >> 6 & 3));
+    return g_strdup_printf ("(1 << %d) - %d", (int) (edit->operand & 63),
+                            (int) (edit->operand >> 6 & 3));
   case 3:
     return g_strdup ("NULL");
   case 4:
@@ -56,13 +57,15 @@ describe_value (const Edit *edit, const char *column)
 static void
 apply (sqlite3 *db, const Edit *edit)
 {
-  g_autofree char *table = pick (db, "SELECT name FROM sqlite_schema WHERE type = ?", "table", edit->table);
-  g_autofree char *column = pick (db, "SELECT name FROM pragma_table_info (?)", table, edit->column);
+  g_autofree char *table =
+      pick (db, "SELECT name FROM sqlite_schema WHERE type = ?", "table", edit->table);
+  g_autofree char *column =
+      pick (db, "SELECT name FROM pragma_table_info (?)", table, edit->column);
   g_autofree char *first = pick (db, "SELECT name FROM pragma_table_info (?)", table, 0);
   g_autofree char *value = describe_value (edit, column);
-  g_autofree char *row = g_strdup_printf (
-      "\"%s\" IS (SELECT \"%s\" FROM \"%s\" LIMIT 1 OFFSET %u %% max (1, (SELECT count (*) FROM \"%s\")))",
-      first, first, table, edit->row, table);
+  g_autofree char *row = g_strdup_printf ("\"%s\" IS (SELECT \"%s\" FROM \"%s\" LIMIT 1 OFFSET %u "
+                                          "%% max (1, (SELECT count (*) FROM \"%s\")))",
+                                          first, first, table, edit->row, table);
   g_autofree char *sql = NULL;
 
   if (edit->action == UINT8_MAX)
@@ -72,7 +75,8 @@ apply (sqlite3 *db, const Edit *edit)
   else if (edit->action >= 240)
     sql = g_strdup_printf ("DELETE FROM \"%s\" WHERE %s", table, row);
   else
-    sql = g_strdup_printf ("UPDATE \"%s\" SET \"%s\" = %s WHERE %s", table, column, value, edit->row == UINT8_MAX ? "1" : row);
+    sql = g_strdup_printf ("UPDATE \"%s\" SET \"%s\" = %s WHERE %s", table, column, value,
+                           edit->row == UINT8_MAX ? "1" : row);
   sqlite3_exec (db, sql, NULL, NULL, NULL);
 }
 
@@ -82,7 +86,8 @@ wpl_fuzz_edit_cells (const char *path, const uint8_t *data, size_t size)
   sqlite3 *db;
 
   g_assert_cmpint (sqlite3_open (path, &db), ==, SQLITE_OK);
-  sqlite3_exec (db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN", NULL, NULL, NULL);
+  sqlite3_exec (db, "PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY; BEGIN", NULL, NULL,
+                NULL);
   for (size_t i = 0; i < MIN (size / EDIT_BYTES, MAX_EDITS); i++, data += EDIT_BYTES) {
     Edit edit = {data[0], data[1], data[2], data[3]};
 

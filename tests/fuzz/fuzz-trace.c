@@ -10,19 +10,19 @@ static GBytes *
 make_trace (void)
 {
   g_autofree char *path = wpl_test_build_temp_path ("sound.warp");
-  g_autoptr (GString) text = g_string_new (
-      "device GPU sms=4 cc=9.0\n"
-      "process app pid=41 rank=0\n"
-      "range step 0 90\n"
-      "runtime cudaLaunchKernel 1 4 corr=1\n"
-      "kernel _Z4axpyPf 5 9 corr=1 grid=8,1,1 block=32,1,1\n"
-      "runtime cudaMemcpy 10 30 corr=2\n"
-      "memcpy HtoD 12 20 corr=2 bytes=64 from=pageable to=device\n"
-      "runtime cudaDeviceSynchronize 31 40 corr=3\n"
-      "sync context 31 40 corr=3\n"
-      "kernel other 15 39 device=1 stream=9\n"
-      "sample Power 0 0 value=3.5 unit=W\n"
-      "problem dropped-records Lost. count=3 severity=loss\n");
+  g_autoptr (GString) text =
+      g_string_new ("device GPU sms=4 cc=9.0\n"
+                    "process app pid=41 rank=0\n"
+                    "range step 0 90\n"
+                    "runtime cudaLaunchKernel 1 4 corr=1\n"
+                    "kernel _Z4axpyPf 5 9 corr=1 grid=8,1,1 block=32,1,1\n"
+                    "runtime cudaMemcpy 10 30 corr=2\n"
+                    "memcpy HtoD 12 20 corr=2 bytes=64 from=pageable to=device\n"
+                    "runtime cudaDeviceSynchronize 31 40 corr=3\n"
+                    "sync context 31 40 corr=3\n"
+                    "kernel other 15 39 device=1 stream=9\n"
+                    "sample Power 0 0 value=3.5 unit=W\n"
+                    "problem dropped-records Lost. count=3 severity=loss\n");
   char *bytes;
   size_t size;
 

@@ -31,11 +31,15 @@ record_run (WplWriter *writer, uint8_t options, const uint8_t *data, size_t size
   static const WplWireThread threads[WPL_WIRE_MAX_THREADS] = {{7, 211, 1, 500}};
   g_autoptr (GHashTable) devices = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) processes = g_hash_table_new (NULL, NULL);
-  g_autoptr (GHashTable) symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wpl_symbols_free);
+  g_autoptr (GHashTable) symbols =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wpl_symbols_free);
   g_autoptr (GArray) idleness = g_array_new (FALSE, FALSE, sizeof (WplProblem));
   WplRun run = {
       .writer = writer,
-      .options = {.allocations = TRUE, .call_stacks = TRUE, .capture = options % 3, .capture_range = "a"},
+      .options = {.allocations = TRUE,
+                  .call_stacks = TRUE,
+                  .capture = options % 3,
+                  .capture_range = "a"},
       .start_ns = INT64_MIN,
       .end_ns = INT64_MAX,
       .devices = devices,

@@ -1,5 +1,5 @@
-/* Each fuzz-NAME.c feeds one input to a parser, and aborts if a promise is broken. `./dev fuzz` links
- * it with libFuzzer; the ordinary tests link it with replay.c, and run its seeds.
+/* Each fuzz-NAME.c feeds one input to a parser, and aborts if a promise is broken. `./dev fuzz`
+ * links it with libFuzzer; the ordinary tests link it with replay.c, and run its seeds.
  */
 #pragma once
 

@@ -1,6 +1,6 @@
+#include "import/import.h"
 #include "base/error.h"
 #include "fuzz.h"
-#include "import/import.h"
 #include "support/trace-text.h"
 
 void

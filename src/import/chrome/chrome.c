@@ -149,7 +149,7 @@ explain_nothing (const Import *import, gboolean found_events, const char *name, 
 
   if (import->is_rocprofiler_sdk)
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
-                            _("it is rocprofv3’s own JSON, not a Chrome trace. Profile with PyTorch or rocprof 1 instead."));
+                            _("it is rocprofv3’s own JSON, not a Chrome trace. Open the JSON that rocprof 1 or PyTorch’s profiler writes."));
   if (loss != NULL && (looks_like_trace || import->chrome->faults.counts[WPL_FAULT_CUT_SHORT] > 0))
     return wpl_import_fail (error, WPL_ERROR_DAMAGED, name,
                             _("no event in it could be read. %s"), loss);

@@ -114,7 +114,8 @@ static void
 read_host_interval (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
-  WplId name = category->kind == WPL_KIND_PYTHON ? intern_frame_name (chrome) : wpl_chrome_intern_name (chrome);
+  WplId name = category->kind == WPL_KIND_PYTHON ? intern_frame_name (chrome)
+                                                 : wpl_chrome_intern_name (chrome);
   WplEvent event = start_event (chrome);
 
   event.track = wpl_chrome_get_thread_track (chrome, get_host_thread (chrome), category->track);

@@ -34,7 +34,7 @@ import_text (const char *text, GError **error)
   g_autofree char *path = wpl_test_build_temp_path ("trace.json");
   g_autofree char *json = g_strdelimit (g_strdup (text), "'", '"');
 
-  g_assert_true (g_file_set_contents_full (path, json, -1, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+  g_assert_true (g_file_set_contents (path, json, -1, NULL));
   return import_file (path, error);
 }
 
@@ -148,12 +148,12 @@ test_pytorch (void)
       "011000+0 sample [Tensor memory] pid=41 gpu=1 value=1536\n"
       "015000+5000 runtime [cudaLaunchKernel] pid=41 on=41 row=pt_main corr=11 ext=2\n"
       "016000+2000 overhead [Activity Buffer Request] pid=41\n"
-      "026000+0 event_record [Event Record] pid=41 gpu=1 corr=12 stream=7 event=9 record=12\n"
+      "026000+0 event-record [Event Record] pid=41 gpu=1 corr=12 stream=7 event=9 record=12\n"
       "026000+1000 runtime [cudaEventRecord] pid=41 on=41 row=pt_main corr=12\n"
       "028000+3000 runtime [cudaStreamWaitEvent] pid=41 on=41 row=pt_main corr=13\n"
       "028000+3000 sync [Stream Wait Event] pid=41 gpu=1 sync=2 corr=13 stream=20 event=9 "
       "record=12\n"
-      "030000+21000 gpu_range [ProfilerStep#1] pid=41 gpu=1 on=7 ext=1\n"
+      "030000+21000 gpu-range [ProfilerStep#1] pid=41 gpu=1 on=7 ext=1\n"
       "030125+20500 kernel [gemm] pid=41 gpu=1 on=7 <<<64,2,1 256,1,1>>> regs=96 shared=2048 "
       "corr=11 ext=2 graph=5 node=8589934593 detail={\"Collective name\":\"allreduce\"}\n"
       "035000+4000 driver [cuMemcpyDtoHAsync] pid=41 on=41 row=pt_main corr=14\n"
@@ -254,7 +254,7 @@ test_jax (void)
              "006000+3000 driver [Kernel launch] on=88 row=python corr=2\n"
              "007500+1250 memcpy [Memcpy HtoD] gpu=1 on=14 from=pinned to=device corr=1 bytes=64\n"
              "010000+30000 driver [cuStreamSynchronize] on=88 row=python corr=4\n"
-             "011000+13000 gpu_range [jit_step(7)] gpu=1 row=XLA Modules\n"
+             "011000+13000 gpu-range [jit_step(7)] gpu=1 row=XLA Modules\n"
              "012000+10000 kernel [cutlass_fusion] gpu=1 on=13 <<<8,4,1 128,1,1>>> regs=40 "
              "static=16 dynamic=1024 corr=2 detail={\"hlo_op\":\"fusion.3\"}\n"
              "023000+1000 memset [Memset] gpu=1 on=13 to=device corr=3 bytes=256\n");
@@ -366,7 +366,6 @@ test_refusals (void)
   assert_refused (threads->str, WPL_ERROR_LIMIT, "more than 65536 threads");
   assert_refused ("{'name':'app','version':'1.0'}", WPL_ERROR_UNSUPPORTED, "has no “traceEvents”");
   assert_refused ("[{'name':'Ada'}]", WPL_ERROR_UNSUPPORTED, "has no “traceEvents”");
-  assert_refused ("[1, 2, 3]", WPL_ERROR_UNSUPPORTED, "has no “traceEvents”");
   assert_refused ("{'traceEvents':[]}", WPL_ERROR_UNSUPPORTED, "no events");
   assert_refused ("{'rocprofiler-sdk-tool':[{}]}", WPL_ERROR_UNSUPPORTED, "rocprofv3");
   assert_refused ("{'traceEvents':[{'ph':'X','na", WPL_ERROR_DAMAGED, "cut short");

@@ -151,7 +151,8 @@ static void
 test_stray_brackets (void)
 {
   assert_reads (BEFORE "{\"ts\":1.5]3,\"dur\":1}" AFTER, "a|z|end|", WPL_FAULT_DAMAGED);
-  assert_reads (BEFORE "{\"x\":[1,{\"ph\":\"X\",\"ts\":1,\"name\":\"m\"}" AFTER, "a|m|z|end|", WPL_FAULT_DAMAGED);
+  assert_reads (BEFORE "{\"x\":[1,{\"ph\":\"X\",\"ts\":1,\"name\":\"m\"}" AFTER, "a|m|z|end|",
+                WPL_FAULT_DAMAGED);
 }
 
 static void
