@@ -1,12 +1,12 @@
 /* The collector's decoder, given records that a program has overwritten. The input is a byte of
  * options, and then records: a kind, a size in words of 8 bytes, and the payload. */
-#include "collector/ingest/source.h"
+#include "collector/ingest/client.h"
 #include "collector/ingest/symbols.h"
 #include "fuzz.h"
 #include "support/trace-text.h"
 
 static void
-feed (WplSource *source, const uint8_t *data, size_t size)
+feed (WplClient *client, const uint8_t *data, size_t size)
 {
   g_autofree WplRingRecord *record = g_new (WplRingRecord, 1);
 
@@ -21,7 +21,7 @@ feed (WplSource *source, const uint8_t *data, size_t size)
       record->payload[sizeof (WplWireModule)] = '\0';
     data += 2 + record->size;
     size -= 2 + record->size;
-    wpl_source_read (source, record);
+    wpl_client_read (client, record);
   }
 }
 
@@ -48,11 +48,11 @@ record_run (WplWriter *writer, uint8_t options, const uint8_t *data, size_t size
       .idleness = idleness,
   };
   WplProcess process = WPL_PROCESS_INIT;
-  WplSource *source = wpl_source_new (&run, wpl_writer_add_process (writer, &process), 41);
+  WplClient *client = wpl_client_new (&run, wpl_writer_add_process (writer, &process), 41);
 
-  feed (source, data, size);
-  wpl_source_end (source, &(WplSourceEnd){1000, .ending = options >> 6, .threads = threads});
-  wpl_source_free (source);
+  feed (client, data, size);
+  wpl_client_end (client, &(WplClientEnd){1000, .ending = options >> 6, .threads = threads});
+  wpl_client_free (client);
   for (guint i = 0; i < idleness->len; i++)
     g_free ((char *) g_array_index (idleness, WplProblem, i).message);
 }

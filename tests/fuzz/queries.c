@@ -58,7 +58,7 @@ query_frame (WplTrace *trace, const WplFilter *filter)
 {
   WplView view = {filter->start_ns, filter->end_ns, WIDTH_PX};
   uint32_t n_sites = wpl_trace_get_n_sites (trace);
-  g_autofree int32_t *group_of_site = g_new0 (int32_t, n_sites + 1);
+  int32_t *group_of_site = g_new0 (int32_t, n_sites + 1);
   g_autoptr (GArray) events = g_array_new (FALSE, FALSE, sizeof (WplEvent));
   int64_t edges[WIDTH_PX + 1];
   WplColumn columns[WIDTH_PX];
@@ -69,6 +69,7 @@ query_frame (WplTrace *trace, const WplFilter *filter)
   wpl_frame_fill_groups (trace, filter, &view, group_of_site, 1, columns, NULL);
   wpl_frame_list_wide_events (trace, filter, &view, 2, events);
   wpl_frame_find_longest (trace, filter, &event);
+  g_free (group_of_site);
 }
 
 static void

@@ -10,8 +10,9 @@ replay (gconstpointer path)
   g_assert_true (g_file_get_contents (path, &text, &size, NULL));
 
   /* Without the NUL that follows `text`, so that a sanitizer sees any read past the end. */
-  g_autofree uint8_t *data = memcpy (g_malloc (MAX (size, 1)), text, size);
+  uint8_t *data = memcpy (g_malloc (MAX (size, 1)), text, size);
   LLVMFuzzerTestOneInput (data, size);
+  g_free (data);
 }
 
 int
