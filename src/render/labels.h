@@ -1,0 +1,34 @@
+/* Lines of text, shaped once and kept as alpha masks: shaping a label costs as much as drawing
+ * fifty. The cache is bounded, and belongs to one thread.
+ */
+#pragma once
+
+#include <pango/pangocairo.h>
+
+typedef enum {
+  WPL_TEXT_PLAIN,
+  WPL_TEXT_BOLD,
+  WPL_TEXT_SMALL,
+  WPL_TEXT_TITLE,
+  WPL_N_TEXT_STYLES
+} WplTextStyle;
+
+/* Sizes are in device pixels. */
+typedef struct {
+  cairo_surface_t *mask; /* A8 */
+  int width;
+  int height;
+  int middle; /* the height of the middle of a capital, from the top */
+} WplLabel;
+
+typedef struct WplLabels WplLabels;
+
+WplLabels *wpl_labels_new (const char *font_family, int scale);
+void wpl_labels_free (WplLabels *labels);
+int wpl_labels_get_scale (const WplLabels *labels);
+
+/* Both results are lent until the next call. The text is never taken as markup. */
+const WplLabel *wpl_labels_get (WplLabels *labels, const char *text, WplTextStyle style);
+PangoLayout *wpl_labels_shape (WplLabels *labels, const char *text, WplTextStyle style);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplLabels, wpl_labels_free)
