@@ -1,0 +1,324 @@
+/* The events: bars for dense columns, boxes with labels for wide events, flags for instants. */
+#include "render/paint-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define MIN_LABEL_WIDTH 22
+#define LABEL_MARGIN 4
+#define FADE_OF_UNMATCHED 0.8
+#define FADE_OF_UNSELECTED 0.3
+
+typedef struct {
+  const WplPicture *picture;
+  WplCanvas *canvas;
+  WplTrace *trace;
+  const WplRow *row;
+  WplId track; /* 0 unless the band shows one track of `trace` */
+  WplRect rect;
+} Band;
+
+/* One bar for each device pixel, and the column of the plot that it came from; -1 for none. */
+typedef struct {
+  int count;
+  int *columns;
+  uint16_t *heights;
+  WplColor *colors;
+} Bars;
+
+static void
+clear_bars (Bars *bars)
+{
+  g_free (bars->columns);
+  g_free (bars->heights);
+  g_free (bars->colors);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Bars, clear_bars)
+
+static WplSpan
+get_span (const WplScene *scene)
+{
+  return (WplSpan){ scene->view.start_ns, scene->view.end_ns };
+}
+
+/* In a settled frame this maps each pixel to its own column. */
+static Bars
+sample_bars (const WplCanvas *canvas, WplRect rect, WplSpan span, const WplScene *scene,
+             const WplPlot *plot, float gain)
+{
+  int count = MAX ((int) rect.width * canvas->scale, 1);
+  int full_height = (int) rect.height * canvas->scale;
+  double width = scene->view.width_px;
+  double first = wpl_span_locate (get_span (scene), span.start_ns) * width;
+  double step = (wpl_span_locate (get_span (scene), span.end_ns) * width - first) / count;
+  Bars bars = { count, g_new (int, count), g_new (uint16_t, count), g_new0 (WplColor, count) };
+
+  for (int x = 0; x < count; x++) {
+    double column = first + (x + 0.5) * step;
+    float share = column >= 0 && column < width ? plot->shares[(int) column] : WPL_SHARE_NONE;
+
+    bars.columns[x] = share >= 0 ? (int) column : -1;
+    bars.heights[x] = share >= 0 ? wpl_get_bar_height (share * gain, full_height, canvas->scale) : 0;
+  }
+  return bars;
+}
+
+void
+wpl_paint_plain_bars (WplCanvas *canvas, WplRect rect, WplSpan span, const WplScene *scene,
+                      const WplPlot *plot, WplColor color)
+{
+  g_auto (Bars) bars = sample_bars (canvas, rect, span, scene, plot, 1);
+
+  for (int x = 0; x < bars.count; x++)
+    bars.colors[x] = color;
+  wpl_canvas_bars (canvas, rect, bars.heights, bars.colors);
+}
+
+static WplColor
+get_color (const Band *band, WplId site, WplId track, double fade)
+{
+  WplColor color = wpl_palette_get_color (band->picture->palette, site, track);
+
+  return fade > 0 ? wpl_color_mix (color, band->picture->theme->background, fade) : color;
+}
+
+static double
+get_fade (const WplPicture *picture, WplId site)
+{
+  if (picture->highlight != NULL)
+    return wpl_sites_contain (picture->highlight, site) ? 0 : FADE_OF_UNMATCHED;
+  return picture->launch != NULL ? FADE_OF_UNSELECTED : 0;
+}
+
+static gboolean
+is_instant (const Band *band, WplId site)
+{
+  uint32_t kind = wpl_trace_get_site (band->trace, site)->kind;
+
+  return kind == WPL_KIND_MARK || kind == WPL_KIND_EVENT_RECORD;
+}
+
+/* An instant has no share of time to show, so it is a pin, named where there is room. */
+static void
+paint_instants (const Band *band, const WplPlot *plot, const Bars *bars)
+{
+  double scale = band->canvas->scale;
+  WplRect rect = band->rect;
+  int next = bars->count;
+
+  for (int x = bars->count - 1; x >= 0; x--) {
+    if (bars->columns[x] < 0)
+      continue;
+    WplId site = plot->columns[bars->columns[x]].site;
+    double left = rect.x + x / scale;
+    double room = (next - x) / scale - 2 * LABEL_MARGIN - 2;
+
+    next = x;
+    if (!is_instant (band, site))
+      continue;
+    wpl_canvas_fill (band->canvas, (WplRect){ left, rect.y + 2, 1, rect.height - 2 }, bars->colors[x]);
+    wpl_canvas_fill (band->canvas, (WplRect){ left - 2, rect.y + 2, 5, 5 }, bars->colors[x]);
+    for (guint i = 0; room >= MIN_LABEL_WIDTH && i < plot->boxes->len; i++) {
+      const WplBox *box = &g_array_index (plot->boxes, WplBox, i);
+
+      if (wpl_picture_get_x (band->picture, box->end_ns) > left + 1) {
+        room = MIN (room, wpl_picture_get_x (band->picture, box->start_ns) - left - 10);
+        break;
+      }
+    }
+    if (room >= MIN_LABEL_WIDTH)
+      wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, site),
+                       WPL_TEXT_SMALL, left + LABEL_MARGIN + 2, rect.y + rect.height / 2, room,
+                       band->picture->theme->dim_text);
+  }
+}
+
+/* With `all_faded`, the highlighted events are drawn over these from a plot of their own. */
+static void
+paint_bars (const Band *band, const WplScene *scene, const WplPlot *plot, float gain,
+            gboolean all_faded)
+{
+  g_auto (Bars) bars = sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
+  gboolean has_instants = FALSE;
+  WplId site = 0;
+  WplColor color = 0;
+  uint32_t kind = wpl_trace_get_track (band->trace, band->track)->kind;
+  gboolean may_have_instants =
+      band->track != 0 && plot->lane != WPL_LANE_ALL && kind != WPL_TRACK_STREAM;
+
+  for (int x = 0; x < bars.count; x++) {
+    if (bars.columns[x] < 0)
+      continue;
+    if (plot->columns[bars.columns[x]].site != site) {
+      site = plot->columns[bars.columns[x]].site;
+      color = get_color (band, site, band->track,
+                         all_faded ? FADE_OF_UNMATCHED : get_fade (band->picture, site));
+      has_instants |= may_have_instants && is_instant (band, site);
+    }
+    bars.colors[x] = color;
+  }
+  wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+  if (has_instants)
+    paint_instants (band, plot, &bars);
+}
+
+static gboolean
+is_linked (const Band *band, const WplBox *box, const WplEvent *event)
+{
+  return event->correlation != 0 && box->correlation == event->correlation &&
+         wpl_trace_get_track (band->trace, box->track)->process ==
+             wpl_trace_get_track (band->trace, event->track)->process;
+}
+
+static void
+paint_label (const Band *band, const WplBox *box, WplRect rect, WplColor fill, double fade)
+{
+  /* The name stays in sight while the start of its box scrolls away. */
+  double left = MAX (rect.x, band->rect.x) + LABEL_MARGIN;
+  double room = MIN (rect.x + rect.width, band->rect.x + band->rect.width) - left - 2;
+
+  if (room < MIN_LABEL_WIDTH)
+    return;
+
+  WplColor ink = wpl_color_get_ink (fill);
+  wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, box->site),
+                   WPL_TEXT_SMALL, left, rect.y + rect.height / 2, room,
+                   fade >= FADE_OF_UNMATCHED ? wpl_color_mix (ink, fill, 0.55) : ink);
+}
+
+static void
+paint_box (const Band *band, const WplBox *box)
+{
+  const WplPicture *picture = band->picture;
+  WplRect rect = wpl_paint_locate (band->rect, picture->span, box->start_ns, box->end_ns, 1);
+  gboolean launched = picture->launch != NULL && is_linked (band, box, picture->launch);
+  double fade = launched ? 0 : get_fade (picture, box->site);
+  WplColor fill = get_color (band, box->site, box->track, fade);
+
+  if (rect.x >= band->rect.x + band->rect.width || rect.x + rect.width <= band->rect.x)
+    return;
+  wpl_canvas_fill (band->canvas, rect, fill);
+  /* A shaded edge parts neighbours of one colour; a gap would pass for idle time. */
+  wpl_canvas_fill (band->canvas, (WplRect){ rect.x + rect.width - 1, rect.y, 1, rect.height },
+                   wpl_color_mix (fill, 0, fade >= FADE_OF_UNMATCHED ? 0.08 : 0.28));
+  if (wpl_trace_get_site (band->trace, box->site)->flags & WPL_SITE_UNFINISHED) {
+    double width = MIN (rect.width, 28);
+
+    wpl_canvas_hatch (band->canvas, (WplRect){ rect.x + rect.width - width, rect.y, width, rect.height },
+                      picture->theme->background);
+  }
+  paint_label (band, box, rect, fill, fade);
+  if (picture->hover.has_event && is_linked (band, box, &picture->hover.event))
+    wpl_canvas_outline (band->canvas, rect, 1, picture->theme->text);
+}
+
+static void
+paint_counter (const Band *band, const WplScene *scene, const WplPlot *plot)
+{
+  const WplTheme *theme = band->picture->theme;
+  g_auto (Bars) bars = sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, 1);
+  WplColor ink = wpl_palette_get_kernel_color (band->row->type == WPL_ROW_MEMORY ? 2 : 0);
+  int scale = band->canvas->scale;
+  float full_height = (float) (band->rect.height - 1) * (float) scale;
+
+  ink = theme->dark ? wpl_color_mix (ink, theme->text, 0.25) : ink;
+  for (int x = 0; x < bars.count; x++) {
+    if (bars.columns[x] >= 0)
+      bars.heights[x] = scale + lroundf (plot->shares[bars.columns[x]] * full_height);
+    bars.colors[x] = ink;
+  }
+  wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+
+  /* The curve is what this leaves of those bars: from the column's least value up. */
+  double range = plot->full_scale > plot->floor ? plot->full_scale - plot->floor : 1;
+  for (int x = 0; x < bars.count; x++) {
+    double low = bars.columns[x] >= 0 ? (plot->lows[bars.columns[x]] - plot->floor) / range : 0;
+
+    bars.heights[x] = isfinite (low) ? lround (CLAMP (low, 0, 1) * full_height) : 0;
+    bars.colors[x] = wpl_color_mix (ink, theme->background, 0.68);
+  }
+  wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+}
+
+/* Time that a scene does not cover yet must not pass for idle. */
+static void
+paint_pending (const Band *band, const WplScene *scene, const WplPlot *plot)
+{
+  WplColor color = band->picture->theme->heading;
+  WplRect rect = band->rect;
+
+  if (plot == NULL) {
+    wpl_canvas_fill (band->canvas, rect, color);
+    if (wpl_row_get_depth (band->row) == WPL_SCENE_SCANNED)
+      wpl_canvas_text (band->canvas, _("Reading events…"), WPL_TEXT_SMALL, rect.x + 8,
+                       rect.y + rect.height / 2, rect.width, band->picture->theme->dim_text);
+    return;
+  }
+
+  WplRect known = wpl_paint_locate (rect, band->picture->span, scene->view.start_ns,
+                                    scene->view.end_ns, 0);
+  double right = known.x + known.width;
+  wpl_canvas_fill (band->canvas, (WplRect){ rect.x, rect.y, known.x - rect.x, rect.height }, color);
+  wpl_canvas_fill (band->canvas, (WplRect){ right, rect.y, rect.x + rect.width - right, rect.height },
+                   color);
+}
+
+static void
+paint_events (const Band *band, const WplScene *scene, const WplPlot *plot)
+{
+  const WplPicture *picture = band->picture;
+  const WplScene *scanned = picture->scanned;
+  const WplPlot *matches = NULL;
+
+  if (picture->highlight != NULL && scanned != NULL && scanned != scene &&
+      scanned->highlight == picture->highlight)
+    matches = wpl_scene_find (scanned, band->row, plot->lane);
+  for (guint i = 0; i < plot->boxes->len; i++)
+    paint_box (band, &g_array_index (plot->boxes, WplBox, i));
+  paint_bars (band, scene, plot, 1, matches != NULL);
+  if (matches != NULL)
+    paint_bars (band, scanned, matches, (float) (matches->full_scale / plot->full_scale), FALSE);
+}
+
+static void
+paint_band (const WplPicture *picture, WplCanvas *canvas, const WplBand *source)
+{
+  const WplRow *row = source->place->row;
+  gboolean has_track = row->type == WPL_ROW_TRACK && !row->projected;
+  Band band = { picture, canvas, picture->layout->rows->trace, row,
+                has_track ? g_array_index (row->tracks, WplId, 0) : 0,
+                wpl_paint_get_band_rect (picture, source) };
+  const WplScene *scene;
+  const WplPlot *plot = wpl_picture_find_plot (picture, source, &scene);
+
+  if (row->type == WPL_ROW_KERNELS && source->place->collapsed)
+    wpl_canvas_text (canvas, row->hint, WPL_TEXT_SMALL, band.rect.x + 8,
+                     band.rect.y + band.rect.height / 2, band.rect.width - 16,
+                     picture->theme->dim_text);
+  if (!wpl_band_has_plot (source))
+    return;
+  paint_pending (&band, scene, plot);
+  if (plot == NULL)
+    return;
+  if (row->type == WPL_ROW_DEVICE)
+    wpl_paint_plain_bars (canvas, band.rect, picture->span, scene, plot,
+                          wpl_color_mix (picture->theme->busy, picture->theme->heading,
+                                         picture->highlight != NULL ? 0.6 : 0));
+  else if (plot->columns == NULL)
+    paint_counter (&band, scene, plot);
+  else
+    paint_events (&band, scene, plot);
+}
+
+void
+wpl_paint_bands (const WplPicture *picture, WplCanvas *canvas, GArray *bands)
+{
+  for (guint i = 0; i < bands->len; i++) {
+    const WplBand *band = &g_array_index (bands, WplBand, i);
+
+    if (wpl_paint_starts_place (bands, i))
+      wpl_paint_clip_to_place (picture, canvas, picture->regions.chart, band->place);
+    paint_band (picture, canvas, band);
+  }
+}
