@@ -17,6 +17,7 @@ static const WplCommand *const commands[] = {
     &wpl_open_command,
     &wpl_import_command,
     &wpl_doctor_command,
+    &wpl_render_command,
 };
 
 static const WplCommand *

@@ -9,6 +9,7 @@ cli_sources = files(
   'record.c',
   'recorder.c',
   'signals.c',
+  'render.c',
   'summary.c',
   'task.c',
   'terminal.c',

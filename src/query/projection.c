@@ -124,7 +124,7 @@ project_site (Pass *pass, WplId source_site, WplKind kind)
   if (pass->projected_sites[source_site] == 0) {
     /* Names stay in the source; its site id keeps the projected sites apart. */
     WplId site =
-        wpl_writer_intern_site (pass->writer, &(WplSite){ .kind = kind, .color = source_site });
+        wpl_writer_intern_site (pass->writer, &(WplSite){.kind = kind, .color = source_site});
 
     g_array_set_size (pass->source_sites, MAX (pass->source_sites->len, site + 1));
     g_array_index (pass->source_sites, WplId, site) = source_site;
@@ -138,17 +138,17 @@ write_span (Pass *pass, const Claim *claim, const Span *span)
 {
   gboolean is_graph = pass->roles[claim->site] == ROLE_GRAPH_LAUNCH;
   WplTrack track = {
-    .kind = is_graph ? WPL_TRACK_GRAPHS : WPL_TRACK_GPU_RANGES,
-    .process = wpl_trace_get_track (pass->source, claim->track)->process,
-    .device = span->device,
-    .native_id = -1,
+      .kind = is_graph ? WPL_TRACK_GRAPHS : WPL_TRACK_GPU_RANGES,
+      .process = wpl_trace_get_track (pass->source, claim->track)->process,
+      .device = span->device,
+      .native_id = -1,
   };
   WplEvent event = {
-    .start_ns = span->start_ns,
-    .end_ns = span->end_ns,
-    .track = wpl_writer_intern_track (pass->writer, &track),
-    .site = project_site (pass, claim->site, is_graph ? WPL_KIND_GRAPH : WPL_KIND_GPU_RANGE),
-    .depth = is_graph ? 0 : claim->depth,
+      .start_ns = span->start_ns + wpl_trace_get_origin (pass->source),
+      .end_ns = span->end_ns + wpl_trace_get_origin (pass->source),
+      .track = wpl_writer_intern_track (pass->writer, &track),
+      .site = project_site (pass, claim->site, is_graph ? WPL_KIND_GRAPH : WPL_KIND_GPU_RANGE),
+      .depth = is_graph ? 0 : claim->depth,
   };
 
   event.fields[WPL_FIELD_GRAPH] = claim->graph;
@@ -161,7 +161,7 @@ write_span (Pass *pass, const Claim *claim, const Span *span)
 static Claim *
 new_claim (const WplEvent *event)
 {
-  Claim claim = { 1, event->track, event->site, event->depth, event->start_ns, event->end_ns };
+  Claim claim = {1, event->track, event->site, event->depth, event->start_ns, event->end_ns};
 
   return g_memdup2 (&claim, sizeof claim);
 }
@@ -190,15 +190,15 @@ extend_claim (Claim *claim, WplId device, const WplEvent *work)
       return;
     }
   }
-  g_array_append_vals (claim->spans, &(Span){ device, work->start_ns, work->end_ns }, 1);
+  g_array_append_vals (claim->spans, &(Span){device, work->start_ns, work->end_ns}, 1);
 }
 
 /* Takes a reference to each argument. */
 static Scope *
 push_scope (Scope *outer, Claim *claim)
 {
-  Scope scope = { 1, claim, outer,
-                  outer != NULL ? MIN (outer->first_end_ns, claim->end_ns) : claim->end_ns };
+  Scope scope = {1, claim, outer,
+                 outer != NULL ? MIN (outer->first_end_ns, claim->end_ns) : claim->end_ns};
 
   return g_memdup2 (&scope, sizeof scope);
 }
@@ -269,7 +269,7 @@ forget_launch (Pass *pass, Launch *launch)
   g_hash_table_remove (pass->launch_index, launch);
   release_scope (pass, launch->scope);
   release_claim (pass, launch->graph);
-  *launch = (Launch){ 0 };
+  *launch = (Launch){0};
 }
 
 static void
@@ -277,7 +277,7 @@ take_host_event (Pass *pass, const WplEvent *event, gboolean graphs)
 {
   Scope **scope = &pass->scopes[pass->thread_of_track[event->track]];
   Role role = pass->roles[event->site];
-  Launch launch = { event->correlation, wpl_trace_get_track (pass->source, event->track)->process };
+  Launch launch = {event->correlation, wpl_trace_get_track (pass->source, event->track)->process};
 
   close_ended_ranges (pass, scope, event->start_ns);
   if (role == ROLE_NONE) {
@@ -302,7 +302,7 @@ take_work (Pass *pass, const WplEvent *work)
 {
   const WplTrack *track = wpl_trace_get_track (pass->source, work->track);
   const Launch *launch =
-      g_hash_table_lookup (pass->launch_index, &(Launch){ work->correlation, track->process });
+      g_hash_table_lookup (pass->launch_index, &(Launch){work->correlation, track->process});
 
   if (launch == NULL)
     return;
@@ -374,22 +374,23 @@ write_spans (WplTrace *source, WplWriter *writer, GArray *source_sites, GCancell
 {
   uint32_t n_tracks = wpl_trace_get_n_tracks (source);
   Pass pass = {
-    .source = source,
-    .writer = writer,
-    .source_sites = source_sites,
-    .projected_sites = g_new0 (WplId, wpl_trace_get_n_sites (source) + 1),
-    .roles = g_new0 (uint8_t, wpl_trace_get_n_sites (source) + 1),
-    .thread_of_track = find_threads (source),
-    .scopes = g_new0 (Scope *, n_tracks + 1),
-    .launches = g_new0 (Launch, MAX_LAUNCHES),
-    .launch_index = g_hash_table_new (hash_launch, launches_equal),
+      .source = source,
+      .writer = writer,
+      .source_sites = source_sites,
+      .projected_sites = g_new0 (WplId, wpl_trace_get_n_sites (source) + 1),
+      .roles = g_new0 (uint8_t, wpl_trace_get_n_sites (source) + 1),
+      .thread_of_track = find_threads (source),
+      .scopes = g_new0 (Scope *, n_tracks + 1),
+      .launches = g_new0 (Launch, MAX_LAUNCHES),
+      .launch_index = g_hash_table_new (hash_launch, launches_equal),
   };
 
-  wpl_writer_set_origin (writer, 0);
+  /* Summaries are aligned to the source's clock, so this gives both traces the same columns. */
+  wpl_writer_set_origin (writer, wpl_trace_get_origin (source));
   for (uint32_t i = 0; i < wpl_trace_get_n_processes (source); i++)
     wpl_writer_add_process (writer, &(WplProcess) WPL_PROCESS_INIT);
   for (uint32_t i = 0; i < wpl_trace_get_n_devices (source); i++)
-    wpl_writer_add_device (writer, &(WplDevice){ 0 });
+    wpl_writer_add_device (writer, &(WplDevice){0});
 
   scan (&pass, cancellable);
 
@@ -484,8 +485,9 @@ wpl_projection_get_horizon (const WplProjection *projection)
 WplId
 wpl_projection_get_source_site (const WplProjection *projection, WplId site)
 {
-  return site < projection->source_sites->len ? g_array_index (projection->source_sites, WplId, site)
-                                              : 0;
+  return site < projection->source_sites->len
+             ? g_array_index (projection->source_sites, WplId, site)
+             : 0;
 }
 
 gboolean
@@ -495,12 +497,12 @@ wpl_projection_find_source (const WplProjection *projection, WplTrace *source,
   WplId track = (WplId) projected->fields[FIELD_SOURCE_TRACK];
   int64_t start_ns = projected->start_ns - projected->fields[FIELD_SOURCE_LEAD];
   WplFilter filter = {
-    .start_ns = start_ns,
-    .end_ns = start_ns + 1,
-    .tracks = &track,
-    .n_tracks = 1,
-    .one_lane = TRUE,
-    .depth = (uint32_t) projected->fields[FIELD_SOURCE_DEPTH],
+      .start_ns = start_ns,
+      .end_ns = start_ns + 1,
+      .tracks = &track,
+      .n_tracks = 1,
+      .one_lane = TRUE,
+      .depth = (uint32_t) projected->fields[FIELD_SOURCE_DEPTH],
   };
   g_autoptr (WplCursor) cursor = wpl_cursor_new (source, &filter, WPL_CURSOR_FORWARD, NULL);
 

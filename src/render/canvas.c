@@ -17,16 +17,16 @@ to_device (const WplCanvas *canvas, double logical)
 static WplPixelBox
 intersect (WplPixelBox a, WplPixelBox b)
 {
-  return (WplPixelBox){ MAX (a.left, b.left), MAX (a.top, b.top), MIN (a.right, b.right),
-                        MIN (a.bottom, b.bottom) };
+  return (WplPixelBox){MAX (a.left, b.left), MAX (a.top, b.top), MIN (a.right, b.right),
+                       MIN (a.bottom, b.bottom)};
 }
 
 static WplPixelBox
 snap (const WplCanvas *canvas, WplRect rect)
 {
-  return (WplPixelBox){ to_device (canvas, rect.x), to_device (canvas, rect.y),
-                        to_device (canvas, rect.x + rect.width),
-                        to_device (canvas, rect.y + rect.height) };
+  return (WplPixelBox){to_device (canvas, rect.x), to_device (canvas, rect.y),
+                       to_device (canvas, rect.x + rect.width),
+                       to_device (canvas, rect.y + rect.height)};
 }
 
 static gboolean
@@ -60,8 +60,8 @@ wpl_canvas_begin (WplCanvas *canvas, cairo_surface_t *surface, WplLabels *labels
 {
   int scale = wpl_labels_get_scale (labels);
 
-  *canvas = (WplCanvas){ .cr = cairo_create (surface), .labels = labels, .scale = scale };
-  canvas->bounds = canvas->clip = (WplPixelBox){ 0, 0, width * scale, height * scale };
+  *canvas = (WplCanvas){.cr = cairo_create (surface), .labels = labels, .scale = scale};
+  canvas->bounds = canvas->clip = (WplPixelBox){0, 0, width * scale, height * scale};
   if (cairo_surface_get_type (surface) == CAIRO_SURFACE_TYPE_IMAGE) {
     /* Cairo takes a new surface to be clear until told otherwise, and would not blend with it. */
     cairo_surface_mark_dirty (surface);
@@ -135,10 +135,10 @@ wpl_canvas_outline (WplCanvas *canvas, WplRect rect, double thickness, WplColor 
   int top = box.top + inset;
   int bottom = box.bottom - inset;
 
-  fill_box (canvas, (WplPixelBox){ box.left, box.top, box.right, top }, color);
-  fill_box (canvas, (WplPixelBox){ box.left, bottom, box.right, box.bottom }, color);
-  fill_box (canvas, (WplPixelBox){ box.left, top, box.left + inset, bottom }, color);
-  fill_box (canvas, (WplPixelBox){ box.right - inset, top, box.right, bottom }, color);
+  fill_box (canvas, (WplPixelBox){box.left, box.top, box.right, top}, color);
+  fill_box (canvas, (WplPixelBox){box.left, bottom, box.right, box.bottom}, color);
+  fill_box (canvas, (WplPixelBox){box.left, top, box.left + inset, bottom}, color);
+  fill_box (canvas, (WplPixelBox){box.right - inset, top, box.right, bottom}, color);
 }
 
 static void
@@ -192,10 +192,10 @@ fill_runs_of_bars (WplCanvas *canvas, WplPixelBox box, const uint16_t *heights,
            (heights[next] == 0 || colors[next] == colors[first]))
       next++;
     if (heights[first] > 0)
-      fill_box (canvas,
-                (WplPixelBox){ box.left + first, box.bottom - heights[first], box.left + next,
-                               box.bottom },
-                colors[first]);
+      fill_box (
+          canvas,
+          (WplPixelBox){box.left + first, box.bottom - heights[first], box.left + next, box.bottom},
+          colors[first]);
   }
 }
 
@@ -239,7 +239,7 @@ wpl_canvas_bars (WplCanvas *canvas, WplRect rect, const uint16_t *heights, const
 }
 
 double
-wpl_canvas_measure (WplCanvas *canvas, const char *text, WplTextStyle style)
+wpl_canvas_measure (WplCanvas *canvas, const char *text, WplFont style)
 {
   return ceil ((double) wpl_labels_get (canvas->labels, text, style)->width / canvas->scale);
 }
@@ -283,14 +283,14 @@ show_layout (WplCanvas *canvas, PangoLayout *layout, WplPixelBox box, WplColor c
 }
 
 double
-wpl_canvas_text (WplCanvas *canvas, const char *text, WplTextStyle style, double x, double y,
+wpl_canvas_text (WplCanvas *canvas, const char *text, WplFont style, double x, double y,
                  double max_width, WplColor color)
 {
   const WplLabel *label = wpl_labels_get (canvas->labels, text, style);
   int width = MIN (label->width, to_device (canvas, max_width));
   int left = to_device (canvas, x);
   int top = to_device (canvas, y) - label->middle;
-  WplPixelBox box = { left, top, left + width, top + label->height };
+  WplPixelBox box = {left, top, left + width, top + label->height};
 
   if (is_empty (intersect (box, canvas->clip)))
     return MAX (width, 0) / (double) canvas->scale;

@@ -49,9 +49,9 @@ void wpl_canvas_bars (WplCanvas *canvas, WplRect rect, const uint16_t *heights,
                       const WplColor *colors);
 
 /* Draws a line of text centred on `y`, cut short past `max_width`. Returns the width drawn. */
-double wpl_canvas_text (WplCanvas *canvas, const char *text, WplTextStyle style, double x, double y,
+double wpl_canvas_text (WplCanvas *canvas, const char *text, WplFont style, double x, double y,
                         double max_width, WplColor color);
-double wpl_canvas_measure (WplCanvas *canvas, const char *text, WplTextStyle style);
+double wpl_canvas_measure (WplCanvas *canvas, const char *text, WplFont style);
 
 /* Sets the source of `cr`. */
 void wpl_canvas_set_color (WplCanvas *canvas, WplColor color);

@@ -52,7 +52,8 @@ format_shape (const uint32_t *shape)
 {
   if (shape[2] > 1)
     return g_strdup_printf ("%u×%u×%u", shape[0], shape[1], shape[2]);
-  return shape[1] > 1 ? g_strdup_printf ("%u×%u", shape[0], shape[1]) : g_strdup_printf ("%u", shape[0]);
+  return shape[1] > 1 ? g_strdup_printf ("%u×%u", shape[0], shape[1])
+                      : g_strdup_printf ("%u", shape[0]);
 }
 
 static void
@@ -72,8 +73,10 @@ add_size (GString *body, const WplEvent *event)
 static void
 add_event (GString *body, const WplPicture *picture, const WplRow *row, const WplEvent *event)
 {
-  const WplSite *site = wpl_trace_get_site (wpl_rows_get_source (picture->layout->rows, row), event->site);
-  int64_t pixel_ns = wpl_span_get_length (picture->span) / MAX ((int) picture->regions.chart.width, 1);
+  const WplSite *site =
+      wpl_trace_get_site (wpl_rows_get_source (picture->layout->rows, row), event->site);
+  int64_t pixel_ns =
+      wpl_span_get_length (picture->span) / MAX ((int) picture->regions.chart.width, 1);
   g_autofree char *duration = wpl_format_duration (wpl_event_get_duration (event));
   g_autofree char *start = wpl_format_time (event->start_ns, MAX (pixel_ns, 1));
 
@@ -133,7 +136,8 @@ describe_value (const WplRows *rows, const WplRow *row, const WplPlot *plot, uin
 
   g_autofree char *low = wpl_row_format_value (rows, row, plot->lows[x]);
   g_autofree char *high = wpl_row_format_value (rows, row, plot->highs[x]);
-  return g_str_equal (low, high) ? g_steal_pointer (&high) : g_strdup_printf (_("%s to %s"), low, high);
+  return g_str_equal (low, high) ? g_steal_pointer (&high)
+                                 : g_strdup_printf (_("%s to %s"), low, high);
 }
 
 static char *
@@ -185,14 +189,15 @@ add_gaps (GString *body, const WplPicture *picture, const WplRow *row, double x)
   }
   if (wpl_picture_get_time (picture, x) <= row->settled_ns)
     return NULL;
-  return wpl_trace_get_state (trace) == WPL_TRACE_INTERRUPTED ? _("The recording was cut short here")
-                                                              : _("Events may still arrive here");
+  return wpl_trace_get_state (trace) == WPL_TRACE_INTERRUPTED
+      ? _("The recording was cut short here")
+      : _("Events may still arrive here");
 }
 
 WplHint
 wpl_hint_at (const WplPicture *picture, const WplSpot *spot, double x, double y)
 {
-  WplHint hint = { NULL };
+  WplHint hint = {NULL};
   WplBand band;
 
   if (picture->layout == NULL ||

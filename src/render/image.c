@@ -17,9 +17,10 @@ wpl_image_format_from_path (const char *path, WplImageFormat *format, GError **e
   }
 
   g_autofree char *shown = wpl_text_from_path (path);
-  g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("Cannot tell which image format “%s” is meant to be. End the name in .png or .svg."),
-               shown);
+  g_set_error (
+      error, WPL_ERROR, WPL_ERROR_USAGE,
+      _("Cannot tell which image format “%s” is meant to be. End the name in .png or .svg."),
+         shown);
   return FALSE;
 }
 
@@ -67,7 +68,8 @@ wpl_image_encode (const WplPicture *picture, WplImageFormat format, const char *
   cairo_surface_destroy (surface);
   if (status != CAIRO_STATUS_SUCCESS) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_FAILED,
-                 _("Cannot draw the image: %s. Try a smaller one."), cairo_status_to_string (status));
+                 _("Cannot draw the image: %s. Try a smaller one."),
+                    cairo_status_to_string (status));
     return NULL;
   }
   return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
@@ -94,4 +96,22 @@ wpl_picture_fill_scenes (WplPicture *picture, int scale)
   picture->scanned = scenes->pdata[WPL_SCENE_SCANNED];
   picture->overview = scenes->pdata[scenes->len - 1];
   return scenes;
+}
+
+gboolean
+wpl_image_write (GBytes *image, const char *path, GError **error)
+{
+  g_autoptr (GFile) file = g_file_new_for_path (path);
+  g_autoptr (GError) cause = NULL;
+
+  if (g_file_replace_contents (file, g_bytes_get_data (image, NULL), g_bytes_get_size (image), NULL,
+                               FALSE, G_FILE_CREATE_NONE, NULL, NULL, &cause))
+    return TRUE;
+
+  g_autofree char *shown = wpl_text_from_path (path);
+  const char *reason = strrchr (cause->message, ':');
+  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
+               _("Cannot write “%s”: %s. Choose a folder that exists and that you may write to."),
+                  shown, reason != NULL && reason[1] == ' ' ? reason + 2 : cause->message);
+  return FALSE;
 }

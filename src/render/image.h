@@ -22,5 +22,8 @@ gboolean wpl_image_format_from_path (const char *path, WplImageFormat *format, G
 GBytes *wpl_image_encode (const WplPicture *picture, WplImageFormat format, const char *font_family,
                           int scale, GError **error);
 
+/* An earlier file of that name is replaced whole, or not at all. */
+gboolean wpl_image_write (GBytes *image, const char *path, GError **error);
+
 /* Fills the three scenes of a picture that has none, here and now. The result keeps them alive. */
 GPtrArray *wpl_picture_fill_scenes (WplPicture *picture, int scale);

@@ -1,6 +1,9 @@
 #include "render/labels.h"
 
+#include <fontconfig/fontconfig.h>
 #include <math.h>
+
+#include "base/paths.h"
 
 #define MAX_CHARACTERS 160
 #define MAX_CACHED_BYTES (8 << 20)
@@ -8,18 +11,18 @@
 static const struct {
   double size_px;
   PangoWeight weight;
-} styles[WPL_N_TEXT_STYLES] = {
-  [WPL_TEXT_PLAIN] = { 12.5, PANGO_WEIGHT_NORMAL },
-  [WPL_TEXT_BOLD] = { 12.5, PANGO_WEIGHT_BOLD },
-  [WPL_TEXT_SMALL] = { 11.5, PANGO_WEIGHT_NORMAL },
-  [WPL_TEXT_TITLE] = { 20, PANGO_WEIGHT_BOLD },
+} styles[WPL_N_FONTS] = {
+    [WPL_FONT_PLAIN] = {12.5, PANGO_WEIGHT_NORMAL},
+    [WPL_FONT_BOLD] = {12.5, PANGO_WEIGHT_BOLD},
+    [WPL_FONT_SMALL] = {11.5, PANGO_WEIGHT_NORMAL},
+    [WPL_FONT_TITLE] = {20, PANGO_WEIGHT_BOLD},
 };
 
 struct WplLabels {
   int scale;
   size_t cached_bytes;
-  PangoLayout *layouts[WPL_N_TEXT_STYLES];
-  GHashTable *cached[WPL_N_TEXT_STYLES];
+  PangoLayout *layouts[WPL_N_FONTS];
+  GHashTable *cached[WPL_N_FONTS];
 };
 
 static void
@@ -29,6 +32,20 @@ free_label (gpointer data)
 
   cairo_surface_destroy (label->mask);
   g_free (label);
+}
+
+void
+wpl_labels_use_bundled_fonts (void)
+{
+  g_autofree char *folder = wpl_paths_find_data ("fonts");
+
+  if (folder == NULL)
+    return;
+
+  FcConfig *config = FcConfigCreate ();
+  FcConfigAppFontAddDir (config, (const FcChar8 *) folder);
+  FcConfigSetCurrent (config);
+  FcConfigDestroy (config);
 }
 
 static PangoContext *
@@ -51,7 +68,7 @@ wpl_labels_new (const char *font_family, int scale)
   PangoContext *context = create_context ();
 
   labels->scale = scale;
-  for (int style = 0; style < WPL_N_TEXT_STYLES; style++) {
+  for (int style = 0; style < WPL_N_FONTS; style++) {
     PangoFontDescription *font = pango_font_description_new ();
 
     pango_font_description_set_family (font, font_family);
@@ -72,7 +89,7 @@ wpl_labels_new (const char *font_family, int scale)
 void
 wpl_labels_free (WplLabels *labels)
 {
-  for (int style = 0; style < WPL_N_TEXT_STYLES; style++) {
+  for (int style = 0; style < WPL_N_FONTS; style++) {
     g_object_unref (labels->layouts[style]);
     g_hash_table_unref (labels->cached[style]);
   }
@@ -102,7 +119,7 @@ make_one_line (const char *text)
 }
 
 PangoLayout *
-wpl_labels_shape (WplLabels *labels, const char *text, WplTextStyle style)
+wpl_labels_shape (WplLabels *labels, const char *text, WplFont style)
 {
   g_autofree char *line = make_one_line (text);
 
@@ -112,7 +129,7 @@ wpl_labels_shape (WplLabels *labels, const char *text, WplTextStyle style)
 }
 
 static WplLabel *
-create_label (WplLabels *labels, const char *text, WplTextStyle style)
+create_label (WplLabels *labels, const char *text, WplFont style)
 {
   PangoLayout *layout = wpl_labels_shape (labels, text, style);
   WplLabel *label = g_new0 (WplLabel, 1);
@@ -132,14 +149,14 @@ create_label (WplLabels *labels, const char *text, WplTextStyle style)
 }
 
 const WplLabel *
-wpl_labels_get (WplLabels *labels, const char *text, WplTextStyle style)
+wpl_labels_get (WplLabels *labels, const char *text, WplFont style)
 {
   WplLabel *label = g_hash_table_lookup (labels->cached[style], text);
 
   if (label != NULL)
     return label;
   if (labels->cached_bytes > (size_t) MAX_CACHED_BYTES * labels->scale) {
-    for (int each = 0; each < WPL_N_TEXT_STYLES; each++)
+    for (int each = 0; each < WPL_N_FONTS; each++)
       g_hash_table_remove_all (labels->cached[each]);
     labels->cached_bytes = 0;
   }

@@ -5,6 +5,8 @@
 #define PADDING 2
 #define LANE_PITCH 19
 #define CHART_PITCH 30
+#define TITLE_X 23
+#define INDENT 10
 #define MIN_TITLE_WIDTH 120
 /* Lanes past this are left out of an open row, whose height must fit an int many times over. */
 #define MAX_BANDS 20000
@@ -142,7 +144,7 @@ static void
 push_children (GArray *stack, const WplRow *row, int indent, gboolean under_match)
 {
   for (guint i = row->children->len; i > 0; i--)
-    g_array_append_vals (stack, &(Visit){ row->children->pdata[i - 1], indent, under_match }, 1);
+    g_array_append_vals (stack, &(Visit){row->children->pdata[i - 1], indent, under_match}, 1);
 }
 
 static void
@@ -161,7 +163,7 @@ add_tree (WplLayout *layout, const WplRowChoices *choices)
     g_array_set_size (stack, stack->len - 1);
     if (wpl_row_choices_get (choices, visit.row, WPL_ROW_HIDDEN) || !(matched || leads_to_match))
       continue;
-    add_place (layout, (WplPlace){ visit.row, .indent = visit.indent, .collapsed = collapsed });
+    add_place (layout, (WplPlace){visit.row, .indent = visit.indent, .collapsed = collapsed});
     if (!collapsed)
       push_children (stack, visit.row, visit.indent + 1, matched);
   }
@@ -182,7 +184,7 @@ wpl_layout_new (WplRows *rows, const WplRowChoices *choices)
     if (wpl_row_choices_get (choices, row, WPL_ROW_HIDDEN))
       layout->n_hidden++;
     else if (wpl_row_choices_get (choices, row, WPL_ROW_PINNED))
-      add_place (layout, (WplPlace){ row, .collapsed = collapsed, .pinned = TRUE });
+      add_place (layout, (WplPlace){row, .collapsed = collapsed, .pinned = TRUE});
   }
   layout->n_pinned = layout->places->len;
   add_tree (layout, choices);
@@ -220,16 +222,22 @@ wpl_layout_get_regions (const WplLayout *layout, int width, int height, int titl
   int overflow = layout != NULL ? MAX (layout->height - (body - pinned), 0) : 0;
 
   return (WplRegions){
-    .width = width,
-    .height = height,
-    .scroll_y = CLAMP (scroll_y, 0, overflow),
-    .overview = { left, 0, width - left, WPL_OVERVIEW_HEIGHT },
-    .ruler = { left, WPL_OVERVIEW_HEIGHT, width - left, WPL_RULER_HEIGHT },
-    .titles = { 0, top, left, body },
-    .chart = { left, top, width - left, body },
-    .pinned = { 0, top, width, pinned },
-    .scrolling = { 0, top + pinned, width, body - pinned },
+      .width = width,
+      .height = height,
+      .scroll_y = CLAMP (scroll_y, 0, overflow),
+      .overview = {left, 0, width - left, WPL_OVERVIEW_HEIGHT},
+      .ruler = {left, WPL_OVERVIEW_HEIGHT, width - left, WPL_RULER_HEIGHT},
+      .titles = {0, top, left, body},
+      .chart = {left, top, width - left, body},
+      .pinned = {0, top, width, pinned},
+      .scrolling = {0, top + pinned, width, body - pinned},
   };
+}
+
+int
+wpl_place_get_title_x (const WplPlace *place)
+{
+  return TITLE_X + place->indent * INDENT;
 }
 
 int
@@ -245,10 +253,10 @@ wpl_place_get_band (const WplPlace *place, const WplRegions *regions, uint32_t i
   int pitch = get_pitch (place);
 
   return (WplBand){
-    .place = place,
-    .lane = place->row->type == WPL_ROW_TRACK && !place->collapsed ? (int) index : WPL_LANE_ALL,
-    .y = wpl_place_get_top (place, regions) + PADDING + (int) index * pitch,
-    .height = pitch - 1,
+      .place = place,
+      .lane = place->row->type == WPL_ROW_TRACK && !place->collapsed ? (int) index : WPL_LANE_ALL,
+      .y = wpl_place_get_top (place, regions) + PADDING + (int) index * pitch,
+      .height = pitch - 1,
   };
 }
 

@@ -85,6 +85,9 @@ typedef struct {
   int height;
 } WplBand;
 
+/* Where the title starts, after the indent and the expander. */
+int wpl_place_get_title_x (const WplPlace *place);
+
 int wpl_place_get_top (const WplPlace *place, const WplRegions *regions);
 WplBand wpl_place_get_band (const WplPlace *place, const WplRegions *regions, uint32_t index);
 

@@ -39,7 +39,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Bars, clear_bars)
 static WplSpan
 get_span (const WplScene *scene)
 {
-  return (WplSpan){ scene->view.start_ns, scene->view.end_ns };
+  return (WplSpan){scene->view.start_ns, scene->view.end_ns};
 }
 
 /* In a settled frame this maps each pixel to its own column. */
@@ -52,14 +52,15 @@ sample_bars (const WplCanvas *canvas, WplRect rect, WplSpan span, const WplScene
   double width = scene->view.width_px;
   double first = wpl_span_locate (get_span (scene), span.start_ns) * width;
   double step = (wpl_span_locate (get_span (scene), span.end_ns) * width - first) / count;
-  Bars bars = { count, g_new (int, count), g_new (uint16_t, count), g_new0 (WplColor, count) };
+  Bars bars = {count, g_new (int, count), g_new (uint16_t, count), g_new0 (WplColor, count)};
 
   for (int x = 0; x < count; x++) {
     double column = first + (x + 0.5) * step;
     float share = column >= 0 && column < width ? plot->shares[(int) column] : WPL_SHARE_NONE;
 
     bars.columns[x] = share >= 0 ? (int) column : -1;
-    bars.heights[x] = share >= 0 ? wpl_get_bar_height (share * gain, full_height, canvas->scale) : 0;
+    bars.heights[x] =
+        share >= 0 ? wpl_get_bar_height (share * gain, full_height, canvas->scale) : 0;
   }
   return bars;
 }
@@ -117,8 +118,9 @@ paint_instants (const Band *band, const WplPlot *plot, const Bars *bars)
     next = x;
     if (!is_instant (band, site))
       continue;
-    wpl_canvas_fill (band->canvas, (WplRect){ left, rect.y + 2, 1, rect.height - 2 }, bars->colors[x]);
-    wpl_canvas_fill (band->canvas, (WplRect){ left - 2, rect.y + 2, 5, 5 }, bars->colors[x]);
+    wpl_canvas_fill (band->canvas, (WplRect){left, rect.y + 2, 1, rect.height - 2},
+                     bars->colors[x]);
+    wpl_canvas_fill (band->canvas, (WplRect){left - 2, rect.y + 2, 5, 5}, bars->colors[x]);
     for (guint i = 0; room >= MIN_LABEL_WIDTH && i < plot->boxes->len; i++) {
       const WplBox *box = &g_array_index (plot->boxes, WplBox, i);
 
@@ -129,7 +131,7 @@ paint_instants (const Band *band, const WplPlot *plot, const Bars *bars)
     }
     if (room >= MIN_LABEL_WIDTH)
       wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, site),
-                       WPL_TEXT_SMALL, left + LABEL_MARGIN + 2, rect.y + rect.height / 2, room,
+                       WPL_FONT_SMALL, left + LABEL_MARGIN + 2, rect.y + rect.height / 2, room,
                        band->picture->theme->dim_text);
   }
 }
@@ -139,7 +141,8 @@ static void
 paint_bars (const Band *band, const WplScene *scene, const WplPlot *plot, float gain,
             gboolean all_faded)
 {
-  g_auto (Bars) bars = sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
+  g_auto (Bars) bars =
+      sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
   gboolean has_instants = FALSE;
   WplId site = 0;
   WplColor color = 0;
@@ -183,7 +186,7 @@ paint_label (const Band *band, const WplBox *box, WplRect rect, WplColor fill, d
 
   WplColor ink = wpl_color_get_ink (fill);
   wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, box->site),
-                   WPL_TEXT_SMALL, left, rect.y + rect.height / 2, room,
+                   WPL_FONT_SMALL, left, rect.y + rect.height / 2, room,
                    fade >= FADE_OF_UNMATCHED ? wpl_color_mix (ink, fill, 0.55) : ink);
 }
 
@@ -200,12 +203,13 @@ paint_box (const Band *band, const WplBox *box)
     return;
   wpl_canvas_fill (band->canvas, rect, fill);
   /* A shaded edge parts neighbours of one colour; a gap would pass for idle time. */
-  wpl_canvas_fill (band->canvas, (WplRect){ rect.x + rect.width - 1, rect.y, 1, rect.height },
+  wpl_canvas_fill (band->canvas, (WplRect){rect.x + rect.width - 1, rect.y, 1, rect.height},
                    wpl_color_mix (fill, 0, fade >= FADE_OF_UNMATCHED ? 0.08 : 0.28));
   if (wpl_trace_get_site (band->trace, box->site)->flags & WPL_SITE_UNFINISHED) {
     double width = MIN (rect.width, 28);
 
-    wpl_canvas_hatch (band->canvas, (WplRect){ rect.x + rect.width - width, rect.y, width, rect.height },
+    wpl_canvas_hatch (band->canvas,
+                      (WplRect){rect.x + rect.width - width, rect.y, width, rect.height},
                       picture->theme->background);
   }
   paint_label (band, box, rect, fill, fade);
@@ -251,16 +255,17 @@ paint_pending (const Band *band, const WplScene *scene, const WplPlot *plot)
   if (plot == NULL) {
     wpl_canvas_fill (band->canvas, rect, color);
     if (wpl_row_get_depth (band->row) == WPL_SCENE_SCANNED)
-      wpl_canvas_text (band->canvas, _("Reading events…"), WPL_TEXT_SMALL, rect.x + 8,
-                       rect.y + rect.height / 2, rect.width, band->picture->theme->dim_text);
+      wpl_canvas_text (band->canvas, _("Reading events…"), WPL_FONT_SMALL, rect.x + 8,
+                                        rect.y + rect.height / 2, rect.width,
+                                        band->picture->theme->dim_text);
     return;
   }
 
-  WplRect known = wpl_paint_locate (rect, band->picture->span, scene->view.start_ns,
-                                    scene->view.end_ns, 0);
+  WplRect known =
+      wpl_paint_locate (rect, band->picture->span, scene->view.start_ns, scene->view.end_ns, 0);
   double right = known.x + known.width;
-  wpl_canvas_fill (band->canvas, (WplRect){ rect.x, rect.y, known.x - rect.x, rect.height }, color);
-  wpl_canvas_fill (band->canvas, (WplRect){ right, rect.y, rect.x + rect.width - right, rect.height },
+  wpl_canvas_fill (band->canvas, (WplRect){rect.x, rect.y, known.x - rect.x, rect.height}, color);
+  wpl_canvas_fill (band->canvas, (WplRect){right, rect.y, rect.x + rect.width - right, rect.height},
                    color);
 }
 
@@ -286,14 +291,17 @@ paint_band (const WplPicture *picture, WplCanvas *canvas, const WplBand *source)
 {
   const WplRow *row = source->place->row;
   gboolean has_track = row->type == WPL_ROW_TRACK && !row->projected;
-  Band band = { picture, canvas, picture->layout->rows->trace, row,
-                has_track ? g_array_index (row->tracks, WplId, 0) : 0,
-                wpl_paint_get_band_rect (picture, source) };
+  Band band = {picture,
+               canvas,
+               picture->layout->rows->trace,
+               row,
+               has_track ? g_array_index (row->tracks, WplId, 0) : 0,
+               wpl_paint_get_band_rect (picture, source)};
   const WplScene *scene;
   const WplPlot *plot = wpl_picture_find_plot (picture, source, &scene);
 
   if (row->type == WPL_ROW_KERNELS && source->place->collapsed)
-    wpl_canvas_text (canvas, row->hint, WPL_TEXT_SMALL, band.rect.x + 8,
+    wpl_canvas_text (canvas, row->hint, WPL_FONT_SMALL, band.rect.x + 8,
                      band.rect.y + band.rect.height / 2, band.rect.width - 16,
                      picture->theme->dim_text);
   if (!wpl_band_has_plot (source))

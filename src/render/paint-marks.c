@@ -1,4 +1,5 @@
-/* What lies over the events: losses, the selected range, bookmarks, the selection, launch arrows. */
+/* What lies over the events: losses, the selected range, bookmarks, the selection, launch arrows.
+ */
 #include "render/paint-private.h"
 
 #include <math.h>
@@ -16,7 +17,8 @@ hatch (const WplPicture *picture, WplCanvas *canvas, const WplPlace *place, WplS
   rect.y = wpl_place_get_top (place, &picture->regions);
   rect.height = place->height;
   wpl_paint_clip_to_place (picture, canvas, rect, place);
-  wpl_canvas_hatch (canvas, wpl_paint_locate (rect, picture->span, span.start_ns, span.end_ns, 4), color);
+  wpl_canvas_hatch (canvas, wpl_paint_locate (rect, picture->span, span.start_ns, span.end_ns, 4),
+                    color);
 }
 
 static void
@@ -30,7 +32,8 @@ paint_gaps (const WplPicture *picture, WplCanvas *canvas, GArray *bands)
     const WplPlace *place = g_array_index (bands, WplBand, i).place;
 
     if (wpl_paint_starts_place (bands, i) && place->row->settled_ns < picture->span.end_ns)
-      hatch (picture, canvas, place, (WplSpan){ place->row->settled_ns, picture->span.end_ns }, unsettled);
+      hatch (picture, canvas, place, (WplSpan){place->row->settled_ns, picture->span.end_ns},
+             unsettled);
   }
   for (uint32_t index = 0; index < wpl_trace_get_n_problems (trace); index++) {
     WplProblem problem = wpl_trace_get_problem (trace, index);
@@ -39,7 +42,7 @@ paint_gaps (const WplPicture *picture, WplCanvas *canvas, GArray *bands)
       const WplPlace *place = g_array_index (bands, WplBand, i).place;
 
       if (wpl_paint_starts_place (bands, i) && wpl_row_suffers (place->row, &problem))
-        hatch (picture, canvas, place, (WplSpan){ problem.start_ns, problem.end_ns }, lost);
+        hatch (picture, canvas, place, (WplSpan){problem.start_ns, problem.end_ns}, lost);
     }
   }
 }
@@ -49,7 +52,7 @@ paint_line (const WplPicture *picture, WplCanvas *canvas, double x, WplColor col
 {
   WplRect chart = picture->regions.chart;
 
-  wpl_canvas_fill (canvas, (WplRect){ x, chart.y, 1, chart.height }, color);
+  wpl_canvas_fill (canvas, (WplRect){x, chart.y, 1, chart.height}, color);
 }
 
 static void
@@ -66,9 +69,10 @@ paint_times (const WplPicture *picture, WplCanvas *canvas)
     paint_line (picture, canvas, rect.x + rect.width - 1, theme->accent);
   }
   for (guint i = 0; picture->bookmarks != NULL && i < picture->bookmarks->len; i++)
-    paint_line (picture, canvas,
-                wpl_picture_get_x (picture, g_array_index (picture->bookmarks, WplBookmark, i).time_ns),
-                wpl_color_with_alpha (theme->bookmark, 0.7));
+    paint_line (
+        picture, canvas,
+        wpl_picture_get_x (picture, g_array_index (picture->bookmarks, WplBookmark, i).time_ns),
+        wpl_color_with_alpha (theme->bookmark, 0.7));
   if (picture->has_pointer)
     paint_line (picture, canvas, picture->pointer_x, wpl_color_with_alpha (theme->text, 0.18));
 }
@@ -97,13 +101,13 @@ shows (const WplBand *band, const WplEvent *event)
 }
 
 static void
-paint_ring (const WplPicture *picture, WplCanvas *canvas, const WplBand *band, const WplEvent *event,
-            double thickness)
+paint_ring (const WplPicture *picture, WplCanvas *canvas, const WplBand *band,
+            const WplEvent *event, double thickness)
 {
   WplRect rect = get_event_rect (picture, band, event);
 
   wpl_paint_clip_to_place (picture, canvas, picture->regions.chart, band->place);
-  rect = (WplRect){ rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2 };
+  rect = (WplRect){rect.x - 1, rect.y - 1, rect.width + 2, rect.height + 2};
   if (thickness > 1 && rect.width > 10)
     wpl_canvas_outline (canvas, rect, thickness + 1, picture->theme->background);
   wpl_canvas_outline (canvas, rect, thickness, picture->theme->text);
@@ -171,7 +175,8 @@ paint_arrows (const WplPicture *picture, WplCanvas *canvas)
     return;
 
   WplRect call = get_event_rect (picture, &from, picture->launch);
-  double from_x = CLAMP (call.x + MIN (call.width / 2, 8), chart.x - 200, chart.x + chart.width + 200);
+  double from_x =
+      CLAMP (call.x + MIN (call.width / 2, 8), chart.x - 200, chart.x + chart.width + 200);
   for (guint i = 0, count = 0; i < picture->work->len && count < MAX_ARROWS; i++) {
     const WplEvent *work = &g_array_index (picture->work, WplEvent, i);
 

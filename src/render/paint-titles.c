@@ -6,7 +6,6 @@
 #include "base/units.h"
 
 #define MARGIN 8
-#define INDENT 10
 #define EXPANDER_WIDTH 15
 #define FIRST_LINE 11
 #define SECOND_LINE 25
@@ -72,7 +71,7 @@ get_note (const WplPlace *place)
 
 /* The note gives way to the title, down to a share of the room. Returns the room left. */
 static double
-paint_note (const WplPicture *picture, WplCanvas *canvas, const WplPlace *place, WplTextStyle style,
+paint_note (const WplPicture *picture, WplCanvas *canvas, const WplPlace *place, WplFont style,
             double x, double y)
 {
   const char *note = get_note (place);
@@ -83,8 +82,8 @@ paint_note (const WplPicture *picture, WplCanvas *canvas, const WplPlace *place,
     return room;
 
   double spare = room - wpl_canvas_measure (canvas, place->row->title, style) - MARGIN;
-  double width = MIN (wpl_canvas_measure (canvas, note, WPL_TEXT_SMALL), MAX (spare, room * 0.35));
-  wpl_canvas_text (canvas, note, WPL_TEXT_SMALL, right - width, y, width, picture->theme->dim_text);
+  double width = MIN (wpl_canvas_measure (canvas, note, WPL_FONT_SMALL), MAX (spare, room * 0.35));
+  wpl_canvas_text (canvas, note, WPL_FONT_SMALL, right - width, y, width, picture->theme->dim_text);
   return room - width - MARGIN / 2.0;
 }
 
@@ -95,12 +94,12 @@ paint_title (const WplPicture *picture, WplCanvas *canvas, const WplBand *band)
   const WplRow *row = place->row;
   const WplTheme *theme = picture->theme;
   int top = wpl_place_get_top (place, &picture->regions);
-  WplRect rect = { 0, top, picture->regions.titles.width, place->height - 1 };
-  double x = MARGIN + place->indent * INDENT;
+  WplRect rect = {0, top, picture->regions.titles.width, place->height - 1};
+  double x = wpl_place_get_title_x (place) - EXPANDER_WIDTH;
   double y = top + FIRST_LINE;
-  WplTextStyle style = wpl_row_is_group (row) && (place->indent == 0 || row->type == WPL_ROW_DEVICE)
-                           ? WPL_TEXT_BOLD
-                           : WPL_TEXT_PLAIN;
+  WplFont style = wpl_row_is_group (row) && (place->indent == 0 || row->type == WPL_ROW_DEVICE)
+                      ? WPL_FONT_BOLD
+                      : WPL_FONT_PLAIN;
 
   /* The title of a tall row stays in sight while its first lanes scroll away. */
   if (!place->pinned && place->n_bands > 1)
@@ -108,23 +107,24 @@ paint_title (const WplPicture *picture, WplCanvas *canvas, const WplBand *band)
   if (picture->focus.row == row->id) {
     wpl_canvas_fill (canvas, rect, wpl_color_mix (theme->panel, theme->accent, 0.14));
     if (picture->focus.lane == band->lane || place->n_bands == 1)
-      wpl_canvas_fill (canvas, (WplRect){ 0, band->y, 3, band->height }, theme->accent);
+      wpl_canvas_fill (canvas, (WplRect){0, band->y, 3, band->height}, theme->accent);
   } else if (picture->hover.row == row->id) {
     wpl_canvas_fill (canvas, rect, wpl_color_mix (theme->panel, theme->text, 0.07));
   }
   if (wpl_row_can_collapse (row) && !(place->pinned && row->children->len > 0))
     paint_expander (canvas, x, y, place->collapsed, theme->dim_text);
   if (row->type == WPL_ROW_KERNEL)
-    wpl_canvas_fill (canvas, (WplRect){ x, y - 4, 9, 9 },
-                     wpl_palette_get_color (picture->palette, g_array_index (row->sites, WplId, 0), 0));
+    wpl_canvas_fill (
+        canvas, (WplRect){x, y - 4, 9, 9},
+        wpl_palette_get_color (picture->palette, g_array_index (row->sites, WplId, 0), 0));
   x += EXPANDER_WIDTH;
-  wpl_canvas_text (canvas, row->title, style, x, y, paint_note (picture, canvas, place, style, x, y),
-                   theme->text);
+  wpl_canvas_text (canvas, row->title, style, x, y,
+                   paint_note (picture, canvas, place, style, x, y), theme->text);
 
   g_autofree char *scale = wpl_place_is_chart (place) ? describe_scale (picture, band) : NULL;
   if (scale != NULL)
-    wpl_canvas_text (canvas, scale, WPL_TEXT_SMALL, x, top + SECOND_LINE, rect.width - MARGIN / 2.0 - x,
-                     theme->dim_text);
+    wpl_canvas_text (canvas, scale, WPL_FONT_SMALL, x, top + SECOND_LINE,
+                     rect.width - MARGIN / 2.0 - x, theme->dim_text);
 }
 
 void
@@ -137,7 +137,7 @@ wpl_paint_titles (const WplPicture *picture, WplCanvas *canvas, GArray *bands)
       wpl_paint_clip_to_place (picture, canvas, picture->regions.titles, band->place);
       paint_title (picture, canvas, band);
     } else if (picture->focus.row == band->place->row->id && picture->focus.lane == band->lane) {
-      wpl_canvas_fill (canvas, (WplRect){ 0, band->y, 3, band->height }, picture->theme->accent);
+      wpl_canvas_fill (canvas, (WplRect){0, band->y, 3, band->height}, picture->theme->accent);
     }
   }
 }

@@ -11,20 +11,20 @@
 #define RED 0xffe0474f
 
 static const WplColor kernel_colors[WPL_N_KERNEL_COLORS] = {
-  0xff438ae9, 0xff31c37f, 0xff8f3c9a, 0xff91d2e7, 0xffc55ba0, 0xff187565, 0xffc89eef, 0xff3658c2,
+    0xff438ae9, 0xff31c37f, 0xff8f3c9a, 0xff91d2e7, 0xffc55ba0, 0xff187565, 0xffc89eef, 0xff3658c2,
 };
 
 static const WplColor host_colors[] = {
-  0xff438ae9, 0xff31c37f, 0xffa45cc0, 0xff2fb4c9, 0xffd5609a,
-  0xff8fb63a, 0xff7f74e0, 0xffe0a030, 0xff2a9d8f, 0xffe07b53,
+    0xff438ae9, 0xff31c37f, 0xffa45cc0, 0xff2fb4c9, 0xffd5609a,
+    0xff8fb63a, 0xff7f74e0, 0xffe0a030, 0xff2a9d8f, 0xffe07b53,
 };
 
 struct WplPalette {
   WplTrace *trace;
   const WplTheme *theme;
   WplColorBy color_by;
-  WplColor *of_site;        /* 0 until first asked for */
-  WplColor *of_track;       /* when colouring by stream */
+  WplColor *of_site;         /* 0 until first asked for */
+  WplColor *of_track;        /* when colouring by stream */
   GHashTable *first_kernels; /* short name to colour, for those that have one to themselves */
 };
 
@@ -42,11 +42,12 @@ hash_name (const char *name)
 static void
 reserve_first_kernels (WplPalette *palette)
 {
-  gboolean taken[WPL_N_KERNEL_COLORS] = { FALSE };
+  gboolean taken[WPL_N_KERNEL_COLORS] = {FALSE};
   uint32_t n_sites = wpl_trace_get_n_sites (palette->trace);
 
   for (WplId site = 1;
-       site <= n_sites && g_hash_table_size (palette->first_kernels) < WPL_N_KERNEL_COLORS; site++) {
+       site <= n_sites && g_hash_table_size (palette->first_kernels) < WPL_N_KERNEL_COLORS;
+       site++) {
     if (wpl_trace_get_site (palette->trace, site)->kind != WPL_KIND_KERNEL)
       continue;
     const char *name = wpl_trace_get_site_short_name (palette->trace, site);
@@ -207,7 +208,7 @@ wpl_palette_get_color (WplPalette *palette, WplId site, WplId track)
 gboolean
 wpl_color_by_parse (const char *text, WplColorBy *color_by)
 {
-  static const char *const names[] = { "kernel", "stream", "process" };
+  static const char *const names[] = {"kernel", "stream", "process"};
 
   for (guint i = 0; i < G_N_ELEMENTS (names); i++)
     if (g_str_equal (text, names[i])) {

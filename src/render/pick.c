@@ -32,18 +32,18 @@ wpl_pick_at (const WplPicture *picture, double x, double y)
 
   if (picture->layout == NULL ||
       !wpl_layout_find_band_at (picture->layout, &picture->regions, y, &band))
-    return (WplSpot){ 0 };
+    return (WplSpot){0};
 
   const WplRow *row = band.place->row;
   const WplScene *scene = picture->quick;
-  WplSpot spot = { row->id, band.lane };
+  WplSpot spot = {row->id, band.lane};
   if (!wpl_rect_contains (chart, x, y) || !wpl_band_has_plot (&band) ||
       row->type == WPL_ROW_COUNTER || row->type == WPL_ROW_MEMORY)
     return spot;
 
   const WplRows *rows = picture->layout->rows;
   int scale = scene != NULL ? scene->scale : 1;
-  WplView view = { picture->span.start_ns, picture->span.end_ns, (uint32_t) chart.width * scale };
+  WplView view = {picture->span.start_ns, picture->span.end_ns, (uint32_t) chart.width * scale};
   g_autofree int64_t *edges = g_new (int64_t, view.width_px + 1);
   g_autofree uint8_t *sites = NULL;
   WplFilter filter = get_filter (rows, row, band.lane, &sites);
@@ -107,8 +107,8 @@ wpl_pick_find_next (WplTrace *trace, WplFilter filter, WplEvent *event, gboolean
   else
     filter.end_ns = event->start_ns + 1;
 
-  g_autoptr (WplCursor) cursor =
-      wpl_cursor_new (trace, &filter, forward ? WPL_CURSOR_FORWARD : WPL_CURSOR_BACKWARD, cancellable);
+  g_autoptr (WplCursor) cursor = wpl_cursor_new (
+      trace, &filter, forward ? WPL_CURSOR_FORWARD : WPL_CURSOR_BACKWARD, cancellable);
   while (!found && wpl_cursor_next (cursor, &candidate)) {
     if (wpl_event_is_same (&candidate, event)) {
       passed = TRUE;
@@ -119,7 +119,8 @@ wpl_pick_find_next (WplTrace *trace, WplFilter filter, WplEvent *event, gboolean
       has_tie = TRUE;
     }
   }
-  /* If the filter does not keep `event` itself, those that start with it have not had their turn. */
+  /* If the filter does not keep `event` itself, those that start with it have not had their turn.
+   */
   if (!passed && has_tie)
     *event = first_tie;
   else if (found)
@@ -134,18 +135,19 @@ wpl_pick_step (const WplRows *rows, WplSpot *spot, gboolean forward)
   g_autofree uint8_t *sites = NULL;
 
   return row != NULL && spot->has_event &&
-         wpl_pick_find_next (wpl_rows_get_source (rows, row), get_filter (rows, row, spot->lane, &sites),
-                             &spot->event, forward, NULL);
+         wpl_pick_find_next (wpl_rows_get_source (rows, row),
+                             get_filter (rows, row, spot->lane, &sites), &spot->event, forward,
+                             NULL);
 }
 
 static gboolean
 find_copy_in_stream (WplTrace *trace, const WplEvent *copy, WplEvent *event)
 {
   WplFilter filter = {
-    .start_ns = copy->start_ns,
-    .end_ns = copy->start_ns + 1,
-    .kinds = WPL_KINDS_GPU_WORK,
-    .device = wpl_trace_get_track (trace, copy->track)->device,
+      .start_ns = copy->start_ns,
+      .end_ns = copy->start_ns + 1,
+      .kinds = WPL_KINDS_GPU_WORK,
+      .device = wpl_trace_get_track (trace, copy->track)->device,
   };
   g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_ANY_ORDER, NULL);
 

@@ -39,13 +39,13 @@ wpl_paint_locate (WplRect rect, WplSpan span, int64_t start_ns, int64_t end_ns, 
     left -= (min_width - width) / 2;
     width = min_width;
   }
-  return (WplRect){ left, rect.y, width, rect.height };
+  return (WplRect){left, rect.y, width, rect.height};
 }
 
 WplRect
 wpl_paint_get_band_rect (const WplPicture *picture, const WplBand *band)
 {
-  return (WplRect){ picture->regions.chart.x, band->y, picture->regions.chart.width, band->height };
+  return (WplRect){picture->regions.chart.x, band->y, picture->regions.chart.width, band->height};
 }
 
 void
@@ -54,7 +54,7 @@ wpl_paint_clip_to_place (const WplPicture *picture, WplCanvas *canvas, WplRect c
 {
   WplRect part = place->pinned ? picture->regions.pinned : picture->regions.scrolling;
 
-  wpl_canvas_clip (canvas, (WplRect){ columns.x, part.y, columns.width, part.height });
+  wpl_canvas_clip (canvas, (WplRect){columns.x, part.y, columns.width, part.height});
 }
 
 WplRect
@@ -100,29 +100,29 @@ paint_backgrounds (const WplPicture *picture, WplCanvas *canvas, GArray *bands)
 {
   const WplRegions *regions = &picture->regions;
   const WplTheme *theme = picture->theme;
-  WplRect all = { 0, 0, regions->width, regions->height };
+  WplRect all = {0, 0, regions->width, regions->height};
 
   for (guint i = 0; i < bands->len; i++) {
     const WplPlace *place = g_array_index (bands, WplBand, i).place;
-    WplRect rect = { 0, wpl_place_get_top (place, regions), regions->width, place->height };
+    WplRect rect = {0, wpl_place_get_top (place, regions), regions->width, place->height};
     const WplRow *row = place->row;
-    gboolean is_heading = row->type == WPL_ROW_DEVICE ||
-                          (row->type == WPL_ROW_GROUP && row->device == 0 &&
-                           (row->parent->parent == NULL || row->parent->process == 0));
+    gboolean is_heading =
+        row->type == WPL_ROW_DEVICE || (row->type == WPL_ROW_GROUP && row->device == 0 &&
+                                        (row->parent->parent == NULL || row->parent->process == 0));
 
     if (!wpl_paint_starts_place (bands, i))
       continue;
     wpl_paint_clip_to_place (picture, canvas, all, place);
     if (is_heading)
       wpl_canvas_fill (canvas, rect, theme->heading);
-    wpl_canvas_fill (canvas, (WplRect){ 0, rect.y + rect.height - 1, rect.width, 1 }, theme->grid);
+    wpl_canvas_fill (canvas, (WplRect){0, rect.y + rect.height - 1, rect.width, 1}, theme->grid);
     if (is_heading)
-      wpl_canvas_fill (canvas, (WplRect){ 0, rect.y - 1, rect.width, 1 }, theme->line);
+      wpl_canvas_fill (canvas, (WplRect){0, rect.y - 1, rect.width, 1}, theme->line);
   }
 }
 
 static void
-paint_centred (WplCanvas *canvas, WplRect rect, double y, const char *text, WplTextStyle style,
+paint_centred (WplCanvas *canvas, WplRect rect, double y, const char *text, WplFont style,
                WplColor color)
 {
   double width = MIN (wpl_canvas_measure (canvas, text, style), rect.width - 24);
@@ -134,7 +134,7 @@ static void
 paint_empty_state (const WplPicture *picture, WplCanvas *canvas)
 {
   const WplRows *rows = picture->layout->rows;
-  WplRect rect = { 0, 0, picture->regions.width, picture->regions.height };
+  WplRect rect = {0, 0, picture->regions.width, picture->regions.height};
   const char *title = _("No Events");
   const char *advice = _("The program made no CUDA calls while it was being recorded.");
 
@@ -150,9 +150,9 @@ paint_empty_state (const WplPicture *picture, WplCanvas *canvas)
   }
   wpl_canvas_clip (canvas, rect);
   wpl_canvas_fill (canvas, rect, picture->theme->background);
-  paint_centred (canvas, rect, rect.y + rect.height / 2 - 14, title, WPL_TEXT_TITLE,
+  paint_centred (canvas, rect, rect.y + rect.height / 2 - 14, title, WPL_FONT_TITLE,
                  picture->theme->dim_text);
-  paint_centred (canvas, rect, rect.y + rect.height / 2 + 16, advice, WPL_TEXT_PLAIN,
+  paint_centred (canvas, rect, rect.y + rect.height / 2 + 16, advice, WPL_FONT_PLAIN,
                  picture->theme->dim_text);
 }
 
@@ -162,11 +162,11 @@ paint_borders (const WplPicture *picture, WplCanvas *canvas)
   const WplRegions *regions = &picture->regions;
   WplColor line = picture->theme->line;
 
-  wpl_canvas_clip (canvas, (WplRect){ 0, 0, regions->width, regions->height });
-  wpl_canvas_fill (canvas, (WplRect){ regions->chart.x - 1, 0, 1, regions->height }, line);
-  wpl_canvas_fill (canvas, (WplRect){ 0, regions->chart.y - 1, regions->width, 1 }, line);
+  wpl_canvas_clip (canvas, (WplRect){0, 0, regions->width, regions->height});
+  wpl_canvas_fill (canvas, (WplRect){regions->chart.x - 1, 0, 1, regions->height}, line);
+  wpl_canvas_fill (canvas, (WplRect){0, regions->chart.y - 1, regions->width, 1}, line);
   if (regions->pinned.height > 0)
-    wpl_canvas_fill (canvas, (WplRect){ 0, regions->scrolling.y - 1, regions->width, 2 },
+    wpl_canvas_fill (canvas, (WplRect){0, regions->scrolling.y - 1, regions->width, 2},
                      wpl_color_mix (line, picture->theme->dim_text, 0.4));
 }
 
@@ -175,8 +175,8 @@ wpl_picture_paint (const WplPicture *picture, WplCanvas *canvas)
 {
   const WplRegions *regions = &picture->regions;
 
-  wpl_canvas_clip (canvas, (WplRect){ 0, 0, regions->width, regions->height });
-  wpl_canvas_fill (canvas, (WplRect){ 0, 0, regions->width, regions->chart.y },
+  wpl_canvas_clip (canvas, (WplRect){0, 0, regions->width, regions->height});
+  wpl_canvas_fill (canvas, (WplRect){0, 0, regions->width, regions->chart.y},
                    picture->theme->panel);
   wpl_canvas_fill (canvas, regions->titles, picture->theme->panel);
   wpl_canvas_fill (canvas, regions->chart, picture->theme->background);

@@ -132,7 +132,8 @@ add_streams (Device *device)
   WplRow *parent = device->row;
 
   if (device->streams->len > MAX_LOOSE_STREAMS) {
-    parent = wpl_rows_add (device->rows, parent, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
+    parent =
+        wpl_rows_add (device->rows, parent, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
     parent->note = wpl_format_count (device->streams->len);
   }
   add_tracks_of_kind (device, parent, WPL_TRACK_STREAM);
@@ -202,11 +203,10 @@ add_kernel (Device *device, WplRow *group, const Kernel *kernel, int64_t all_ns)
   row->tracks = g_array_ref (device->streams);
   row->sites = g_array_ref (kernel->sites);
   row->note = wpl_format_percent (all_ns > 0 ? (double) kernel->total_ns / (double) all_ns : 0);
-  row->hint = g_strdup_printf (g_dngettext (GETTEXT_PACKAGE,
-                                            "%s launch, %s, %s of this GPU’s kernel time",
-                                            "%s launches, %s, %s of this GPU’s kernel time",
-                                            kernel->count),
-                               count, total, row->note);
+  row->hint =
+      g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%s launch, %s, %s of this GPU’s kernel time",
+                                    "%s launches, %s, %s of this GPU’s kernel time", kernel->count),
+                       count, total, row->note);
   return row;
 }
 
@@ -266,7 +266,8 @@ describe_load (Device *device, WplId process)
   g_autofree char *share =
       wpl_format_percent ((double) time.busy_ns / (double) (time.end_ns - time.start_ns));
   g_autofree char *span = wpl_format_duration (time.end_ns - time.start_ns);
-  row->hint = g_strdup_printf (_("Busy for %s of the %s from its first work to its last"), share, span);
+  row->hint =
+      g_strdup_printf (_("Busy for %s of the %s from its first work to its last"), share, span);
 }
 
 static int
@@ -285,8 +286,9 @@ wpl_rows_add_device (WplRows *rows, WplRow *parent, WplId id, GArray *tracks, gu
 {
   g_autofree char *key = g_strdup_printf ("device %u", id);
   g_autoptr (GArray) streams = g_array_new (FALSE, FALSE, sizeof (WplId));
-  WplRow *row = wpl_rows_add (rows, parent, WPL_ROW_DEVICE, key, get_device_title (rows->trace, id));
-  Device device = { rows, row, tracks, streams };
+  WplRow *row =
+      wpl_rows_add (rows, parent, WPL_ROW_DEVICE, key, get_device_title (rows->trace, id));
+  Device device = {rows, row, tracks, streams};
   WplId process = 0;
 
   row->device = id;

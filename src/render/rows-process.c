@@ -8,17 +8,17 @@ static const struct {
   WplTrackKind kind;
   const char *title;
 } kinds[] = {
-  { WPL_TRACK_RANGES, N_("Ranges") },
-  { WPL_TRACK_PYTHON, N_("Python") },
-  { WPL_TRACK_OPERATORS, N_("Operators") },
-  { WPL_TRACK_GENERIC, N_("Events") },
-  { WPL_TRACK_RUNTIME_API, N_("Runtime calls") },
-  { WPL_TRACK_DRIVER_API, N_("Driver calls") },
-  { WPL_TRACK_OVERHEAD, N_("Overhead") },
-  { WPL_TRACK_SYNC, N_("Waits") },
-  { WPL_TRACK_UNIFIED_MEMORY, N_("CPU page faults") },
-  { WPL_TRACK_ALLOCATIONS, N_("Host memory allocated") },
-  { WPL_TRACK_COUNTER, N_("Counter") },
+    {WPL_TRACK_RANGES, N_("Ranges") },
+     {WPL_TRACK_PYTHON, N_("Python") },
+      {WPL_TRACK_OPERATORS, N_("Operators") },
+       {WPL_TRACK_GENERIC, N_("Events") },
+        {WPL_TRACK_RUNTIME_API, N_("Runtime calls") },
+         {WPL_TRACK_DRIVER_API, N_("Driver calls") },
+          {WPL_TRACK_OVERHEAD, N_("Overhead") },
+           {WPL_TRACK_SYNC, N_("Waits") },
+            {WPL_TRACK_UNIFIED_MEMORY, N_("CPU page faults") },
+             {WPL_TRACK_ALLOCATIONS, N_("Host memory allocated") },
+              {WPL_TRACK_COUNTER, N_("Counter") },
 };
 #define N_THREAD_KINDS (G_N_ELEMENTS (kinds) - 4)
 
@@ -72,7 +72,7 @@ list_entries (WplTrace *trace, const WplProcess *process, GArray *tracks)
   g_autoptr (GHashTable) callers = g_hash_table_new (g_int64_hash, g_int64_equal);
 
   for (guint i = 0; i < tracks->len; i++) {
-    Entry entry = { g_array_index (tracks, WplId, i) };
+    Entry entry = {g_array_index (tracks, WplId, i)};
 
     entry.track = wpl_trace_get_track (trace, entry.id);
     entry.kind_index = find_kind (entry.track->kind);

@@ -142,12 +142,12 @@ add_to_owner (WplTrace *trace, Owner *owners, WplId id)
 
   if (owner->tracks == NULL)
     *owner = (Owner){
-      .is_device = is_device,
-      .id = is_device ? track->device : track->process,
-      .host = is_device ? wpl_trace_get_string (trace, device->host) : "",
-      .rank = INT64_MAX,
-      .number = is_device ? device->ordinal : process->pid,
-      .tracks = g_array_new (FALSE, FALSE, sizeof (WplId)),
+        .is_device = is_device,
+        .id = is_device ? track->device : track->process,
+        .host = is_device ? wpl_trace_get_string (trace, device->host) : "",
+        .rank = INT64_MAX,
+        .number = is_device ? device->ordinal : process->pid,
+        .tracks = g_array_new (FALSE, FALSE, sizeof (WplId)),
     };
   if (*owner->host == '\0')
     owner->host = wpl_trace_get_string (trace, process->host);
@@ -202,7 +202,8 @@ ensure_host (WplRows *rows, const char *host)
 
   if (row != NULL || *host == '\0')
     return row != NULL ? row : rows->root;
-  return wpl_rows_add (rows, rows->root, WPL_ROW_GROUP, host, g_strdup_printf (_("Host %s"), host));
+  return wpl_rows_add (rows, rows->root, WPL_ROW_GROUP, host,
+                       g_strdup_printf (_("Host %s"), host));
 }
 
 static void

@@ -27,7 +27,7 @@ wpl_ruler_plan (WplSpan span, double width_px)
   double least_ns =
       (double) wpl_span_get_length (span) * MIN_TICK_SPACING / MAX (width_px, MIN_TICK_SPACING);
   int64_t decade = 1;
-  WplRuler ruler = { .unit_ns = 1 };
+  WplRuler ruler = {.unit_ns = 1};
 
   while ((double) decade * 5 < least_ns && decade < INT64_MAX / 100)
     decade *= 10;

@@ -13,7 +13,8 @@ find_value_before (WplTrace *trace, const WplRow *row, WplFilter filter, int64_t
 {
   filter.end_ns = time_ns;
   if (row->type == WPL_ROW_COUNTER) {
-    g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_BACKWARD, cancellable);
+    g_autoptr (WplCursor) cursor =
+        wpl_cursor_new (trace, &filter, WPL_CURSOR_BACKWARD, cancellable);
     WplEvent sample;
 
     return wpl_cursor_next (cursor, &sample) ? wpl_event_get_value (&sample) : NAN;

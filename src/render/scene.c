@@ -33,7 +33,7 @@ wpl_scene_new (WplSceneDepth depth, WplRows *rows, WplSpan span, int width, int 
 
   scene->depth = depth;
   scene->rows = wpl_rows_ref (rows);
-  scene->view = (WplView){ span.start_ns, span.end_ns, MAX (width, 1) * scale };
+  scene->view = (WplView){span.start_ns, span.end_ns, MAX (width, 1) * scale};
   scene->scale = scale;
   if (depth == WPL_SCENE_SCANNED && highlight != NULL)
     scene->highlight = g_bytes_ref (highlight);
@@ -89,7 +89,7 @@ wpl_scene_find (const WplScene *scene, const WplRow *row, int lane)
 static void
 add_plot (WplScene *scene, const WplRow *row, int lane)
 {
-  WplPlot plot = { row->id, lane, .boxes = g_array_new (FALSE, FALSE, sizeof (WplBox)) };
+  WplPlot plot = {row->id, lane, .boxes = g_array_new (FALSE, FALSE, sizeof (WplBox))};
 
   g_array_append_val (scene->plots, plot);
 }
@@ -225,8 +225,8 @@ hide_columns_of_boxes (const WplScene *scene, WplPlot *plot)
   for (guint i = 0; i < plot->boxes->len; i++) {
     const WplBox *box = &g_array_index (plot->boxes, WplBox, i);
 
-    for (uint32_t x = find_column (scene, box->start_ns); x < width && scene->edges[x] < box->end_ns;
-         x++) {
+    for (uint32_t x = find_column (scene, box->start_ns);
+         x < width && scene->edges[x] < box->end_ns; x++) {
       int64_t from_ns = MAX (box->start_ns, scene->edges[x]);
 
       rest[x].busy_ns -= MIN (box->end_ns, scene->edges[x + 1]) - from_ns;
@@ -243,9 +243,9 @@ hide_columns_of_boxes (const WplScene *scene, WplPlot *plot)
 static void
 add_box (const WplScene *scene, const WplRow *row, WplPlot *plot, const WplEvent *event)
 {
-  WplBox box = { event->start_ns, event->end_ns, event->correlation,
-                 wpl_rows_resolve_site (scene->rows, row, event->site),
-                 row->projected ? 0 : event->track };
+  WplBox box = {event->start_ns, event->end_ns, event->correlation,
+                wpl_rows_resolve_site (scene->rows, row, event->site),
+                row->projected ? 0 : event->track};
 
   g_array_append_val (plot->boxes, box);
 }
@@ -255,7 +255,8 @@ list_wide_events (const WplScene *scene, WplTrace *source, const WplFilter *filt
 {
   GArray *events = g_array_new (FALSE, FALSE, sizeof (WplEvent));
 
-  wpl_frame_list_wide_events (source, filter, &scene->view, WPL_MIN_BOX_WIDTH * scene->scale, events);
+  wpl_frame_list_wide_events (source, filter, &scene->view, WPL_MIN_BOX_WIDTH * scene->scale,
+                              events);
   return events;
 }
 
@@ -267,7 +268,8 @@ group_highlighted_sites (const WplScene *scene, const WplRow *row, WplTrace *sou
 
   for (WplId site = 0; site < n_sites; site++)
     groups[site] =
-        wpl_sites_contain (scene->highlight, wpl_rows_resolve_site (scene->rows, row, site)) ? 0 : -1;
+        wpl_sites_contain (scene->highlight, wpl_rows_resolve_site (scene->rows, row, site)) ? 0
+                                                                                             : -1;
   return groups;
 }
 

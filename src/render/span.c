@@ -43,10 +43,11 @@ wpl_span_zoom (WplSpan span, double factor, double position)
 {
   double before = (double) wpl_span_get_length (span);
   /* Rounded away from the old length, so that small steps still move a span of nanoseconds. */
-  double after = MAX (factor > 1 ? ceil (before * factor) : floor (before * factor), WPL_MIN_SPAN_NS);
+  double after =
+      MAX (factor > 1 ? ceil (before * factor) : floor (before * factor), WPL_MIN_SPAN_NS);
   int64_t start_ns = add (span.start_ns, (before - after) * position);
 
-  return (WplSpan){ start_ns, add (start_ns, after) };
+  return (WplSpan){start_ns, add (start_ns, after)};
 }
 
 WplSpan
@@ -54,36 +55,38 @@ wpl_span_pan (WplSpan span, double lengths)
 {
   int64_t start_ns = wpl_span_get_time (span, lengths);
 
-  return (WplSpan){ start_ns, limit (span.end_ns + (start_ns - span.start_ns)) };
+  return (WplSpan){start_ns, limit (span.end_ns + (start_ns - span.start_ns))};
 }
 
 WplSpan
 wpl_span_pad (WplSpan span, double share)
 {
-  span = (WplSpan){ limit (span.start_ns), limit (span.end_ns) };
+  span = (WplSpan){limit (span.start_ns), limit (span.end_ns)};
 
   double length = (double) wpl_span_get_length (span);
   double margin = MAX (length * share, ceil ((WPL_MIN_SPAN_NS - length) / 2));
-  return (WplSpan){ add (span.start_ns, -margin), add (span.end_ns, margin) };
+  return (WplSpan){add (span.start_ns, -margin), add (span.end_ns, margin)};
 }
 
 WplSpan
 wpl_span_clamp (WplSpan span, WplSpan bounds)
 {
-  int64_t length = MIN (MAX (wpl_span_get_length (span), WPL_MIN_SPAN_NS), wpl_span_get_length (bounds));
+  int64_t length =
+      MIN (MAX (wpl_span_get_length (span), WPL_MIN_SPAN_NS), wpl_span_get_length (bounds));
   int64_t start_ns = CLAMP (span.start_ns, bounds.start_ns, bounds.end_ns - length);
 
-  return (WplSpan){ start_ns, start_ns + length };
+  return (WplSpan){start_ns, start_ns + length};
 }
 
 WplSpan
 wpl_span_interpolate (WplSpan from, WplSpan to, double progress)
 {
   double ratio = (double) wpl_span_get_length (to) / (double) MAX (wpl_span_get_length (from), 1);
-  double left = fabs (ratio - 1) < 0.01 ? 1 - progress : (ratio - pow (ratio, progress)) / (ratio - 1);
+  double left =
+      fabs (ratio - 1) < 0.01 ? 1 - progress : (ratio - pow (ratio, progress)) / (ratio - 1);
 
-  return (WplSpan){ add (to.start_ns, left * (double) (from.start_ns - to.start_ns)),
-                    add (to.end_ns, left * (double) (from.end_ns - to.end_ns)) };
+  return (WplSpan){add (to.start_ns, left * (double) (from.start_ns - to.start_ns)),
+                   add (to.end_ns, left * (double) (from.end_ns - to.end_ns))};
 }
 
 WplSpan
@@ -93,7 +96,7 @@ wpl_span_of_run (WplTrace *trace)
 
   wpl_trace_get_span (trace, &span.start_ns, &span.end_ns);
   if (wpl_span_get_length (span) == 0)
-    span = (WplSpan){ add (span.start_ns, -500), add (span.end_ns, 500) };
+    span = (WplSpan){add (span.start_ns, -500), add (span.end_ns, 500)};
   return wpl_span_pad (span, 0.02);
 }
 
@@ -102,7 +105,7 @@ list_streams (WplTrace *trace, WplSpan *span)
 {
   GArray *streams = g_array_new (FALSE, FALSE, sizeof (WplId));
 
-  *span = (WplSpan){ INT64_MAX, INT64_MIN };
+  *span = (WplSpan){INT64_MAX, INT64_MIN};
   for (WplId track = 1; track <= wpl_trace_get_n_tracks (trace); track++) {
     WplSpan own;
 
@@ -110,7 +113,7 @@ list_streams (WplTrace *trace, WplSpan *span)
         wpl_trace_get_track_span (trace, track, &own.start_ns, &own.end_ns) == 0)
       continue;
     g_array_append_val (streams, track);
-    *span = (WplSpan){ MIN (span->start_ns, own.start_ns), MAX (span->end_ns, own.end_ns) };
+    *span = (WplSpan){MIN (span->start_ns, own.start_ns), MAX (span->end_ns, own.end_ns)};
   }
   return streams;
 }
@@ -119,8 +122,8 @@ list_streams (WplTrace *trace, WplSpan *span)
 static double
 weigh (const WplColumn *columns, int end)
 {
-  double starts[2] = { 0 };
-  double busy[2] = { 0 };
+  double starts[2] = {0};
+  double busy[2] = {0};
 
   for (int x = 0; x < N_COLUMNS; x++) {
     starts[x >= end] += (double) columns[x].starts;
@@ -133,7 +136,7 @@ weigh (const WplColumn *columns, int end)
 static gboolean
 trim (WplTrace *trace, const WplFilter *filter, WplSpan *span)
 {
-  WplView view = { span->start_ns, span->end_ns + 1, N_COLUMNS };
+  WplView view = {span->start_ns, span->end_ns + 1, N_COLUMNS};
   WplColumn columns[N_COLUMNS];
   int64_t edges[N_COLUMNS + 1];
 
@@ -169,11 +172,11 @@ include_first_launch (WplTrace *trace, WplFilter filter, WplSpan *span)
     return;
 
   WplFilter launch = {
-    .start_ns = wpl_span_get_time (*span, -1.5),
-    .end_ns = span->start_ns,
-    .kinds = WPL_KINDS_CALLS,
-    .process = wpl_trace_get_track (trace, event.track)->process,
-    .correlation = event.correlation,
+      .start_ns = wpl_span_get_time (*span, -1.5),
+      .end_ns = span->start_ns,
+      .kinds = WPL_KINDS_CALLS,
+      .process = wpl_trace_get_track (trace, event.track)->process,
+      .correlation = event.correlation,
   };
   g_autoptr (WplCursor) calls = wpl_cursor_new (trace, &launch, WPL_CURSOR_FORWARD, NULL);
   if (wpl_cursor_next (calls, &event))

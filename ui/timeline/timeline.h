@@ -1,5 +1,9 @@
 /* The timeline of one document: overview, ruler and rows. It follows the document's trace,
  * selection, range, highlight and requests to show a span, and writes the user's picks back.
+ *
+ * Read-only properties tell what is on screen, and do not notify: "view-start", "view-end",
+ * "chart-x", "following", "settled" (the picture is exact and at rest), "rows" (lines of "y height
+ * indent title"), "hint", "focus", "n-linked" and "bookmarks" (lines of "time name").
  */
 #pragma once
 
