@@ -229,8 +229,7 @@ run_render (int argc, char **argv)
       .title = title,
       .highlight = highlight,
   };
-  g_autoptr (GPtrArray) scenes =
-      wpl_picture_fill_scenes (&picture, format == WPL_IMAGE_PNG ? options.scale : 1);
+  g_autoptr (GPtrArray) scenes = wpl_picture_fill_scenes (&picture, options.scale);
 
   wpl_labels_use_bundled_fonts ();
   wpl_output_warn_of_problems (trace);

@@ -48,7 +48,7 @@ GBytes *
 wpl_image_encode (const WplPicture *picture, WplImageFormat format, const char *font_family,
                   int scale, GError **error)
 {
-  g_autoptr (WplLabels) labels = wpl_labels_new (font_family, format == WPL_IMAGE_PNG ? scale : 1);
+  g_autoptr (WplLabels) labels = wpl_labels_new (font_family, scale);
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   cairo_surface_t *surface = create_surface (&picture->regions, format, scale, bytes);
   cairo_status_t status = cairo_surface_status (surface);

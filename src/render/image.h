@@ -18,7 +18,7 @@ typedef enum {
 /* By the ending of the name, in any case. Fails with WPL_ERROR_USAGE. */
 gboolean wpl_image_format_from_path (const char *path, WplImageFormat *format, GError **error);
 
-/* Paints with the scenes that the picture has. `scale` is ignored for SVG. */
+/* Paints with the scenes that the picture has. They must be of the same `scale`. */
 GBytes *wpl_image_encode (const WplPicture *picture, WplImageFormat format, const char *font_family,
                           int scale, GError **error);
 
