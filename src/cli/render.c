@@ -130,7 +130,7 @@ static WplLayout *
 lay_out (WplTrace *trace, const Options *options)
 {
   g_autoptr (WplProjection) projection = project (trace);
-  g_autoptr (WplRows) rows = wpl_rows_new (trace, projection);
+  g_autoptr (WplRowTree) rows = wpl_row_tree_new (trace, projection);
   g_autoptr (WplRowChoices) choices = wpl_row_choices_new ();
   g_autofree char *filter = g_utf8_make_valid (options->rows != NULL ? options->rows : "", -1);
 

@@ -40,9 +40,9 @@ add_sentence (GString *body, const char *text)
 }
 
 static char *
-dup_event_name (const WplRows *rows, const WplRow *row, const WplEvent *event)
+dup_event_name (const WplRowTree *rows, const WplRow *row, const WplEvent *event)
 {
-  WplId site = wpl_rows_resolve_site (rows, row, event->site);
+  WplId site = wpl_row_tree_resolve_site (rows, row, event->site);
 
   return shorten (wpl_trace_get_site_short_name (rows->trace, site), MAX_NAME_CELLS);
 }
@@ -74,7 +74,7 @@ static void
 add_event (GString *body, const WplPicture *picture, const WplRow *row, const WplEvent *event)
 {
   const WplSite *site =
-      wpl_trace_get_site (wpl_rows_get_source (picture->layout->rows, row), event->site);
+      wpl_trace_get_site (wpl_row_tree_get_source (picture->layout->rows, row), event->site);
   int64_t pixel_ns =
       wpl_span_get_length (picture->span) / MAX ((int) picture->regions.chart.width, 1);
   g_autofree char *duration = wpl_format_duration (wpl_event_get_duration (event));
@@ -129,7 +129,7 @@ describe_column (GString *body, const WplRow *row, const WplScene *scene, const 
 }
 
 static char *
-describe_value (const WplRows *rows, const WplRow *row, const WplPlot *plot, uint32_t x)
+describe_value (const WplRowTree *rows, const WplRow *row, const WplPlot *plot, uint32_t x)
 {
   if (plot->shares[x] < 0)
     return NULL;
@@ -144,7 +144,7 @@ static char *
 describe_band (GString *body, const WplPicture *picture, const WplBand *band, const WplSpot *spot,
                double x)
 {
-  const WplRows *rows = picture->layout->rows;
+  const WplRowTree *rows = picture->layout->rows;
   const WplRow *row = band->place->row;
   const WplScene *scene;
   const WplPlot *plot = wpl_picture_find_plot (picture, band, &scene);
@@ -224,9 +224,9 @@ wpl_hint_at (const WplPicture *picture, const WplSpot *spot, double x, double y)
 }
 
 char *
-wpl_spot_describe (const WplRows *rows, const WplSpot *spot)
+wpl_spot_describe (const WplRowTree *rows, const WplSpot *spot)
 {
-  const WplRow *row = wpl_rows_find (rows, spot->row);
+  const WplRow *row = wpl_row_tree_find (rows, spot->row);
 
   if (row == NULL)
     return g_strdup ("");

@@ -80,7 +80,7 @@ wpl_picture_fill_scenes (WplPicture *picture, int scale)
 {
   GPtrArray *scenes = g_ptr_array_new_with_free_func ((GDestroyNotify) wpl_scene_unref);
   g_autoptr (GArray) bands = wpl_layout_list_bands (picture->layout, &picture->regions, 0);
-  WplRows *rows = picture->layout->rows;
+  WplRowTree *rows = picture->layout->rows;
   int width = (int) picture->regions.chart.width;
 
   for (WplSceneDepth depth = WPL_SCENE_QUICK; depth <= WPL_SCENE_SCANNED; depth++) {

@@ -84,7 +84,7 @@ matches (const WplRow *row, const char *filter)
 
 /* The rows that must stay, and be open, for the sake of a descendant that passes the filter. */
 static GHashTable *
-find_ancestors_of_matches (const WplRows *rows, const char *filter)
+find_ancestors_of_matches (const WplRowTree *rows, const char *filter)
 {
   GHashTable *ancestors = g_hash_table_new (NULL, NULL);
 
@@ -170,11 +170,11 @@ add_tree (WplLayout *layout, const WplRowChoices *choices)
 }
 
 WplLayout *
-wpl_layout_new (WplRows *rows, const WplRowChoices *choices)
+wpl_layout_new (WplRowTree *rows, const WplRowChoices *choices)
 {
   WplLayout *layout = g_new0 (WplLayout, 1);
 
-  layout->rows = wpl_rows_ref (rows);
+  layout->rows = wpl_row_tree_ref (rows);
   layout->places = g_array_new (FALSE, FALSE, sizeof (WplPlace));
   layout->by_row = g_hash_table_new (NULL, NULL);
   for (guint i = 0; i < rows->all->len; i++) {
@@ -201,7 +201,7 @@ wpl_layout_free (WplLayout *layout)
 {
   g_hash_table_unref (layout->by_row);
   g_array_unref (layout->places);
-  wpl_rows_unref (layout->rows);
+  wpl_row_tree_unref (layout->rows);
   g_free (layout);
 }
 
@@ -322,7 +322,7 @@ gboolean
 wpl_layout_find_event_band (const WplLayout *layout, const WplRegions *regions,
                             const WplEvent *event, WplBand *band)
 {
-  const WplRow *own = wpl_rows_find_track (layout->rows, event->track);
+  const WplRow *own = wpl_row_tree_find_track (layout->rows, event->track);
 
   for (const WplRow *row = own; row != NULL; row = row->parent) {
     const WplPlace *place = wpl_layout_find (layout, row);

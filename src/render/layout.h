@@ -43,7 +43,7 @@ typedef struct {
 gboolean wpl_place_is_chart (const WplPlace *place);
 
 typedef struct {
-  WplRows *rows;
+  WplRowTree *rows;
   GArray *places; /* the pinned ones first */
   guint n_pinned;
   guint n_hidden;
@@ -52,7 +52,7 @@ typedef struct {
   GHashTable *by_row;
 } WplLayout;
 
-WplLayout *wpl_layout_new (WplRows *rows, const WplRowChoices *choices);
+WplLayout *wpl_layout_new (WplRowTree *rows, const WplRowChoices *choices);
 void wpl_layout_free (WplLayout *layout);
 
 /* Prefers the pinned copy. NULL if the row is not shown. */

@@ -196,7 +196,7 @@ static void
 paint_overview_marks (const WplPicture *picture, WplCanvas *canvas, WplRect rect)
 {
   const WplTheme *theme = picture->theme;
-  const WplRows *rows = picture->layout->rows;
+  const WplRowTree *rows = picture->layout->rows;
 
   for (uint32_t index = 0; index < wpl_trace_get_n_problems (rows->trace); index++) {
     WplProblem problem = wpl_trace_get_problem (rows->trace, index);
@@ -229,7 +229,7 @@ void
 wpl_paint_overview (const WplPicture *picture, WplCanvas *canvas)
 {
   const WplTheme *theme = picture->theme;
-  const WplRows *rows = picture->layout->rows;
+  const WplRowTree *rows = picture->layout->rows;
   const WplPlot *plot = wpl_scene_find (picture->overview, rows->overview, WPL_LANE_ALL);
   WplRect rect = picture->regions.overview;
   WplRect window = wpl_picture_get_overview_window (picture);

@@ -13,12 +13,12 @@ has_events (const WplRow *row)
 
 /* The busy track has no events to select, so a GPU's row stands for its streams. */
 static WplFilter
-get_filter (const WplRows *rows, const WplRow *row, int lane, uint8_t **sites)
+get_filter (const WplRowTree *rows, const WplRow *row, int lane, uint8_t **sites)
 {
   WplFilter filter = WPL_FILTER_ALL;
 
   if (row->type != WPL_ROW_DEVICE)
-    return wpl_rows_get_filter (rows, row, lane, sites);
+    return wpl_row_tree_get_filter (rows, row, lane, sites);
   filter.device = row->device;
   filter.kinds = WPL_KINDS_GPU_WORK;
   return filter;
@@ -41,7 +41,7 @@ wpl_pick_at (const WplPicture *picture, double x, double y)
       row->type == WPL_ROW_COUNTER || row->type == WPL_ROW_MEMORY)
     return spot;
 
-  const WplRows *rows = picture->layout->rows;
+  const WplRowTree *rows = picture->layout->rows;
   int scale = scene != NULL ? scene->scale : 1;
   WplView view = {picture->span.start_ns, picture->span.end_ns, (uint32_t) chart.width * scale};
   g_autofree int64_t *edges = g_new (int64_t, view.width_px + 1);
@@ -54,7 +54,8 @@ wpl_pick_at (const WplPicture *picture, double x, double y)
   for (int reach = 0; reach <= TOLERANCE * scale && !spot.has_event; reach += TOLERANCE * scale) {
     filter.start_ns = edges[MAX (column - reach, 0)];
     filter.end_ns = MAX (edges[MIN (column + reach + 1, (int) view.width_px)], filter.start_ns + 1);
-    spot.has_event = wpl_frame_find_longest (wpl_rows_get_source (rows, row), &filter, &spot.event);
+    spot.has_event =
+        wpl_frame_find_longest (wpl_row_tree_get_source (rows, row), &filter, &spot.event);
   }
   return spot;
 }
@@ -68,15 +69,15 @@ find_first (WplTrace *trace, const WplFilter *filter, WplCursorOrder order, WplE
 }
 
 gboolean
-wpl_pick_nearest (const WplRows *rows, WplSpot *spot, int64_t time_ns)
+wpl_pick_nearest (const WplRowTree *rows, WplSpot *spot, int64_t time_ns)
 {
-  const WplRow *row = wpl_rows_find (rows, spot->row);
+  const WplRow *row = wpl_row_tree_find (rows, spot->row);
 
   spot->has_event = FALSE;
   if (!has_events (row))
     return FALSE;
 
-  WplTrace *source = wpl_rows_get_source (rows, row);
+  WplTrace *source = wpl_row_tree_get_source (rows, row);
   g_autofree uint8_t *sites = NULL;
   WplFilter earlier = get_filter (rows, row, spot->lane, &sites);
   WplFilter later = earlier;
@@ -129,13 +130,13 @@ wpl_pick_find_next (WplTrace *trace, WplFilter filter, WplEvent *event, gboolean
 }
 
 gboolean
-wpl_pick_step (const WplRows *rows, WplSpot *spot, gboolean forward)
+wpl_pick_step (const WplRowTree *rows, WplSpot *spot, gboolean forward)
 {
-  const WplRow *row = wpl_rows_find (rows, spot->row);
+  const WplRow *row = wpl_row_tree_find (rows, spot->row);
   g_autofree uint8_t *sites = NULL;
 
   return row != NULL && spot->has_event &&
-         wpl_pick_find_next (wpl_rows_get_source (rows, row),
+         wpl_pick_find_next (wpl_row_tree_get_source (rows, row),
                              get_filter (rows, row, spot->lane, &sites), &spot->event, forward,
                              NULL);
 }
@@ -159,9 +160,9 @@ find_copy_in_stream (WplTrace *trace, const WplEvent *copy, WplEvent *event)
 }
 
 gboolean
-wpl_pick_resolve (const WplRows *rows, const WplSpot *spot, WplEvent *event)
+wpl_pick_resolve (const WplRowTree *rows, const WplSpot *spot, WplEvent *event)
 {
-  const WplRow *row = wpl_rows_find (rows, spot->row);
+  const WplRow *row = wpl_row_tree_find (rows, spot->row);
 
   if (row == NULL || !spot->has_event)
     return FALSE;

@@ -10,14 +10,14 @@
 WplSpot wpl_pick_at (const WplPicture *picture, double x, double y);
 
 /* Moves a spot to the event of its band that starts nearest to `time_ns`, or holds it. */
-gboolean wpl_pick_nearest (const WplRows *rows, WplSpot *spot, int64_t time_ns);
+gboolean wpl_pick_nearest (const WplRowTree *rows, WplSpot *spot, int64_t time_ns);
 
 /* Moves a spot that has an event to the next or the previous one of its band. */
-gboolean wpl_pick_step (const WplRows *rows, WplSpot *spot, gboolean forward);
+gboolean wpl_pick_step (const WplRowTree *rows, WplSpot *spot, gboolean forward);
 
 /* The event of the trace that a spot's event stands for: a projected range gives the range itself,
  * and a copy in a direction's row gives the copy in its stream. */
-gboolean wpl_pick_resolve (const WplRows *rows, const WplSpot *spot, WplEvent *event);
+gboolean wpl_pick_resolve (const WplRowTree *rows, const WplSpot *spot, WplEvent *event);
 
 /* Moves `event` to the next one that the filter keeps, in the order of cursors. */
 gboolean wpl_pick_find_next (WplTrace *trace, WplFilter filter, WplEvent *event, gboolean forward,
@@ -33,7 +33,7 @@ typedef struct {
 WplHint wpl_hint_at (const WplPicture *picture, const WplSpot *spot, double x, double y);
 
 /* One sentence for screen readers. */
-char *wpl_spot_describe (const WplRows *rows, const WplSpot *spot);
+char *wpl_spot_describe (const WplRowTree *rows, const WplSpot *spot);
 
 void wpl_hint_clear (WplHint *hint);
 

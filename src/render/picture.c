@@ -74,7 +74,7 @@ wpl_picture_find_plot (const WplPicture *picture, const WplBand *band, const Wpl
 }
 
 char *
-wpl_row_format_value (const WplRows *rows, const WplRow *row, double value)
+wpl_row_format_value (const WplRowTree *rows, const WplRow *row, double value)
 {
   const WplTrack *track = wpl_trace_get_track (rows->trace, g_array_index (row->tracks, WplId, 0));
   const char *unit = wpl_trace_get_string (rows->trace, track->unit);
@@ -133,7 +133,7 @@ paint_centred (WplCanvas *canvas, WplRect rect, double y, const char *text, WplF
 static void
 paint_empty_state (const WplPicture *picture, WplCanvas *canvas)
 {
-  const WplRows *rows = picture->layout->rows;
+  const WplRowTree *rows = picture->layout->rows;
   WplRect rect = {0, 0, picture->regions.width, picture->regions.height};
   const char *title = _("No Events");
   const char *advice = _("The program made no CUDA calls while it was being recorded.");

@@ -60,7 +60,7 @@ const WplPlot *wpl_picture_find_plot (const WplPicture *picture, const WplBand *
                                       const WplScene **scene);
 
 /* The value of a counter row, with its unit. */
-char *wpl_row_format_value (const WplRows *rows, const WplRow *row, double value);
+char *wpl_row_format_value (const WplRowTree *rows, const WplRow *row, double value);
 
 /* Whether a problem is a loss that is hatched in this row. */
 gboolean wpl_row_suffers (const WplRow *row, const WplProblem *problem);

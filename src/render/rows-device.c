@@ -14,7 +14,7 @@
 #define N_HINTED_KERNELS 4
 
 typedef struct {
-  WplRows *rows;
+  WplRowTree *rows;
   WplRow *row;
   GArray *tracks;
   GArray *streams;
@@ -82,7 +82,7 @@ get_track_note (const Device *device, const WplTrack *track)
   if (track->kind == WPL_TRACK_COPIES)
     return g_strdup (wpl_copy_kind_get_id ((WplCopyKind) track->native_id));
   if (device->shared && track->process != 0)
-    return wpl_rows_describe_process (device->rows, track->process);
+    return wpl_row_tree_describe_process (device->rows, track->process);
   if ((track->kind == WPL_TRACK_GPU_RANGES && track->native_id >= 0) ||
       (track->kind == WPL_TRACK_STREAM && track->name != 0))
     return g_strdup_printf (_("stream %lld"), (long long) track->native_id);
@@ -93,8 +93,8 @@ static void
 add_track (Device *device, WplRow *parent, WplTrace *source, WplId id)
 {
   const WplTrack *track = wpl_trace_get_track (source, id);
-  WplRow *row = wpl_rows_add_track (device->rows, parent, id, source != device->rows->trace,
-                                    get_track_title (source, track));
+  WplRow *row = wpl_row_tree_add_track (device->rows, parent, id, source != device->rows->trace,
+                                        get_track_title (source, track));
 
   row->note = get_track_note (device, track);
   if (track->kind == WPL_TRACK_GPU_RANGES)
@@ -106,7 +106,7 @@ add_track (Device *device, WplRow *parent, WplTrace *source, WplId id)
 static void
 add_tracks_of_kind (Device *device, WplRow *parent, WplTrackKind kind)
 {
-  WplRows *rows = device->rows;
+  WplRowTree *rows = device->rows;
 
   for (guint i = 0; i < device->tracks->len; i++) {
     WplId id = g_array_index (device->tracks, WplId, i);
@@ -133,7 +133,7 @@ add_streams (Device *device)
 
   if (device->streams->len > MAX_LOOSE_STREAMS) {
     parent =
-        wpl_rows_add (device->rows, parent, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
+        wpl_row_tree_add (device->rows, parent, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
     parent->note = wpl_format_count (device->streams->len);
   }
   add_tracks_of_kind (device, parent, WPL_TRACK_STREAM);
@@ -195,7 +195,7 @@ static WplRow *
 add_kernel (Device *device, WplRow *group, const Kernel *kernel, int64_t all_ns)
 {
   WplRow *row =
-      wpl_rows_add (device->rows, group, WPL_ROW_KERNEL, kernel->name, g_strdup (kernel->name));
+      wpl_row_tree_add (device->rows, group, WPL_ROW_KERNEL, kernel->name, g_strdup (kernel->name));
   g_autofree char *count = wpl_format_count (kernel->count);
   g_autofree char *total = wpl_format_duration (kernel->total_ns);
 
@@ -221,8 +221,8 @@ add_kernels (Device *device, guint n_devices)
   if (kernels->len == 0)
     return;
 
-  WplRow *group = wpl_rows_add (device->rows, device->row, WPL_ROW_KERNELS, "kernels",
-                                g_strdup (_("Kernels by name")));
+  WplRow *group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_KERNELS, "kernels",
+                                    g_strdup (_("Kernels by name")));
   GString *hint = g_string_new (NULL);
   group->note = wpl_format_count (kernels->len);
   group->starts_collapsed = n_devices > 1 || kernels->len > MAX_OPEN_KERNELS ||
@@ -259,7 +259,7 @@ describe_load (Device *device, WplId process)
 
   if (!device->shared && process != 0 &&
       wpl_trace_get_process (device->rows->trace, process)->rank >= 0)
-    row->note = wpl_rows_describe_process (device->rows, process);
+    row->note = wpl_row_tree_describe_process (device->rows, process);
   if (time.end_ns <= time.start_ns)
     return;
 
@@ -282,12 +282,13 @@ compare_tracks (gconstpointer a, gconstpointer b, gpointer trace)
 }
 
 void
-wpl_rows_add_device (WplRows *rows, WplRow *parent, WplId id, GArray *tracks, guint n_devices)
+wpl_row_tree_add_device (WplRowTree *rows, WplRow *parent, WplId id, GArray *tracks,
+                         guint n_devices)
 {
   g_autofree char *key = g_strdup_printf ("device %u", id);
   g_autoptr (GArray) streams = g_array_new (FALSE, FALSE, sizeof (WplId));
   WplRow *row =
-      wpl_rows_add (rows, parent, WPL_ROW_DEVICE, key, get_device_title (rows->trace, id));
+      wpl_row_tree_add (rows, parent, WPL_ROW_DEVICE, key, get_device_title (rows->trace, id));
   Device device = {rows, row, tracks, streams};
   WplId process = 0;
 

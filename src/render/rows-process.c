@@ -96,14 +96,14 @@ list_entries (WplTrace *trace, const WplProcess *process, GArray *tracks)
 }
 
 static void
-add_entry (WplRows *rows, WplRow *parent, const Entry *entry)
+add_entry (WplRowTree *rows, WplRow *parent, const Entry *entry)
 {
   const WplTrack *track = entry->track;
   const char *label = wpl_trace_get_string (rows->trace, track->label);
   gboolean titled_by_label =
       *label != '\0' && (track->kind == WPL_TRACK_COUNTER || track->kind == WPL_TRACK_GENERIC);
   const char *title = titled_by_label ? label : _(kinds[entry->kind_index].title);
-  WplRow *row = wpl_rows_add_track (rows, parent, entry->id, FALSE, g_strdup (title));
+  WplRow *row = wpl_row_tree_add_track (rows, parent, entry->id, FALSE, g_strdup (title));
 
   if (*label != '\0' && !titled_by_label)
     row->note = g_strdup (label);
@@ -128,7 +128,7 @@ get_thread_title (WplTrace *trace, const Entry *entries, guint count)
 }
 
 static void
-add_thread (WplRows *rows, WplRow *parent, const Entry *entries, guint count)
+add_thread (WplRowTree *rows, WplRow *parent, const Entry *entries, guint count)
 {
   const WplTrack *first = entries->track;
   g_autofree char *key = g_strdup_printf ("thread %" G_GINT64_FORMAT, first->native_id);
@@ -137,13 +137,13 @@ add_thread (WplRows *rows, WplRow *parent, const Entry *entries, guint count)
   if (count == 1 && first->kind == WPL_TRACK_OVERHEAD) {
     add_entry (rows, parent, entries);
   } else if (count == 1) {
-    WplRow *row = wpl_rows_add_track (rows, parent, entries->id, FALSE,
-                                      get_thread_title (rows->trace, entries, 1));
+    WplRow *row = wpl_row_tree_add_track (rows, parent, entries->id, FALSE,
+                                          get_thread_title (rows->trace, entries, 1));
     if (first->kind != WPL_TRACK_GENERIC)
       row->note = g_strdup (_(kinds[entries->kind_index].title));
   } else {
-    WplRow *row = wpl_rows_add (rows, parent, WPL_ROW_GROUP, key,
-                                get_thread_title (rows->trace, entries, count));
+    WplRow *row = wpl_row_tree_add (rows, parent, WPL_ROW_GROUP, key,
+                                    get_thread_title (rows->trace, entries, count));
     row->hint = g_strdup_printf (_("Thread %lld"), (long long) first->native_id);
     for (guint i = 0; i < count; i++)
       add_entry (rows, row, &entries[i]);
@@ -151,18 +151,18 @@ add_thread (WplRows *rows, WplRow *parent, const Entry *entries, guint count)
 }
 
 void
-wpl_rows_add_process (WplRows *rows, WplRow *parent, WplId id, GArray *tracks)
+wpl_row_tree_add_process (WplRowTree *rows, WplRow *parent, WplId id, GArray *tracks)
 {
   const WplProcess *process = wpl_trace_get_process (rows->trace, id);
   const char *name = wpl_trace_get_string (rows->trace, process->name);
   g_autofree char *key = g_strdup_printf ("process %u", id);
   g_autoptr (GArray) list = list_entries (rows->trace, process, tracks);
   const Entry *entries = &g_array_index (list, Entry, 0);
-  WplRow *row = wpl_rows_add (rows, parent, WPL_ROW_GROUP, key,
-                              g_strdup (*name != '\0' ? name : _("Process")));
+  WplRow *row = wpl_row_tree_add (rows, parent, WPL_ROW_GROUP, key,
+                                  g_strdup (*name != '\0' ? name : _("Process")));
 
   row->process = id;
-  row->note = wpl_rows_describe_process (rows, id);
+  row->note = wpl_row_tree_describe_process (rows, id);
   if (process->command != 0)
     row->hint = g_strdup (wpl_trace_get_string (rows->trace, process->command));
   for (guint first = 0, next = 1; first < list->len; first = next++) {

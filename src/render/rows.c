@@ -32,7 +32,7 @@ make_id (const WplRow *parent, const char *key)
 }
 
 WplRow *
-wpl_rows_add (WplRows *rows, WplRow *parent, WplRowType type, const char *key, char *title)
+wpl_row_tree_add (WplRowTree *rows, WplRow *parent, WplRowType type, const char *key, char *title)
 {
   WplRow *row = g_new0 (WplRow, 1);
 
@@ -63,7 +63,7 @@ get_row_type (const WplTrack *track)
 }
 
 WplRow *
-wpl_rows_add_track (WplRows *rows, WplRow *parent, WplId id, gboolean projected, char *title)
+wpl_row_tree_add_track (WplRowTree *rows, WplRow *parent, WplId id, gboolean projected, char *title)
 {
   WplTrace *source = projected ? wpl_projection_get_trace (rows->projection) : rows->trace;
   const WplTrack *track = wpl_trace_get_track (source, id);
@@ -71,7 +71,7 @@ wpl_rows_add_track (WplRows *rows, WplRow *parent, WplId id, gboolean projected,
   g_autofree char *key = projected
                              ? g_strdup_printf ("projected %u %u", track->kind, track->process)
                              : g_strdup_printf ("track %u", id);
-  WplRow *row = wpl_rows_add (rows, parent, get_row_type (track), key, title);
+  WplRow *row = wpl_row_tree_add (rows, parent, get_row_type (track), key, title);
 
   g_array_append_val (row->tracks, id);
   row->projected = projected;
@@ -92,7 +92,7 @@ wpl_rows_add_track (WplRows *rows, WplRow *parent, WplId id, gboolean projected,
 }
 
 char *
-wpl_rows_describe_process (const WplRows *rows, WplId id)
+wpl_row_tree_describe_process (const WplRowTree *rows, WplId id)
 {
   const WplProcess *process = wpl_trace_get_process (rows->trace, id);
 
@@ -195,19 +195,19 @@ list_owners (WplTrace *trace)
 }
 
 static WplRow *
-ensure_host (WplRows *rows, const char *host)
+ensure_host (WplRowTree *rows, const char *host)
 {
   uint64_t id = make_id (rows->root, host);
   WplRow *row = g_hash_table_lookup (rows->by_id, &id);
 
   if (row != NULL || *host == '\0')
     return row != NULL ? row : rows->root;
-  return wpl_rows_add (rows, rows->root, WPL_ROW_GROUP, host,
-                       g_strdup_printf (_("Host %s"), host));
+  return wpl_row_tree_add (rows, rows->root, WPL_ROW_GROUP, host,
+                           g_strdup_printf (_("Host %s"), host));
 }
 
 static void
-add_owners (WplRows *rows, GArray *owners)
+add_owners (WplRowTree *rows, GArray *owners)
 {
   const char *first_host = "";
   gboolean several_hosts = FALSE;
@@ -226,16 +226,17 @@ add_owners (WplRows *rows, GArray *owners)
     WplRow *parent = several_hosts ? ensure_host (rows, owner->host) : rows->root;
 
     if (owner->is_device)
-      wpl_rows_add_device (rows, parent, owner->id, owner->tracks, n_devices);
+      wpl_row_tree_add_device (rows, parent, owner->id, owner->tracks, n_devices);
     else
-      wpl_rows_add_process (rows, parent, owner->id, owner->tracks);
+      wpl_row_tree_add_process (rows, parent, owner->id, owner->tracks);
   }
 }
 
 static void
-add_overview (WplRows *rows)
+add_overview (WplRowTree *rows)
 {
-  rows->overview = wpl_rows_add (rows, NULL, WPL_ROW_GROUP, "overview", g_strdup (_("Overview")));
+  rows->overview =
+      wpl_row_tree_add (rows, NULL, WPL_ROW_GROUP, "overview", g_strdup (_("Overview")));
   for (guint i = 0; i < rows->all->len; i++) {
     const WplRow *row = rows->all->pdata[i];
 
@@ -248,7 +249,7 @@ add_overview (WplRows *rows)
 
 /* Parents come before their children in `all`. */
 static void
-unsettle_devices (WplRows *rows)
+unsettle_devices (WplRowTree *rows)
 {
   for (guint i = 0; i < rows->all->len; i++) {
     WplRow *row = rows->all->pdata[i];
@@ -263,10 +264,10 @@ unsettle_devices (WplRows *rows)
   }
 }
 
-WplRows *
-wpl_rows_new (WplTrace *trace, WplProjection *projection)
+WplRowTree *
+wpl_row_tree_new (WplTrace *trace, WplProjection *projection)
 {
-  WplRows *rows = g_atomic_rc_box_new0 (WplRows);
+  WplRowTree *rows = g_atomic_rc_box_new0 (WplRowTree);
   g_autoptr (GArray) owners = list_owners (trace);
   gboolean complete = wpl_trace_get_state (trace) == WPL_TRACE_COMPLETE;
   int64_t start_ns;
@@ -276,7 +277,7 @@ wpl_rows_new (WplTrace *trace, WplProjection *projection)
   rows->all = g_ptr_array_new_with_free_func (free_row);
   rows->by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
   rows->by_track = g_new0 (const WplRow *, wpl_trace_get_n_tracks (trace) + 1);
-  rows->root = wpl_rows_add (rows, NULL, WPL_ROW_GROUP, "root", g_strdup (""));
+  rows->root = wpl_row_tree_add (rows, NULL, WPL_ROW_GROUP, "root", g_strdup (""));
   if (!complete)
     wpl_trace_get_span (trace, &start_ns, &rows->root->settled_ns);
   add_owners (rows, owners);
@@ -286,8 +287,8 @@ wpl_rows_new (WplTrace *trace, WplProjection *projection)
   return rows;
 }
 
-WplRows *
-wpl_rows_ref (WplRows *rows)
+WplRowTree *
+wpl_row_tree_ref (WplRowTree *rows)
 {
   return g_atomic_rc_box_acquire (rows);
 }
@@ -295,7 +296,7 @@ wpl_rows_ref (WplRows *rows)
 static void
 clear_rows (gpointer data)
 {
-  WplRows *rows = data;
+  WplRowTree *rows = data;
 
   g_free ((gpointer) rows->by_track);
   g_hash_table_unref (rows->by_id);
@@ -305,19 +306,19 @@ clear_rows (gpointer data)
 }
 
 void
-wpl_rows_unref (WplRows *rows)
+wpl_row_tree_unref (WplRowTree *rows)
 {
   g_atomic_rc_box_release_full (rows, clear_rows);
 }
 
 const WplRow *
-wpl_rows_find (const WplRows *rows, uint64_t id)
+wpl_row_tree_find (const WplRowTree *rows, uint64_t id)
 {
   return g_hash_table_lookup (rows->by_id, &id);
 }
 
 const WplRow *
-wpl_rows_find_track (const WplRows *rows, WplId track)
+wpl_row_tree_find_track (const WplRowTree *rows, WplId track)
 {
   return track <= wpl_trace_get_n_tracks (rows->trace) ? rows->by_track[track] : NULL;
 }
@@ -347,13 +348,13 @@ wpl_row_dup_path (const WplRow *row)
 }
 
 WplTrace *
-wpl_rows_get_source (const WplRows *rows, const WplRow *row)
+wpl_row_tree_get_source (const WplRowTree *rows, const WplRow *row)
 {
   return row->projected ? wpl_projection_get_trace (rows->projection) : rows->trace;
 }
 
 WplFilter
-wpl_rows_get_filter (const WplRows *rows, const WplRow *row, int lane, uint8_t **sites)
+wpl_row_tree_get_filter (const WplRowTree *rows, const WplRow *row, int lane, uint8_t **sites)
 {
   static const WplId no_track = 0;
   WplFilter filter = WPL_FILTER_ALL;
@@ -372,7 +373,7 @@ wpl_rows_get_filter (const WplRows *rows, const WplRow *row, int lane, uint8_t *
 }
 
 WplId
-wpl_rows_resolve_site (const WplRows *rows, const WplRow *row, WplId site)
+wpl_row_tree_resolve_site (const WplRowTree *rows, const WplRow *row, WplId site)
 {
   return row->projected ? wpl_projection_get_source_site (rows->projection, site) : site;
 }

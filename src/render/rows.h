@@ -44,15 +44,15 @@ typedef struct {
   GPtrArray *all;            /* owns every row */
   GHashTable *by_id;
   const WplRow **by_track; /* indexed by track id of `trace` */
-} WplRows;
+} WplRowTree;
 
-WplRows *wpl_rows_new (WplTrace *trace, WplProjection *projection);
-WplRows *wpl_rows_ref (WplRows *rows);
-void wpl_rows_unref (WplRows *rows);
+WplRowTree *wpl_row_tree_new (WplTrace *trace, WplProjection *projection);
+WplRowTree *wpl_row_tree_ref (WplRowTree *rows);
+void wpl_row_tree_unref (WplRowTree *rows);
 
 /* Both return NULL if there is none. */
-const WplRow *wpl_rows_find (const WplRows *rows, uint64_t id);
-const WplRow *wpl_rows_find_track (const WplRows *rows, WplId track);
+const WplRow *wpl_row_tree_find (const WplRowTree *rows, uint64_t id);
+const WplRow *wpl_row_tree_find_track (const WplRowTree *rows, WplId track);
 
 gboolean wpl_row_can_collapse (const WplRow *row);
 gboolean wpl_row_is_group (const WplRow *row);
@@ -64,13 +64,14 @@ char *wpl_row_dup_path (const WplRow *row);
 #define WPL_LANE_ALL (-1)
 
 /* The trace that a row's tracks belong to. */
-WplTrace *wpl_rows_get_source (const WplRows *rows, const WplRow *row);
+WplTrace *wpl_row_tree_get_source (const WplRowTree *rows, const WplRow *row);
 
 /* Selects the events of one lane of a row, in its source. The filter borrows from the row. For a
  * kernel's row it takes all of the streams, unless `sites` is given: that gets an array to free. */
-WplFilter wpl_rows_get_filter (const WplRows *rows, const WplRow *row, int lane, uint8_t **sites);
+WplFilter wpl_row_tree_get_filter (const WplRowTree *rows, const WplRow *row, int lane,
+                                   uint8_t **sites);
 
 /* Turns a site of the row's source into one of `rows->trace`. */
-WplId wpl_rows_resolve_site (const WplRows *rows, const WplRow *row, WplId site);
+WplId wpl_row_tree_resolve_site (const WplRowTree *rows, const WplRow *row, WplId site);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplRows, wpl_rows_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplRowTree, wpl_row_tree_unref)

@@ -31,7 +31,7 @@ static void
 trace_values (const WplScene *scene, const WplRow *row, WplPlot *plot, GCancellable *cancellable)
 {
   WplTrace *trace = scene->rows->trace;
-  WplFilter filter = wpl_rows_get_filter (scene->rows, row, WPL_LANE_ALL, NULL);
+  WplFilter filter = wpl_row_tree_get_filter (scene->rows, row, WPL_LANE_ALL, NULL);
   double value = find_value_before (trace, row, filter, scene->edges[0], cancellable);
   WplSpan run;
   WplEvent event;

@@ -22,17 +22,17 @@ clear_scene (gpointer data)
   g_array_unref (scene->plots);
   g_free (scene->edges);
   g_clear_pointer (&scene->highlight, g_bytes_unref);
-  wpl_rows_unref (scene->rows);
+  wpl_row_tree_unref (scene->rows);
 }
 
 WplScene *
-wpl_scene_new (WplSceneDepth depth, WplRows *rows, WplSpan span, int width, int scale,
+wpl_scene_new (WplSceneDepth depth, WplRowTree *rows, WplSpan span, int width, int scale,
                GBytes *highlight)
 {
   WplScene *scene = g_atomic_rc_box_new0 (WplScene);
 
   scene->depth = depth;
-  scene->rows = wpl_rows_ref (rows);
+  scene->rows = wpl_row_tree_ref (rows);
   scene->view = (WplView){span.start_ns, span.end_ns, MAX (width, 1) * scale};
   scene->scale = scale;
   if (depth == WPL_SCENE_SCANNED && highlight != NULL)
@@ -109,7 +109,7 @@ wpl_scene_add_bands (WplScene *scene, GArray *bands)
 }
 
 WplScene *
-wpl_scene_new_overview (WplRows *rows, WplSpan span, int width, int scale)
+wpl_scene_new_overview (WplRowTree *rows, WplSpan span, int width, int scale)
 {
   WplScene *scene = wpl_scene_new (WPL_SCENE_QUICK, rows, span, width, scale, NULL);
 
@@ -193,7 +193,7 @@ set_shares (const WplScene *scene, const WplRow *row, WplPlot *plot)
       /* A float would round away one idle nanosecond in a long column. */
       plot->shares[x] = share < 1 ? MIN ((float) share, 0.999f) : 1;
       if (row->projected)
-        column->site = wpl_rows_resolve_site (scene->rows, row, column->site);
+        column->site = wpl_row_tree_resolve_site (scene->rows, row, column->site);
     }
   }
 }
@@ -244,7 +244,7 @@ static void
 add_box (const WplScene *scene, const WplRow *row, WplPlot *plot, const WplEvent *event)
 {
   WplBox box = {event->start_ns, event->end_ns, event->correlation,
-                wpl_rows_resolve_site (scene->rows, row, event->site),
+                wpl_row_tree_resolve_site (scene->rows, row, event->site),
                 row->projected ? 0 : event->track};
 
   g_array_append_val (plot->boxes, box);
@@ -268,8 +268,9 @@ group_highlighted_sites (const WplScene *scene, const WplRow *row, WplTrace *sou
 
   for (WplId site = 0; site < n_sites; site++)
     groups[site] =
-        wpl_sites_contain (scene->highlight, wpl_rows_resolve_site (scene->rows, row, site)) ? 0
-                                                                                             : -1;
+        wpl_sites_contain (scene->highlight, wpl_row_tree_resolve_site (scene->rows, row, site))
+            ? 0
+            : -1;
   return groups;
 }
 
@@ -277,8 +278,8 @@ group_highlighted_sites (const WplScene *scene, const WplRow *row, WplTrace *sou
 static void
 fill_lanes (const WplScene *scene, const WplRow *row, WplPlot *plot, GCancellable *cancellable)
 {
-  WplTrace *source = wpl_rows_get_source (scene->rows, row);
-  WplFilter filter = wpl_rows_get_filter (scene->rows, row, plot->lane, NULL);
+  WplTrace *source = wpl_row_tree_get_source (scene->rows, row);
+  WplFilter filter = wpl_row_tree_get_filter (scene->rows, row, plot->lane, NULL);
   g_autofree int32_t *groups = NULL;
 
   plot->columns = g_new0 (WplColumn, scene->view.width_px);
@@ -308,16 +309,16 @@ static void
 fill_kernels (const WplScene *scene, WplPlot *plots, guint count, GCancellable *cancellable)
 {
   WplTrace *trace = scene->rows->trace;
-  const WplRow *first = wpl_rows_find (scene->rows, plots->row);
+  const WplRow *first = wpl_row_tree_find (scene->rows, plots->row);
   uint32_t n_sites = wpl_trace_get_n_sites (trace) + 1;
   size_t width = scene->view.width_px;
   g_autofree int32_t *groups = g_new (int32_t, n_sites);
   g_autofree WplColumn *columns = g_new0 (WplColumn, width * count);
-  WplFilter filter = wpl_rows_get_filter (scene->rows, first, WPL_LANE_ALL, NULL);
+  WplFilter filter = wpl_row_tree_get_filter (scene->rows, first, WPL_LANE_ALL, NULL);
 
   memset (groups, -1, n_sites * sizeof (int32_t));
   for (guint i = 0; i < count; i++) {
-    GArray *sites = wpl_rows_find (scene->rows, plots[i].row)->sites;
+    GArray *sites = wpl_row_tree_find (scene->rows, plots[i].row)->sites;
 
     for (guint each = 0; each < sites->len; each++)
       groups[g_array_index (sites, WplId, each)] = (int32_t) i;
@@ -344,7 +345,7 @@ count_kernels_of_device (const WplScene *scene, guint first, const WplRow *row)
   guint end = first + 1;
 
   while (end < scene->plots->len &&
-         wpl_rows_find (scene->rows, g_array_index (scene->plots, WplPlot, end).row)->parent ==
+         wpl_row_tree_find (scene->rows, g_array_index (scene->plots, WplPlot, end).row)->parent ==
              row->parent)
     end++;
   return end - first;
@@ -358,7 +359,7 @@ wpl_scene_fill (WplScene *scene, GCancellable *cancellable)
   for (guint i = 0, count = 1; i < scene->plots->len && !g_cancellable_is_cancelled (cancellable);
        i += count) {
     WplPlot *plot = &g_array_index (scene->plots, WplPlot, i);
-    const WplRow *row = wpl_rows_find (scene->rows, plot->row);
+    const WplRow *row = wpl_row_tree_find (scene->rows, plot->row);
 
     count = row->type == WPL_ROW_KERNEL ? count_kernels_of_device (scene, i, row) : 1;
     if (row->type == WPL_ROW_KERNEL)

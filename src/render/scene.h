@@ -46,7 +46,7 @@ typedef enum {
 
 typedef struct {
   WplSceneDepth depth;
-  WplRows *rows;
+  WplRowTree *rows;
   WplView view; /* a column for each device pixel */
   int scale;
   GBytes *highlight; /* nullable: a byte for each site id */
@@ -54,7 +54,7 @@ typedef struct {
   int64_t *edges; /* NULL until filled */
 } WplScene;
 
-WplScene *wpl_scene_new (WplSceneDepth depth, WplRows *rows, WplSpan span, int width, int scale,
+WplScene *wpl_scene_new (WplSceneDepth depth, WplRowTree *rows, WplSpan span, int width, int scale,
                          GBytes *highlight);
 WplScene *wpl_scene_ref (WplScene *scene);
 void wpl_scene_unref (WplScene *scene);
@@ -63,7 +63,7 @@ void wpl_scene_unref (WplScene *scene);
 void wpl_scene_add_bands (WplScene *scene, GArray *bands);
 
 /* A scene of the one band that sums up the whole of `span`. */
-WplScene *wpl_scene_new_overview (WplRows *rows, WplSpan span, int width, int scale);
+WplScene *wpl_scene_new_overview (WplRowTree *rows, WplSpan span, int width, int scale);
 
 /* Runs the queries. Returns FALSE if cancelled, and the scene is then of no use. */
 gboolean wpl_scene_fill (WplScene *scene, GCancellable *cancellable);

@@ -24,7 +24,7 @@ get_action (WplTimeline *self, const char *name)
 void
 wpl_timeline_update_actions (WplTimeline *self)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
+  WplRowTree *rows = wpl_timeline_get_rows (self);
   gboolean has_rows = rows != NULL && rows->root->children->len > 0;
   gboolean recording = rows != NULL && wpl_trace_get_state (rows->trace) == WPL_TRACE_RECORDING;
 

@@ -19,7 +19,7 @@ enum {
 static const WplRow *
 get_focus_row (WplTimeline *self)
 {
-  return wpl_rows_find (wpl_timeline_get_rows (self), self->focus.spot.row);
+  return wpl_row_tree_find (wpl_timeline_get_rows (self), self->focus.spot.row);
 }
 
 static void
@@ -247,7 +247,7 @@ toggle_row (WplTimeline *self, int flag)
 static void
 set_all_rows (WplTimeline *self, WplRowFlag flag, gboolean value)
 {
-  const WplRows *rows = wpl_timeline_get_rows (self);
+  const WplRowTree *rows = wpl_timeline_get_rows (self);
 
   for (guint i = 0; i < rows->all->len; i++) {
     const WplRow *row = rows->all->pdata[i];

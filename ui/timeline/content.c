@@ -10,7 +10,7 @@
 #define MIN_PROJECTION_REST_US 500000
 
 typedef struct {
-  WplRows *rows;
+  WplRowTree *rows;
   WplSpan activity;
 } Built;
 
@@ -38,7 +38,7 @@ update_unhide_button (WplTimeline *self)
 }
 
 static void
-set_rows (WplTimeline *self, WplRows *rows)
+set_rows (WplTimeline *self, WplRowTree *rows)
 {
   WplLayout *layout = wpl_layout_new (rows, self->content.choices);
 
@@ -70,7 +70,7 @@ wpl_timeline_set_row_flag (WplTimeline *self, const WplRow *row, WplRowFlag flag
 static gpointer
 build_rows (WplTrace *trace, gpointer projection, GCancellable *cancellable)
 {
-  Built built = {wpl_rows_new (trace, projection), wpl_span_of_activity (trace)};
+  Built built = {wpl_row_tree_new (trace, projection), wpl_span_of_activity (trace)};
 
   return g_memdup2 (&built, sizeof built);
 }
@@ -78,7 +78,7 @@ build_rows (WplTrace *trace, gpointer projection, GCancellable *cancellable)
 static void
 free_built (gpointer data)
 {
-  wpl_rows_unref (((Built *) data)->rows);
+  wpl_row_tree_unref (((Built *) data)->rows);
   g_free (data);
 }
 

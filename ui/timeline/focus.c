@@ -80,7 +80,7 @@ wpl_timeline_refresh_links (WplTimeline *self)
 static void
 set_spot (WplTimeline *self, const WplSpot *spot)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
+  WplRowTree *rows = wpl_timeline_get_rows (self);
 
   self->focus.spot = *spot;
   self->focus.crossing = FALSE;
@@ -99,8 +99,8 @@ set_spot (WplTimeline *self, const WplSpot *spot)
 void
 wpl_timeline_select (WplTimeline *self, const WplSpot *spot)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
-  const WplRow *row = rows != NULL ? wpl_rows_find (rows, spot->row) : NULL;
+  WplRowTree *rows = wpl_timeline_get_rows (self);
+  const WplRow *row = rows != NULL ? wpl_row_tree_find (rows, spot->row) : NULL;
   WplEvent event;
 
   self->focus.selecting = TRUE;
@@ -143,8 +143,8 @@ on_selection_changed (WplTimeline *self)
 gboolean
 wpl_timeline_get_focus_band (WplTimeline *self, WplBand *band)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
-  const WplRow *row = rows != NULL ? wpl_rows_find (rows, self->focus.spot.row) : NULL;
+  WplRowTree *rows = wpl_timeline_get_rows (self);
+  const WplRow *row = rows != NULL ? wpl_row_tree_find (rows, self->focus.spot.row) : NULL;
   const WplPlace *place = row != NULL ? wpl_layout_find (self->content.layout, row) : NULL;
   WplRegions regions = wpl_timeline_get_regions (self);
 
@@ -206,8 +206,8 @@ uncover_row (WplTimeline *self, const WplRow *own)
 static void
 on_show_event (WplTimeline *self, const WplEvent *event)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
-  const WplRow *row = rows != NULL ? wpl_rows_find_track (rows, event->track) : NULL;
+  WplRowTree *rows = wpl_timeline_get_rows (self);
+  const WplRow *row = rows != NULL ? wpl_row_tree_find_track (rows, event->track) : NULL;
   WplSpan span = {event->start_ns, event->end_ns};
   double share =
       (double) wpl_span_get_length (span) / (double) wpl_span_get_length (self->view.target);
@@ -264,7 +264,7 @@ find_band_to_start_in (WplTimeline *self, WplSpot *spot)
 void
 wpl_timeline_step_along (WplTimeline *self, gboolean forward)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
+  WplRowTree *rows = wpl_timeline_get_rows (self);
   WplSpot spot = self->focus.spot;
 
   if (rows == NULL)

@@ -58,7 +58,7 @@ WplPicture
 wpl_timeline_get_picture (WplTimeline *self)
 {
   WplDocument *document = self->document;
-  WplRows *rows = wpl_timeline_get_rows (self);
+  WplRowTree *rows = wpl_timeline_get_rows (self);
   const WplTheme *theme =
       wpl_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
 
@@ -94,7 +94,7 @@ static void
 load_scenes (WplTimeline *self, int scale)
 {
   WplPicture picture = wpl_timeline_get_picture (self);
-  WplRows *rows = picture.layout->rows;
+  WplRowTree *rows = picture.layout->rows;
   g_autoptr (GArray) bands = wpl_layout_list_bands (picture.layout, &picture.regions, 0);
   int width = (int) picture.regions.chart.width;
   WplScene *quick = wpl_scene_new (WPL_SCENE_QUICK, rows, picture.span, width, scale, NULL);

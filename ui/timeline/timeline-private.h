@@ -119,7 +119,6 @@ struct _WplTimeline {
   GSimpleActionGroup *actions;
   GMenuModel *menu;
   GtkWidget *popover;
-  GtkFileChooserNative *chooser;
   GArray *bookmarks;
   int64_t menu_time_ns; /* where the context menu was opened */
 };
@@ -195,7 +194,7 @@ int wpl_timeline_find_bookmark (WplTimeline *self, double x, gboolean on_ruler);
 /* save.c */
 void wpl_timeline_save_image (WplTimeline *self);
 
-static inline WplRows *
+static inline WplRowTree *
 wpl_timeline_get_rows (WplTimeline *self)
 {
   return self->content.layout != NULL ? self->content.layout->rows : NULL;

@@ -69,7 +69,7 @@ static void
 wpl_timeline_get_property (GObject *object, guint id, GValue *value, GParamSpec *spec)
 {
   WplTimeline *self = WPL_TIMELINE (object);
-  WplRows *rows = wpl_timeline_get_rows (self);
+  WplRowTree *rows = wpl_timeline_get_rows (self);
   const WplHint *hint = &self->frame.hint;
 
   switch (id) {
@@ -186,9 +186,6 @@ wpl_timeline_dispose (GObject *object)
     while ((child = gtk_widget_get_last_child (GTK_WIDGET (self))) != NULL)
       gtk_widget_unparent (child);
     self->surface = NULL;
-    if (self->chooser != NULL)
-      gtk_native_dialog_destroy (GTK_NATIVE_DIALOG (self->chooser));
-    g_clear_object (&self->chooser);
     retire_actions (self);
     wpl_timeline_clear_focus (self);
     wpl_timeline_clear_search (self);

@@ -19,7 +19,7 @@
 static gboolean
 is_recording (WplTimeline *self)
 {
-  WplRows *rows = wpl_timeline_get_rows (self);
+  WplRowTree *rows = wpl_timeline_get_rows (self);
 
   return rows != NULL && wpl_trace_get_state (rows->trace) == WPL_TRACE_RECORDING;
 }
