@@ -8,16 +8,16 @@
 #include "config.h"
 #include "import/import.h"
 
-#define STATUS_NOT_FOUND 127
-
 /* In the order of the help. */
 static const WplCommand *const commands[] = {
     &wpl_record_command,
     &wpl_summary_command,
     &wpl_open_command,
-    &wpl_import_command,
-    &wpl_doctor_command,
     &wpl_render_command,
+    &wpl_import_command,
+    &wpl_export_command,
+    &wpl_sql_command,
+    &wpl_doctor_command,
 };
 
 static const WplCommand *
@@ -135,12 +135,7 @@ run_without_command (int argc, char **argv)
     return wpl_summary_command.run (argc, argv);
   if (word[0] != '-' && !is_meant_as_program (word) && suggest_command (word))
     return WPL_STATUS_BAD_INPUT;
-
-  const WplCommand *record = find_command ("record");
-  if (record)
-    return record->run (argc, argv);
-  wpl_terminal_print_error (_("“%s” is not a command. “warpline --help” lists them."), word);
-  return STATUS_NOT_FOUND;
+  return wpl_record_command.run (argc, argv);
 }
 
 /* GLib would turn every character beyond ASCII into "?" in the C locale, which servers often have

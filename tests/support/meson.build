@@ -9,10 +9,10 @@ test_env.prepend('PYTHONPATH', meson.current_source_dir())
 support_include = include_directories('..')
 support_lib = static_library('wpl-test-support', 'trace-text.c',
   include_directories: support_include,
-  dependencies: get_variable('query_dep', base_dep),
+  dependencies: query_dep,
 )
 support_dep = declare_dependency(link_with: support_lib, include_directories: support_include,
-                                 dependencies: get_variable('query_dep', base_dep))
+                                 dependencies: query_dep)
 
-make_trace = is_variable('query_dep') ? executable('make-trace', 'make-trace.c', dependencies: support_dep) : support_lib
+make_trace = executable('make-trace', 'make-trace.c', dependencies: support_dep)
 test_programs = [warpline, make_trace]

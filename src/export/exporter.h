@@ -1,0 +1,26 @@
+/* What the writers of the formats share. */
+#pragma once
+
+#include <zlib.h>
+
+#include "export/export.h"
+
+typedef struct {
+  WplTrace *trace;
+  WplOutputFile *output;
+  const WplExportOptions *options;
+  WplFilter filter;
+
+  GString *buffer; /* a format that is a stream appends here */
+  gzFile stream;
+  int64_t n_done;
+  int64_t n_events;
+} WplExporter;
+
+/* Call it after each event or row. It writes a full buffer out, and reports progress. */
+gboolean wpl_exporter_advance (WplExporter *exporter, GError **error);
+
+gboolean wpl_export_perfetto (WplExporter *exporter, GError **error);
+gboolean wpl_export_chrome (WplExporter *exporter, GError **error);
+gboolean wpl_export_sqlite (WplExporter *exporter, GError **error);
+gboolean wpl_export_csv (WplExporter *exporter, GError **error);
