@@ -9,6 +9,7 @@ analysis_sources = files(
   'kernel-match.c',
   'labels.c',
   'result-names.c',
+  'scope-work.c',
   'scope.c',
   'spread.c',
   'summary-report.c',

@@ -1,6 +1,8 @@
 /* The part of a run that a report is about: a window of time, or a named range. */
 #pragma once
 
+#include <gio/gio.h>
+
 #include "query/filter.h"
 
 typedef struct {
@@ -25,4 +27,18 @@ char *wpl_scope_describe (const WplScope *scope);
 
 void wpl_scope_clear (WplScope *scope);
 
+/* Says which events belong to a scope. GPU work belongs to a range if a call in the range launched
+ * it, whenever it ran; anything else, if it starts in one of the occurrences. */
+typedef struct WplScopeWork WplScopeWork;
+
+/* Incomplete if `cancellable` (nullable) was cancelled. */
+WplScopeWork *wpl_scope_work_new (WplTrace *trace, const WplScope *scope,
+                                  GCancellable *cancellable);
+void wpl_scope_work_free (WplScopeWork *work);
+
+/* Matches all GPU work that may belong. */
+WplFilter wpl_scope_work_get_filter (const WplScopeWork *work);
+gboolean wpl_scope_work_contains (const WplScopeWork *work, const WplEvent *event);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplScopeWork, wpl_scope_work_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WplScope, wpl_scope_clear)
