@@ -1,7 +1,8 @@
-render_deps = [query_dep, pangocairo_dep, math_dep, dependency('fontconfig', include_type: 'system')]
+render_deps = [analysis_dep, pangocairo_dep, math_dep, dependency('fontconfig', include_type: 'system')]
 render_lib = static_library('wpl-render',
   'canvas.c',
   'hint.c',
+  'histogram.c',
   'image.c',
   'labels.c',
   'layout.c',

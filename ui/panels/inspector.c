@@ -1,0 +1,270 @@
+#include "ui/panels/inspector.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/describe.h"
+#include "base/text.h"
+#include "query/links.h"
+#include "ui/panels/fact-list.h"
+#include "ui/panels/histogram-view.h"
+#include "ui/panels/watch.h"
+
+#define MAX_TITLE_CELLS 400
+#define MAX_HISTORY 100
+
+typedef struct {
+  gboolean is_event;
+  WplEvent event;
+  WplDescribeOptions options;
+  WplFilter scope;
+  WplId track;
+} Question;
+
+struct _WplInspector {
+  AdwBin parent_instance;
+  GtkWidget *back;
+  GtkLabel *title;
+  GtkLabel *subtitle;
+  GtkSpinner *spinner;
+  GtkScrolledWindow *scroller;
+  WplFactList *above;
+  WplHistogramView *histogram;
+  WplFactList *below;
+
+  WplWatch watch;
+  gboolean shows_range; /* the range was chosen after the event */
+  GArray *history;      /* of WplEvent, ending with the one last selected */
+
+  WplDescription *shown;
+  WplTrace *shown_trace;
+  WplId shown_site; /* 0 unless it is about an event */
+};
+
+G_DEFINE_FINAL_TYPE (WplInspector, wpl_inspector, ADW_TYPE_BIN)
+
+static void
+question_free (gpointer data)
+{
+  Question *question = data;
+
+  g_clear_pointer (&question->options.spread, wpl_spread_unref);
+  g_free (question);
+}
+
+static gpointer
+describe (WplTrace *trace, gpointer input, GCancellable *cancellable)
+{
+  Question *question = input;
+
+  if (question->is_event)
+    return wpl_describe_event (trace, &question->event, &question->options, cancellable);
+  return wpl_describe_scope (trace, &question->scope, cancellable);
+}
+
+static gboolean
+has_shown_name (WplInspector *self, WplId site)
+{
+  WplTrace *trace = wpl_document_get_trace (self->watch.document);
+  const WplSite *shown = wpl_trace_get_site (trace, self->shown_site);
+  const WplSite *other = wpl_trace_get_site (trace, site);
+
+  return self->shown_site != 0 && site != 0 && shown->kind == other->kind &&
+         shown->name == other->name;
+}
+
+static void
+fill (WplInspector *self, const WplEvent *event)
+{
+  const WplDescription *shown = self->shown;
+  guint n_items = wpl_report_get_n_items (shown->report);
+  gboolean has_histogram = shown->spread != NULL && wpl_spread_get_tally (shown->spread)->count > 1;
+  guint split = shown->spread != NULL ? shown->histogram_at : n_items;
+  g_autofree char *safe = wpl_text_make_safe (shown->title);
+  g_autofree char *title = wpl_text_ellipsize (safe, MAX_TITLE_CELLS);
+
+  g_object_set (self->title, "label", title, "tooltip-text", title, NULL);
+  gtk_label_set_text (self->subtitle, shown->subtitle);
+  wpl_fact_list_show (self->above, shown, 0, split);
+  wpl_fact_list_show (self->below, shown, split, n_items);
+  wpl_histogram_view_show (self->histogram, has_histogram ? shown->spread : NULL,
+                           wpl_event_get_duration (event));
+}
+
+static void run (WplInspector *self, gboolean quick);
+
+static void
+show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
+{
+  WplInspector *self = owner;
+  const Question *question = input;
+
+  wpl_watch_finish (&self->watch);
+  /* Going from one launch to another keeps the place, so that they can be compared. */
+  if (question->event.site != self->shown_site && !has_shown_name (self, question->event.site))
+    gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller), 0);
+
+  g_clear_pointer (&self->shown, wpl_description_free);
+  g_clear_pointer (&self->shown_trace, wpl_trace_unref);
+  self->shown = result;
+  self->shown_trace = wpl_trace_ref (trace);
+  self->shown_site = question->event.site;
+  fill (self, &question->event);
+
+  if (self->shown->is_partial)
+    run (self, FALSE);
+}
+
+static void
+run (WplInspector *self, gboolean quick)
+{
+  static const WplJobType type = {describe, show, question_free,
+                                  (GDestroyNotify) wpl_description_free};
+  WplDocument *document = self->watch.document;
+  const WplEvent *event = wpl_document_get_selected_event (document);
+  const WplDocumentRow *row = wpl_document_get_selected_row (document);
+  Question *question = g_new0 (Question, 1);
+
+  question->scope = wpl_document_get_scope (document);
+  if (event != NULL && !self->shows_range) {
+    question->is_event = TRUE;
+    question->event = *event;
+    question->options.quick = quick;
+    if (has_shown_name (self, event->site) && self->shown->spread != NULL &&
+        self->shown_trace == wpl_document_get_trace (document))
+      question->options.spread = wpl_spread_ref (self->shown->spread);
+  } else if (row != NULL) {
+    question->track = row->track;
+    question->scope.tracks = row->track != 0 ? &question->track : NULL;
+    question->scope.n_tracks = row->track != 0;
+    question->scope.device = row->device;
+    question->scope.process = row->process;
+  }
+  wpl_watch_run (&self->watch, &type, question);
+}
+
+static void
+ask (gpointer panel)
+{
+  WplInspector *self = panel;
+
+  run (self, !self->watch.is_refresh);
+}
+
+static void
+remember (WplInspector *self, const WplEvent *event)
+{
+  GArray *history = self->history;
+
+  if (event == NULL)
+    g_array_set_size (history, 0);
+  else if (history->len == 0 ||
+           !wpl_event_is_same (event, &g_array_index (history, WplEvent, history->len - 1)))
+    g_array_append_vals (history, event, 1);
+  if (history->len > MAX_HISTORY)
+    g_array_remove_index (history, 0);
+  gtk_widget_set_visible (self->back, history->len > 1);
+}
+
+static void
+go_back (WplInspector *self)
+{
+  WplEvent previous;
+
+  g_return_if_fail (self->history->len > 1);
+
+  g_array_set_size (self->history, self->history->len - 1);
+  previous = g_array_index (self->history, WplEvent, self->history->len - 1);
+  wpl_document_show_event (self->watch.document, &previous);
+}
+
+static void
+on_selection_changed (WplInspector *self)
+{
+  self->shows_range = FALSE;
+  remember (self, wpl_document_get_selected_event (self->watch.document));
+  wpl_watch_invalidate (&self->watch);
+}
+
+static void
+on_range_changed (WplInspector *self)
+{
+  self->shows_range = wpl_document_get_range (self->watch.document, NULL, NULL);
+  wpl_watch_invalidate (&self->watch);
+}
+
+/* Showing the selected event again changes no selection, but should bring it back. */
+static void
+on_show_event (WplInspector *self)
+{
+  if (self->shows_range)
+    on_selection_changed (self);
+}
+
+static void
+copy_all (WplInspector *self)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (self->shown == NULL)
+    return;
+  wpl_report_append_text (text, self->shown->report, &(WplTextStyle){0});
+  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text->str);
+  wpl_document_show_message (self->watch.document, _ ("Copied to the clipboard"));
+}
+
+static void
+wpl_inspector_dispose (GObject *object)
+{
+  WplInspector *self = WPL_INSPECTOR (object);
+
+  wpl_watch_clear (&self->watch);
+  g_clear_pointer (&self->shown, wpl_description_free);
+  g_clear_pointer (&self->shown_trace, wpl_trace_unref);
+  g_clear_pointer (&self->history, g_array_unref);
+  G_OBJECT_CLASS (wpl_inspector_parent_class)->dispose (object);
+}
+
+static void
+wpl_inspector_class_init (WplInspectorClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = wpl_inspector_dispose;
+  g_type_ensure (WPL_TYPE_FACT_LIST);
+  g_type_ensure (WPL_TYPE_HISTOGRAM_VIEW);
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/io/github/warpline/Warpline/panels/inspector.ui");
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, back);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, title);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, subtitle);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, spinner);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, scroller);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, above);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, histogram);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, below);
+  gtk_widget_class_bind_template_callback (widget_class, go_back);
+  gtk_widget_class_bind_template_callback (widget_class, copy_all);
+}
+
+static void
+wpl_inspector_init (WplInspector *self)
+{
+  self->history = g_array_new (FALSE, FALSE, sizeof (WplEvent));
+  gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+GtkWidget *
+wpl_inspector_new (WplDocument *document)
+{
+  WplInspector *self = g_object_new (WPL_TYPE_INSPECTOR, NULL);
+
+  wpl_fact_list_set_document (self->above, document);
+  wpl_fact_list_set_document (self->below, document);
+  wpl_histogram_view_set_document (self->histogram, document);
+  wpl_watch_init (&self->watch, self, document, self->spinner, ask);
+  g_signal_connect_swapped (document, "selection-changed", G_CALLBACK (on_selection_changed), self);
+  g_signal_connect_swapped (document, "range-changed", G_CALLBACK (on_range_changed), self);
+  g_signal_connect_swapped (document, "show-event", G_CALLBACK (on_show_event), self);
+  return GTK_WIDGET (self);
+}

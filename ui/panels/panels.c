@@ -1,0 +1,36 @@
+#include "ui/panels/panels.h"
+
+#include <glib/gi18n.h>
+
+#include "ui/panels/events-page.h"
+#include "ui/panels/problems-page.h"
+#include "ui/panels/summary-page.h"
+
+void
+wpl_panels_add_pages (GtkStack *stack, WplDocument *document)
+{
+  static const struct {
+    const char *name;
+    const char *title;
+    WplSummaryTable first;
+    WplSummaryTable last;
+  } summaries[] = {
+      {"kernels", N_ ("Kernels"), WPL_SUMMARY_KERNELS, WPL_SUMMARY_KERNELS},
+      {"copies", N_ ("Copies"), WPL_SUMMARY_COPIES, WPL_SUMMARY_UNIFIED_MEMORY},
+      {"api", N_ ("API"), WPL_SUMMARY_API_CALLS, WPL_SUMMARY_API_CALLS},
+      {"ranges", N_ ("Ranges"), WPL_SUMMARY_RANGES, WPL_SUMMARY_OTHER},
+  };
+  GtkWidget *problems = wpl_problems_page_new (document);
+  GtkStackPage *page;
+
+  for (size_t i = 0; i < G_N_ELEMENTS (summaries); i++)
+    gtk_stack_add_titled (stack,
+                          wpl_summary_page_new (document, summaries[i].first, summaries[i].last),
+                          summaries[i].name, _ (summaries[i].title));
+  gtk_stack_add_titled (stack, wpl_events_page_new (document), "events", _ ("Events"));
+
+  page = gtk_stack_add_titled (stack, problems, "problems", _ ("Problems"));
+  g_object_bind_property (problems, "title", page, "title", G_BINDING_SYNC_CREATE);
+  g_object_bind_property (problems, "needs-attention", page, "needs-attention",
+                          G_BINDING_SYNC_CREATE);
+}
