@@ -7,6 +7,7 @@ analysis_sources = files(
   'description.c',
   'event-list.c',
   'kernel-match.c',
+  'kernel-report.c',
   'labels.c',
   'result-names.c',
   'scope-work.c',

@@ -27,6 +27,7 @@ typedef struct {
 extern const WplCommand wpl_record_command;
 extern const WplCommand wpl_doctor_command;
 extern const WplCommand wpl_summary_command;
+extern const WplCommand wpl_kernel_command;
 extern const WplCommand wpl_open_command;
 extern const WplCommand wpl_import_command;
 extern const WplCommand wpl_render_command;

@@ -12,6 +12,7 @@
 static const WplCommand *const commands[] = {
     &wpl_record_command,
     &wpl_summary_command,
+    &wpl_kernel_command,
     &wpl_open_command,
     &wpl_render_command,
     &wpl_import_command,

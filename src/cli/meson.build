@@ -4,6 +4,7 @@ cli_sources = files(
   'export.c',
   'import.c',
   'input.c',
+  'kernel.c',
   'main.c',
   'open.c',
   'output.c',

@@ -9,3 +9,5 @@ benchmark('import-pytorch', python, args: [files('import_pytorch.py'), warpline]
 benchmark('import-pytorch-2gb', python,
           args: [files('import_pytorch.py'), warpline, '--megabytes', '2000'], env: test_env,
           timeout: 1200)
+benchmark('inspect', executable('bench-inspect', 'bench-inspect.c',
+                                dependencies: [synthetic_dep, analysis_dep]), timeout: 600)
