@@ -88,11 +88,11 @@ class Gui:
         ours.settimeout(PATIENCE_S)
         self._probe = ours.makefile("rw", encoding="utf-8")
         ours.close()
-        variables = self._environment(dark, scale) | {"WARPLINE_PROBE_FD": str(theirs.fileno())}
+        self.env = self._environment(dark, scale) | {k: str(v) for k, v in (env or {}).items()}
         with theirs, open(self._log, "wb") as log:
             self.process = subprocess.Popen(
                 [harness.GUI, *arguments],
-                env=variables | {key: str(value) for key, value in (env or {}).items()},
+                env=self.env | {"WARPLINE_PROBE_FD": str(theirs.fileno())},
                 cwd=self.home,
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,

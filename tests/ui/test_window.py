@@ -1,4 +1,9 @@
-"""Opening traces, tabs, layout, and the rest of the window around a trace."""
+"""Opening traces, tabs, search, layout, and the rest of the window around a trace."""
+
+import configparser
+import json
+import os
+import subprocess
 
 import driver
 import harness
@@ -10,13 +15,225 @@ kernel saxpy 5us 90us corr=1 grid=80,1,1 block=256,1,1 regs=32
 kernel reduce 100us 120us
 kernel saxpy 130us 200us
 """
+ONE_KERNEL = "kernel lone 0 10us"
+
+
+def wait_for_title(gui, title):
+    gui.wait(lambda: gui.document("title") == title, f"the tab {title}")
+
+
+class CommandLine(harness.TestCase):
+    def gui(self, *arguments, status):
+        self.env.pop("DISPLAY", None)
+        self.env["GDK_BACKEND"] = "x11"
+        return self.run_program(harness.GUI, *arguments, status=status)
+
+    def test_help_needs_no_display(self):
+        self.assertIn("--record", self.gui("--help", status=0).stdout)
+
+    def test_mistakes_are_explained(self):
+        self.assertIn("--help", self.gui("--nonsense", status=2).stderr)
+        self.assertIn("takes a command", self.gui("--record", status=2).stderr)
+        self.assertIn("warpline summary", self.gui(status=2).stderr)
 
 
 class Opening(driver.TestCase):
-    def test_opens_a_file_from_the_command_line(self):
-        gui = self.start(self.make_trace(TRACE, "first.warp"))
+    def test_file_menu_opens_and_remembers(self):
+        name = "a_<b>&amp;.warp"
+        trace = self.make_trace(TRACE, name)
+        gui = self.start()
+        gui.menu("File", "Open…")
+        gui.choose_file(trace)
+        wait_for_title(gui, name)
         self.assertEqual(gui.document("n-events"), 4)
-        gui.find(text="first.warp", within={"type": "AdwWindowTitle"})
+        gui.find(text=name, within={"type": "AdwWindowTitle"})
+        gui.quit()
+
+        gui = self.start()
+        gui.click(text=name, within={"type": "WplStartPage"})
+        wait_for_title(gui, name)
+        gui.key("ctrl+w")
+        gui.find(type="WplStartPage")
+        gui.menu("File", "Open Recent", name)
+        wait_for_title(gui, name)
+        gui.menu("File", "Open Recent", "Clear the List")
+        gui.menu("File", "Close Tab")
+        gui.find(type="WplStartPage")
+        gui.wait_gone(text=name)
+
+    def test_opens_a_foreign_format(self):
+        event = {"ph": "X", "name": "step", "pid": 1, "tid": 1, "ts": 5, "dur": 10}
+        (self.dir / "trace.json").write_text(json.dumps({"traceEvents": [event]}))
+        gui = self.start("trace.json")
+        wait_for_title(gui, "trace.json")
+        self.assertEqual(gui.document("n-events"), 1)
+
+    def test_a_failure_names_the_file_and_can_be_retried(self):
+        path = self.dir / "<notes>.txt"
+        path.write_text("not a trace\n")
+        gui = self.start(path)
+        self.assertIn("<notes>.txt", gui.find(name="failure_label").text)
+        self.assertEqual(path.read_text(), "not a trace\n")
+
+        self.make_trace(ONE_KERNEL).replace(path)
+        gui.key("ctrl+o")
+        gui.choose_file(path)
+        wait_for_title(gui, "<notes>.txt")
+        self.assertEqual(gui.find(type="AdwTabView").get("n-pages"), 1)
+
+    def test_a_slow_file_shows_progress_and_can_be_cancelled(self):
+        os.mkfifo(self.dir / "slow.json")
+        writer = os.open(self.dir / "slow.json", os.O_RDWR)
+        self.addCleanup(os.close, writer)
+        os.write(writer, b'{"traceEvents": [')
+        gui = self.start("slow.json")
+        gui.find(text="Opening slow.json…")
+        gui.find(type="GtkProgressBar")
+        gui.click(text="Cancel")
+        gui.find(type="WplStartPage")
+
+    def test_dropping_a_file_opens_it(self):
+        trace = self.make_trace(ONE_KERNEL, "dropped.warp")
+        gui = self.start()
+        source = subprocess.Popen([harness.BUILD / "tests/ui/drag-source", trace], env=gui.env)
+        self.addCleanup(source.wait)
+        self.addCleanup(source.kill)
+        xdotool = gui.screen.xdotool
+        gui.wait(lambda: xdotool("search", "--onlyvisible", "--name", "drag-source", check=False))
+
+        xdotool("mousemove", 50, 50, "mousedown", 1)
+        wiggle = ["mousemove", 70, 70, "mousemove", 600, 400, "mousemove", 610, 410]
+
+        def is_offered():
+            xdotool(*wiggle)
+            return gui.find_all(name="toasts", drop_active=True)
+
+        gui.wait(is_offered, "the window to accept the drag")
+        xdotool("mouseup", 1)
+        wait_for_title(gui, "dropped.warp")
+
+
+class Tabs(driver.TestCase):
+    def test_each_tab_keeps_its_search(self):
+        first = self.make_trace(ONE_KERNEL, "first.warp")
+        gui = self.start(first, self.make_trace(TRACE, "second.warp"))
+        wait_for_title(gui, "second.warp")
+        gui.key("ctrl+f")
+        gui.type("saxpy")
+        gui.find(name="search_count", text="2 matches")
+        gui.key("Return")
+        gui.wait(lambda: gui.document("selected-start") == 5000)
+        gui.click(tooltip="Next Match")
+        gui.wait(lambda: gui.document("selected-start") == 130000)
+        gui.key("ctrl+shift+g")
+        gui.wait(lambda: gui.document("selected-start") == 5000)
+
+        gui.click(text="first.warp", within={"type": "AdwTabBar"})
+        wait_for_title(gui, "first.warp")
+        gui.wait_gone(name="search_count")
+        gui.key("ctrl+Next")
+        gui.find(text="saxpy", within={"name": "search_entry"})
+        gui.key("ctrl+f")
+        gui.type("nothing")
+        gui.find(text="No matches")
+        gui.key("Escape")
+        gui.wait(lambda: gui.document("search") == "")
+
+        gui.menu("File", "Open Recent", "first.warp")
+        wait_for_title(gui, "first.warp")
+        self.assertEqual(gui.find(type="AdwTabView").get("n-pages"), 2)
+        gui.key("ctrl+w")
+        wait_for_title(gui, "second.warp")
+
+
+class Layout(driver.TestCase):
+    def test_layout_and_style_are_remembered(self):
+        trace = self.make_trace(TRACE)
+        gui = self.start(trace)
+        inspector = gui.find(type="WplInspector")
+        gui.drag(inspector, (-1, 200), (-101, 200))
+        gui.wait(lambda: gui.find(type="WplInspector").width == inspector.width + 100)
+        gui.key("F9", "ctrl+F9")
+        gui.wait_gone(type="WplSidebar")
+        gui.wait_gone(name="panel")
+        gui.menu("View", "Style", "Dark")
+        gui.wait(lambda: max(gui.screen.pixel(400, 10)) < 100, "a dark header bar")
+        gui.quit()
+
+        gui = self.start(trace, size=(1600, 900))
+        gui.wait(lambda: gui.find(type="WplInspector").width == inspector.width + 100)
+        gui.wait(lambda: max(gui.screen.pixel(400, 10)) < 100, "a dark header bar")
+        self.assertEqual(gui.find_all(type="WplSidebar") + gui.find_all(name="panel"), [])
+        gui.key("ctrl+2")
+        self.assertEqual(gui.find(name="pages").get("visible-child-name"), "copies")
+        gui.menu("View", "Inspector")
+        gui.wait_gone(type="WplInspector")
+
+    def test_a_corrupt_settings_file_is_set_aside(self):
+        settings = self.dir / ".config/warpline/window.ini"
+        settings.parent.mkdir(parents=True)
+        for content, aside in (
+            (b"\x00\xff[[", "window.ini.corrupt"),
+            (b"[Window]\nsidebar-width=wide\n", "window.ini.corrupt-2"),
+        ):
+            settings.write_bytes(content)
+            gui = self.start()
+            gui.find(contains=aside)
+            gui.click(text="Close")
+            gui.key("F9")
+            gui.wait_gone(type="WplSidebar")
+            gui.quit()
+            self.assertEqual((settings.parent / aside).read_bytes(), content)
+            saved = configparser.ConfigParser()
+            saved.read(settings)
+            self.assertFalse(saved.getboolean("Window", "show-sidebar"))
+
+    def test_settings_saved_by_an_editor_are_read(self):
+        settings = self.dir / ".config/warpline/window.ini"
+        settings.parent.mkdir(parents=True)
+        settings.write_bytes("\ufeff[Window]\r\nsidebar-width = 250\r\nwindow-width=-9".encode())
+        gui = self.start(scale=2)
+        self.assertEqual(gui.find(type="WplSidebar").width, 500)
+        self.assertEqual(len(gui.windows()), 1)
+
+    def test_controls_have_accessible_names(self):
+        gui = self.start(self.make_trace(TRACE))
+        gui.key("ctrl+n")
+        gui.find(type="WplSessionDialog")
+        controls = {"GtkButton", "GtkToggleButton", "GtkEntry", "GtkSearchEntry", "GtkSwitch"}
+        named = [
+            (widget, widget.labelled or any(w.type == "GtkLabel" for w in widget.walk()))
+            for widget in gui.find_all()
+            if widget.type in controls and widget.parent.type != "GtkWindowControls"
+        ]
+        self.assertGreater(len(named), 20)
+        self.assertEqual([(w, w.tooltip) for w, has_name in named if not has_name], [])
+
+
+class Help(driver.TestCase):
+    def test_manual_shortcuts_and_about(self):
+        gui = self.start()
+        gui.key("F1")
+        gui.find(text="Record a program", within={"type": "WplHelp"})
+        gui.type("zzzzzz")
+        gui.find(text="No page mentions that")
+        gui.key("Escape")
+        gui.wait_gone(type="WplHelp")
+
+        gui.key("ctrl+question")
+        gui.find(text="New session", within={"type": "GtkShortcutsWindow"})
+        gui.key("Escape")
+        gui.wait_gone(type="GtkShortcutsWindow")
+
+        gui.key("alt+h")
+        gui.find(text="About Warpline")
+        gui.key("a")
+        version = self.run_program(harness.GUI, "--version").stdout.split()[-1]
+        gui.find(text=version, within={"type": "AdwAboutWindow"})
+        gui.key("Escape")
+        gui.wait_gone(type="AdwAboutWindow")
+        gui.key("ctrl+q")
+        self.assertEqual(gui.process.wait(driver.PATIENCE_S), 0)
 
 
 harness.main()
