@@ -276,6 +276,28 @@ class Gui:
         self._give_focus()
         self.screen.xdotool("type", "--delay", 2, "--", text)
 
+    def reveal(self, **query):
+        """Scrolls a widget into view, and returns it."""
+
+        def is_in_view():
+            widget = self._locate(None, query)
+            view = widget.ancestor(type="GtkScrolledWindow")
+            offset = widget.point()[1] - view.y
+            if 0 < offset < view.height:
+                return widget
+            self.scroll(view, steps=max(-9, min(9, (offset - view.height // 2) // 70)), at=(8, 8))
+            return None
+
+        return self.wait(is_in_view, f"{query} to come into view")
+
+    def fill(self, name, text):
+        """Replaces the text of an entry."""
+        entry = self.reveal(name=name)
+        self.click(entry, at=(40, entry.height * 0.6))
+        self.key("ctrl+a")
+        self.type(text)
+        self.wait(lambda: entry.get("text") == text, f"{text} in {name}")
+
     def menu(self, title, *items):
         self.click(text=title, within={"type": "GtkPopoverMenuBar"})
         for item in items:

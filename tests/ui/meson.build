@@ -19,6 +19,8 @@ ui_test_programs = test_programs + [warpline_gui, ui_probe, drag_source]
 
 # These drive the real window: see driver.py.
 foreach name : [
+  'recording',
+  'sessions',
   'window',
 ]
   test(name, python, args: files('test_@0@.py'.format(name)), env: test_env, protocol: 'tap',
