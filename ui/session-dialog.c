@@ -115,8 +115,10 @@ check (gpointer data)
 }
 
 static void
-on_changed (WplSessionDialog *self)
+on_changed (gpointer owner)
 {
+  WplSessionDialog *self = owner;
+
   if (!self->is_ready)
     return;
 
@@ -190,7 +192,7 @@ wpl_session_dialog_new (GtkWindow *parent, WplSession *session, gboolean may_rec
                          CLAMP (gtk_widget_get_height (GTK_WIDGET (parent)) - 48, 480, 860), NULL);
 
   g_set_object (&self->session, session);
-  wpl_session_form_init (&self->form, self->page, session == NULL, G_CALLBACK (on_changed), self);
+  wpl_session_form_init (&self->form, self->page, session == NULL, on_changed, self);
   if (session != NULL) {
     wpl_session_form_fill (&self->form, wpl_session_get_settings (session));
     wpl_form_field_set_text (self->form.name, wpl_session_get_name (session));

@@ -83,6 +83,14 @@ wpl_session_form_read (WplSessionForm *form, GPtrArray *faults)
   return settings;
 }
 
+/* Silent while filling: a button that was disabled for a moment would lose the click on it. */
+static void
+on_field_changed (WplSessionForm *form)
+{
+  if (!form->is_filling)
+    form->changed (form->owner);
+}
+
 void
 wpl_session_form_fill (WplSessionForm *form, const WplSettings *settings)
 {
@@ -101,6 +109,7 @@ wpl_session_form_fill (WplSessionForm *form, const WplSettings *settings)
       wpl_form_field_set_text (g_hash_table_lookup (form->options, option->id), text);
   }
   form->is_filling = FALSE;
+  on_field_changed (form);
 }
 
 /* Reads a pasted `warpline record …` as that command would. */
@@ -187,25 +196,23 @@ add_group (AdwPreferencesPage *page, const char *title)
 }
 
 static void
-add_options (WplSessionForm *form, AdwPreferencesGroup *group, WplOptionSection section,
-             GCallback changed, gpointer owner)
+add_options (WplSessionForm *form, AdwPreferencesGroup *group, WplOptionSection section)
 {
   for (const WplOption *option = wpl_options_get_all (); option->id != NULL; option++)
     if (option->section == section && is_for_sessions (option))
       g_hash_table_insert (form->options, (gpointer) option->id,
-                           wpl_form_field_add_option (group, option, changed, owner));
+                           wpl_form_field_add_option (group, option, G_CALLBACK (on_field_changed), form));
 }
 
 static void
-add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group, GCallback changed,
-                   gpointer owner)
+add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group)
 {
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
   form->program = wpl_form_field_add_entry (group, "program",
-                                            _("Program, or a whole command line"), changed, owner);
-  form->arguments = wpl_form_field_add_entry (group, ARGUMENTS_ID, _("Arguments"), changed, owner);
-  add_options (form, group, WPL_OPTION_SECTION_LAUNCH, changed, owner);
+                                            _("Program, or a whole command line"), G_CALLBACK (on_field_changed), form);
+  form->arguments = wpl_form_field_add_entry (group, ARGUMENTS_ID, _("Arguments"), G_CALLBACK (on_field_changed), form);
+  add_options (form, group, WPL_OPTION_SECTION_LAUNCH);
   wpl_form_field_add_chooser (form->program, _("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN);
   wpl_form_field_add_chooser (g_hash_table_lookup (form->options, DIRECTORY_ID),
                               _("Choose the Working Directory"),
@@ -219,18 +226,17 @@ add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group, GCallback c
 }
 
 static void
-add_session_fields (WplSessionForm *form, AdwPreferencesGroup *group, gboolean is_new,
-                    GCallback changed, gpointer owner)
+add_session_fields (WplSessionForm *form, AdwPreferencesGroup *group, gboolean is_new)
 {
   form->name = wpl_form_field_add_entry (
-      group, "name", is_new ? _("Name, if not the program’s") : _("Name"), changed, owner);
+      group, "name", is_new ? _("Name, if not the program’s") : _("Name"));
   if (!is_new)
     return;
 
   g_autofree char *folder = wpl_sessions_dup_default_folder ();
   g_autofree char *shown = wpl_format_path (folder);
   form->location = wpl_form_field_add_entry (group, "location",
-                                             _("Keep the session’s folder in"), changed, owner);
+                                             _("Keep the session’s folder in"), G_CALLBACK (on_field_changed), form);
   wpl_form_field_add_chooser (form->location, _("Choose Where to Keep the Session"),
                                                  GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
   wpl_form_field_set_text (form->location, shown);
@@ -238,16 +244,16 @@ add_session_fields (WplSessionForm *form, AdwPreferencesGroup *group, gboolean i
 
 void
 wpl_session_form_init (WplSessionForm *form, AdwPreferencesPage *page, gboolean is_new,
-                       GCallback changed, gpointer owner)
+                       WplFormChangedFunc changed, gpointer owner)
 {
+  form->changed = changed;
+  form->owner = owner;
   form->options = g_hash_table_new (g_str_hash, g_str_equal);
-  add_launch_fields (form, add_group (page, ""), changed, owner);
-  add_options (form, add_group (page, _("What to Record")), WPL_OPTION_SECTION_WHAT, changed,
-                                owner);
-  add_options (form, add_group (page, _("When to Record")), WPL_OPTION_SECTION_WHEN, changed,
-                                owner);
-  add_session_fields (form, add_group (page, _("Session")), is_new, changed, owner);
-  add_options (form, add_group (page, _("Advanced")), WPL_OPTION_SECTION_ADVANCED, changed, owner);
+  add_launch_fields (form, add_group (page, ""));
+  add_options (form, add_group (page, _("What to Record")), WPL_OPTION_SECTION_WHAT);
+  add_options (form, add_group (page, _("When to Record")), WPL_OPTION_SECTION_WHEN);
+  add_session_fields (form, add_group (page, _("Session")), is_new);
+  add_options (form, add_group (page, _("Advanced")), WPL_OPTION_SECTION_ADVANCED);
 }
 
 void

@@ -5,19 +5,23 @@
 
 #include "ui/form-field.h"
 
+typedef void (*WplFormChangedFunc) (gpointer owner);
+
 typedef struct {
   WplFormField *program;
   WplFormField *arguments;
   WplFormField *name;
   WplFormField *location; /* NULL unless the session is new */
   GHashTable *options;    /* from an option's id to its field */
+  WplFormChangedFunc changed;
+  gpointer owner;
   guint spread_source;
   gboolean is_filling;
 } WplSessionForm;
 
 /* Adds the fields to `page`. `changed` is called with `owner` after every edit. */
 void wpl_session_form_init (WplSessionForm *form, AdwPreferencesPage *page, gboolean is_new,
-                            GCallback changed, gpointer owner);
+                            WplFormChangedFunc changed, gpointer owner);
 void wpl_session_form_clear (WplSessionForm *form);
 
 void wpl_session_form_fill (WplSessionForm *form, const WplSettings *settings);

@@ -164,7 +164,7 @@ class Gui:
 
     def windows(self):
         """Oldest first: the main window, then its dialogs."""
-        return sorted((Widget(self, window) for window in self.ask("tree")), key=lambda w: w.id)
+        return [Widget(self, window) for window in self.ask("tree")]
 
     def find_all(self, within=None, **query):
         """What matches now. `within` is a Widget or a query."""
@@ -310,7 +310,7 @@ class Gui:
         self.find(type="GtkText", focused=True, within=chooser.ancestor(parent=None))
         self.type(str(path))
         self.find(text=str(path))
-        self.find(css="suggested-action", sensitive=True, within=chooser.ancestor(parent=None))
+        self.find(type="GtkButton", css="default", sensitive=True, within=chooser.ancestor(parent=None))
         self.key("Return")
         self.wait_gone(type="GtkFileChooserWidget")
 

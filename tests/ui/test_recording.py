@@ -1,2 +1,153 @@
+"""Recording from the window: the live trace, the console, stopping, and the history of runs."""
+
+import signal
+
+import driver
 import harness
+
+SIDEBAR = {"type": "WplSidebar"}
+QUESTION = {"type": "AdwMessageDialog"}
+WAITS = "echo ready; while :; do sleep 1; done"
+
+
+class RecordingCase(driver.TestCase):
+    def record(self, script):
+        return self.start("--record", "sh", "-c", script)
+
+    def traces(self):
+        return sorted((self.dir / ".local/share/warpline/sessions").glob("*/*.warp"))
+
+
+def console_lines(gui):
+    return gui.find(type="GtkTextView").text.splitlines()
+
+
+def wait_for_line(gui, line):
+    gui.wait(lambda: line in console_lines(gui), f"the line {line}")
+
+
+def wait_for_end(gui):
+    gui.find(name="stop_button", sensitive=False)
+    gui.wait(lambda: gui.document("recording") is False, "the trace to end")
+
+
+class Console(RecordingCase):
+    def test_shows_output_as_it_comes_and_takes_input(self):
+        gui = self.record(
+            r'printf "10%%\r\033[32m99%%\033[0m\n"; echo "<b>&" >&2;'
+            'read name; echo "hello $name"; wc -l'
+        )
+        wait_for_line(gui, "<b>&")
+        self.assertEqual(console_lines(gui)[1], "99%")
+        gui.click(name="input")
+        gui.type("µ")
+        gui.key("Return")
+        wait_for_line(gui, "hello µ")
+        gui.key("a", "Return", "b", "ctrl+d")
+        wait_for_line(gui, "2")
+        wait_for_line(gui, "The program finished.")
+        gui.wait_gone(name="input")
+
+    def test_a_flood_is_bounded_and_its_end_is_in_view(self):
+        gui = self.record("seq 200000; read _")
+        wait_for_line(gui, "200000")
+        self.assertEqual(console_lines(gui), [str(n) for n in range(195002, 200001)])
+        gui.find(text="195,002 earlier lines are not shown")
+        view = gui.find(type="GtkTextView")
+
+        def distance_to_end():
+            shown = view.get("vadjustment.value") + view.get("vadjustment.page-size")
+            return view.get("vadjustment.upper") - shown
+
+        gui.wait(lambda: distance_to_end() < 2, "the console to scroll")
+
+
+class Endings(RecordingCase):
+    def test_a_failing_program_is_reported(self):
+        gui = self.record("echo oops; exit 3")
+        gui.find(name="banner_label", text="The program exited with status 3.")
+        wait_for_line(gui, "oops")
+        gui.click(tooltip="Dismiss")
+        gui.wait_gone(name="banner_label")
+
+    def test_a_missing_program_leads_to_its_settings(self):
+        gui = self.start("--record", "./missing")
+        gui.find(name="failure_label", contains="./missing")
+        gui.click(name="failure_button")
+        gui.fill("program", "true")
+        gui.key("Return")
+        wait_for_end(gui)
+        self.assertEqual(gui.find(type="AdwTabView").get("n-pages"), 1)
+        self.assertEqual(len(self.traces()), 1)
+
+    def test_stop_then_force_stop(self):
+        gui = self.record(f"trap 'echo refusing' TERM; {WAITS}")
+        wait_for_line(gui, "ready")
+        self.assertFalse(gui.find(name="record_button").sensitive)
+        gui.key("ctrl+period")
+        wait_for_line(gui, "refusing")
+        gui.click(text="Force Stop")
+        wait_for_line(gui, "The recording was stopped.")
+        wait_for_end(gui)
+
+    def test_closing_the_tab_asks_first(self):
+        gui = self.record(WAITS)
+        wait_for_line(gui, "ready")
+        gui.key("ctrl+w")
+        gui.click(text="Cancel", within=QUESTION)
+        gui.wait_gone(**QUESTION)
+        self.assertTrue(gui.document("recording"))
+        gui.key("ctrl+w")
+        gui.click(text="Stop and Close")
+        gui.click(text="sh – Run 1", within={"type": "WplStartPage"})
+        wait_for_end(gui)
+
+    def test_closing_the_window_keeps_the_run(self):
+        for close in ("by key", "by signal"):
+            gui = self.record(WAITS)
+            wait_for_line(gui, "ready")
+            if close == "by key":
+                gui.key("ctrl+q")
+                gui.click(text="Stop and Close")
+            else:
+                gui.process.send_signal(signal.SIGINT)
+            self.assertEqual(gui.process.wait(driver.PATIENCE_S), 0)
+            problems = self.warpline_json("summary", self.traces()[-1])["problems"]
+            self.assertNotIn("interrupted", [problem["kind"] for problem in problems])
+        self.assertEqual([trace.name for trace in self.traces()], ["run-1.warp", "run-2.warp"])
+
+
+class History(RecordingCase):
+    def test_run_again_open_and_trash(self):
+        gui = self.record("true")
+        wait_for_end(gui)
+        gui.click(name="record_button")
+        gui.wait(lambda: gui.document("title") == "sh – Run 2")
+        wait_for_end(gui)
+        gui.quit()
+
+        gui = self.start()
+        gui.click(text="Run 1", within=SIDEBAR)
+        gui.wait(lambda: gui.document("title") == "sh – Run 1")
+        gui.menu("Run", "Rename Session…")
+        gui.find(**QUESTION)
+        gui.type("solver")
+        gui.click(text="Rename", within=QUESTION)
+        gui.find(text="solver – Run 1", within={"type": "AdwWindowTitle"})
+
+        gui.click(text="Run 1", within=SIDEBAR, button=3)
+        gui.click(text="Move to Trash")
+        gui.find(type="WplStartPage")
+        gui.wait_gone(text="Run 1")
+        self.assertEqual([trace.name for trace in self.traces()], ["run-2.warp"])
+        self.assertTrue((self.dir / ".local/share/Trash/files/run-1.warp").exists())
+
+        gui.click(text="solver", within=SIDEBAR)
+        gui.wait_gone(text="Run 2", within=SIDEBAR)
+        gui.key("Right")
+        gui.find(text="Run 2", within=SIDEBAR)
+        gui.key("Down", "Return")
+        gui.wait(lambda: gui.document("title") == "solver – Run 2")
+
+
 harness.main()

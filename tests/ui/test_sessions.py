@@ -142,7 +142,8 @@ class Sidebar(SessionCase):
         gui.click(text="true", within=SIDEBAR)
         gui.key("F2")
         gui.find(**QUESTION)
-        gui.type("first\n")
+        gui.type("first")
+        gui.key("Return")
         gui.find(text="first", within=SIDEBAR)
 
         gui.click(text="first", within=SIDEBAR, button=3)

@@ -141,11 +141,14 @@ static JsonNode *
 describe_windows (void)
 {
   g_autoptr (JsonArray) array = json_array_new ();
-  g_autoptr (GList) windows = gtk_window_list_toplevels ();
+  GListModel *windows = gtk_window_get_toplevels ();
 
-  for (GList *link = windows; link != NULL; link = link->next)
-    if (gtk_widget_get_mapped (link->data))
-      json_array_add_object_element (array, describe (link->data));
+  for (guint i = 0; i < g_list_model_get_n_items (windows); i++) {
+    g_autoptr (GtkWidget) window = g_list_model_get_item (windows, i);
+
+    if (gtk_widget_get_mapped (window))
+      json_array_add_object_element (array, describe (window));
+  }
   return json_node_init_array (json_node_alloc (), array);
 }
 
