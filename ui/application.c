@@ -12,6 +12,7 @@
 
 #define EXIT_USAGE 2
 #define N_PAGE_KEYS 9
+#define MAX_EXIT_WAIT_MS 2000
 
 struct _WplApplication {
   AdwApplication parent_instance;
@@ -184,12 +185,32 @@ wpl_application_activate (GApplication *application)
 }
 
 static void
+note_timeout (gpointer has_passed)
+{
+  *(gboolean *) has_passed = TRUE;
+}
+
+/* Cancelled conversions and exports need a moment to remove their temporary files. */
+static void
+wait_for_jobs (void)
+{
+  gboolean has_passed = FALSE;
+  guint timeout = g_timeout_add_once (MAX_EXIT_WAIT_MS, note_timeout, &has_passed);
+
+  while (wpl_job_count_running () > 0 && !has_passed)
+    g_main_context_iteration (NULL, TRUE);
+  if (!has_passed)
+    g_source_remove (timeout);
+}
+
+static void
 wpl_application_shutdown (GApplication *application)
 {
   WplApplication *self = WPL_APPLICATION (application);
 
   if (self->preferences != NULL)
     wpl_preferences_save (self->preferences);
+  wait_for_jobs ();
   G_APPLICATION_CLASS (wpl_application_parent_class)->shutdown (application);
 }
 

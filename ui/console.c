@@ -174,13 +174,18 @@ on_input_activated (WplConsole *self)
 }
 
 static void
-end_input (GtkWidget *widget, const char *action, GVariant *parameter)
+end_input (WplConsole *self)
 {
-  WplConsole *self = WPL_CONSOLE (widget);
-
   /* A terminal takes the character for the end only at the start of a line. */
   send_input (self,
               *gtk_editable_get_text (self->input) == '\0' ? END_OF_INPUT : "\n" END_OF_INPUT);
+}
+
+static gboolean
+on_end_input_key (GtkWidget *widget, GVariant *arguments, gpointer unused)
+{
+  end_input (WPL_CONSOLE (widget));
+  return GDK_EVENT_STOP;
 }
 
 static void
@@ -236,9 +241,8 @@ wpl_console_class_init (WplConsoleClass *klass)
   gtk_widget_class_bind_template_callback (widget_class, on_extent_changed);
   gtk_widget_class_bind_template_callback (widget_class, schedule_update);
   gtk_widget_class_bind_template_callback (widget_class, cancel_update);
-  gtk_widget_class_install_action (widget_class, "console.end-input", NULL, end_input);
-  gtk_widget_class_add_binding_action (widget_class, GDK_KEY_d, GDK_CONTROL_MASK,
-                                       "console.end-input", NULL);
+  gtk_widget_class_bind_template_callback (widget_class, end_input);
+  gtk_widget_class_add_binding (widget_class, GDK_KEY_d, GDK_CONTROL_MASK, on_end_input_key, NULL);
 }
 
 static void

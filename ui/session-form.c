@@ -229,7 +229,7 @@ static void
 add_session_fields (WplSessionForm *form, AdwPreferencesGroup *group, gboolean is_new)
 {
   form->name = wpl_form_field_add_entry (
-      group, "name", is_new ? _("Name, if not the program’s") : _("Name"));
+      group, "name", is_new ? _("Name, if not the program’s") : _("Name"), G_CALLBACK (on_field_changed), form);
   if (!is_new)
     return;
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "ui/dialogs.h"
 #include "ui/example.h"
+#include "ui/export.h"
 #include "ui/window-private.h"
 
 #define MAX_MENU_LABEL_WIDTH 60
@@ -117,6 +118,17 @@ open_example (GSimpleAction *action, GVariant *parameter, gpointer self)
 }
 
 static void
+export_trace (GSimpleAction *action, GVariant *id, gpointer data)
+{
+  WplWindow *self = data;
+  WplExportFormat format = WPL_EXPORT_PERFETTO;
+
+  if (wpl_export_format_parse (g_variant_get_string (id, NULL), &format, NULL))
+    wpl_export_ask (GTK_WIDGET (self->tab), wpl_tab_get_document (self->tab),
+                    wpl_tab_get_path (self->tab), format);
+}
+
+static void
 clear_recent (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   WplWindow *self = data;
@@ -169,6 +181,7 @@ wpl_window_init_files (WplWindow *self)
       {"open-path", open_path, "ay"},
       {"open-example", open_example},
       {"clear-recent", clear_recent},
+      {"export", export_trace, "s"},
   };
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 

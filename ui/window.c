@@ -141,6 +141,7 @@ update_document (WplWindow *self)
                          document != NULL ? wpl_document_get_search (document) : "");
   gtk_widget_set_visible (GTK_WIDGET (self->search_entry), document != NULL);
   wpl_window_enable_action (self, "find", document != NULL);
+  wpl_window_enable_action (self, "export", document != NULL);
   update_search (self);
   wpl_window_update_run_actions (self);
   focus_timeline (self);

@@ -61,7 +61,7 @@ class Widget:
         )
 
     def ancestor(self, **query):
-        return self if self.matches(**query) else self.parent.ancestor(**query)
+        return self if self.matches(**query) else self.parent and self.parent.ancestor(**query)
 
     def get(self, path):
         """A property, or through dots a property of a property: "document.title"."""
@@ -282,8 +282,8 @@ class Gui:
         def is_in_view():
             widget = self._locate(None, query)
             view = widget.ancestor(type="GtkScrolledWindow")
-            offset = widget.point()[1] - view.y
-            if 0 < offset < view.height:
+            offset = widget.point()[1] - view.y if view else 0
+            if not view or 0 < offset < view.height:
                 return widget
             self.scroll(view, steps=max(-9, min(9, (offset - view.height // 2) // 70)), at=(8, 8))
             return None
@@ -303,7 +303,7 @@ class Gui:
         for item in items:
             self.click(text=item, within={"type": "GtkModelButton"})
 
-    def choose_file(self, path):
+    def choose_file(self, path, replace=False):
         """Answers the file chooser that is opening, whether it opens or saves."""
         chooser = self.find(type="GtkFileChooserWidget")
         self.key("ctrl+a" if chooser.get("action") == 1 else "ctrl+l")
@@ -312,6 +312,8 @@ class Gui:
         self.find(text=str(path))
         self.find(type="GtkButton", css="default", sensitive=True, within=chooser.ancestor(parent=None))
         self.key("Return")
+        if replace:
+            self.click(text="Replace")
         self.wait_gone(type="GtkFileChooserWidget")
 
 

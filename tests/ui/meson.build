@@ -15,7 +15,7 @@ endif
 subdir('probe')
 
 drag_source = executable('drag-source', 'drag-source.c', c_args: ui_args, dependencies: gtk_dep)
-ui_test_programs = test_programs + [warpline_gui, ui_probe, drag_source]
+ui_test_programs = test_programs + [warpline_gui, collector, ui_probe, drag_source]
 
 # These drive the real window: see driver.py.
 foreach name : [

@@ -35,16 +35,17 @@ class Console(RecordingCase):
     def test_shows_output_as_it_comes_and_takes_input(self):
         gui = self.record(
             r'printf "10%%\r\033[32m99%%\033[0m\n"; echo "<b>&" >&2;'
-            'read name; echo "hello $name"; wc -l'
+            'read name; echo "hello $name"; wc -l; cat'
         )
         wait_for_line(gui, "<b>&")
         self.assertEqual(console_lines(gui)[1], "99%")
-        gui.click(name="input")
-        gui.type("µ")
+        gui.find(type="WplTimeline")
+        gui.fill("input", "you")
         gui.key("Return")
-        wait_for_line(gui, "hello µ")
+        wait_for_line(gui, "hello you")
         gui.key("a", "Return", "b", "ctrl+d")
         wait_for_line(gui, "2")
+        gui.click(text="End Input")
         wait_for_line(gui, "The program finished.")
         gui.wait_gone(name="input")
 

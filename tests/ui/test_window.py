@@ -113,6 +113,24 @@ class Opening(driver.TestCase):
         wait_for_title(gui, "dropped.warp")
 
 
+class Exporting(driver.TestCase):
+    def test_exports_what_the_command_does_and_spares_the_source(self):
+        trace = self.make_trace(TRACE)
+        original = trace.read_bytes()
+        gui = self.start(trace)
+        gui.menu("File", "Export", "Events as CSV…")
+        gui.find(text="test.csv")
+        gui.choose_file(self.dir / "a&b.csv")
+        gui.find(text="Exported to a&b.csv")
+        expected = self.warpline("export", trace, "--format", "csv", "-o", "-").stdout
+        self.assertEqual((self.dir / "a&b.csv").read_text(), expected)
+
+        gui.menu("File", "Export", "SQLite Database…")
+        gui.choose_file(trace, replace=True)
+        gui.find(text="Could Not Export")
+        self.assertEqual(trace.read_bytes(), original)
+
+
 class Tabs(driver.TestCase):
     def test_each_tab_keeps_its_search(self):
         first = self.make_trace(ONE_KERNEL, "first.warp")
