@@ -134,10 +134,9 @@ wpl_export_ask (GtkWidget *parent, WplDocument *document, const char *source,
 
   g_autofree char *name = g_strconcat (stem, wpl_export_format_get_suffix (format), NULL);
   GtkFileChooser *chooser = wpl_chooser_new (
-      parent,
-      wpl_document_get_range (document, NULL, NULL) ? _("Export the Selected Time Range")
-                                                    : _("Export the Whole Trace"),
-      GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), on_chosen);
+      parent, wpl_document_get_range (document, NULL, NULL)
+      ? _("Export the Selected Time Range")
+      : _("Export the Whole Trace"), GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), on_chosen);
   gtk_file_chooser_set_current_name (chooser, name);
   wpl_chooser_show (chooser, NULL);
 }

@@ -52,11 +52,8 @@ ui_sources += gnome.compile_resources('ui-resources', 'ui.gresource.xml',
                                       source_dir: ['.', '../data/icons'], c_name: 'wpl_ui')
 
 # Each adds its files() and its gnome.compile_resources() to ui_sources.
-foreach folder : ['timeline', 'panels']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('timeline')
+subdir('panels')
 
 ui_lib = static_library('wpl-ui', ui_sources,
   c_args: ui_args,
@@ -69,4 +66,3 @@ ui_dep = declare_dependency(link_whole: ui_lib, compile_args: ui_args,
 
 if fs.exists('panels/meson.build')
   warpline_gui = executable('warpline-gui', 'main.c', dependencies: ui_dep, install: true)
-endif

@@ -200,8 +200,9 @@ add_options (WplSessionForm *form, AdwPreferencesGroup *group, WplOptionSection 
 {
   for (const WplOption *option = wpl_options_get_all (); option->id != NULL; option++)
     if (option->section == section && is_for_sessions (option))
-      g_hash_table_insert (form->options, (gpointer) option->id,
-                           wpl_form_field_add_option (group, option, G_CALLBACK (on_field_changed), form));
+      g_hash_table_insert (
+          form->options, (gpointer) option->id,
+          wpl_form_field_add_option (group, option, G_CALLBACK (on_field_changed), form));
 }
 
 static void
@@ -210,8 +211,10 @@ add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group)
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
   form->program = wpl_form_field_add_entry (group, "program",
-                                            _("Program, or a whole command line"), G_CALLBACK (on_field_changed), form);
-  form->arguments = wpl_form_field_add_entry (group, ARGUMENTS_ID, _("Arguments"), G_CALLBACK (on_field_changed), form);
+                                            _("Program, or a whole command line"),
+                                               G_CALLBACK (on_field_changed), form);
+  form->arguments = wpl_form_field_add_entry (group, ARGUMENTS_ID,
+                                              _("Arguments"), G_CALLBACK (on_field_changed), form);
   add_options (form, group, WPL_OPTION_SECTION_LAUNCH);
   wpl_form_field_add_chooser (form->program, _("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN);
   wpl_form_field_add_chooser (g_hash_table_lookup (form->options, DIRECTORY_ID),
@@ -228,15 +231,16 @@ add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group)
 static void
 add_session_fields (WplSessionForm *form, AdwPreferencesGroup *group, gboolean is_new)
 {
-  form->name = wpl_form_field_add_entry (
-      group, "name", is_new ? _("Name, if not the program’s") : _("Name"), G_CALLBACK (on_field_changed), form);
+  form->name = wpl_form_field_add_entry (group, "name",
+                                         is_new ? _("Name, if not the program’s")
+                                                : _("Name"), G_CALLBACK (on_field_changed), form);
   if (!is_new)
     return;
 
   g_autofree char *folder = wpl_sessions_dup_default_folder ();
   g_autofree char *shown = wpl_format_path (folder);
-  form->location = wpl_form_field_add_entry (group, "location",
-                                             _("Keep the session’s folder in"), G_CALLBACK (on_field_changed), form);
+  form->location = wpl_form_field_add_entry (
+      group, "location", _("Keep the session’s folder in"), G_CALLBACK (on_field_changed), form);
   wpl_form_field_add_chooser (form->location, _("Choose Where to Keep the Session"),
                                                  GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
   wpl_form_field_set_text (form->location, shown);

@@ -177,10 +177,8 @@ void
 wpl_window_init_files (WplWindow *self)
 {
   static const GActionEntry actions[] = {
-      {"open", choose_files},
-      {"open-path", open_path, "ay"},
-      {"open-example", open_example},
-      {"clear-recent", clear_recent},
+      {"open", choose_files},         {"open-path", open_path, "ay"},
+      {"open-example", open_example}, {"clear-recent", clear_recent},
       {"export", export_trace, "s"},
   };
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);

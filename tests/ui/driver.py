@@ -310,7 +310,9 @@ class Gui:
         self.find(type="GtkText", focused=True, within=chooser.ancestor(parent=None))
         self.type(str(path))
         self.find(text=str(path))
-        self.find(type="GtkButton", css="default", sensitive=True, within=chooser.ancestor(parent=None))
+        self.find(
+            type="GtkButton", css="default", sensitive=True, within=chooser.ancestor(parent=None)
+        )
         self.key("Return")
         if replace:
             self.click(text="Replace")

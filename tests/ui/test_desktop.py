@@ -43,7 +43,9 @@ class Desktop(harness.TestCase):
         for name in ("run.warp", "no-extension"):
             trace = self.make_trace("kernel axpy 0 10us", name)
             variables = {"XDG_DATA_DIRS": str(self.dir / "share")}
-            info = self.run_tool("gio", "info", "-a", "standard::content-type", trace, env=variables)
+            info = self.run_tool(
+                "gio", "info", "-a", "standard::content-type", trace, env=variables
+            )
             self.assertEqual(info.stdout.split()[-1], "application/x-warpline-trace")
         self.assertIn("application/x-warpline-trace;", entry["Desktop Entry"]["MimeType"])
 

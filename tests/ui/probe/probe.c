@@ -117,7 +117,8 @@ describe (GtkWidget *widget)
   json_object_set_array_member (object, "classes", new_strings (classes));
   json_object_set_boolean_member (object, "sensitive", gtk_widget_is_sensitive (widget));
   json_object_set_boolean_member (
-      object, "drop_active", (gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_DROP_ACTIVE) != 0);
+      object, "drop_active",
+      (gtk_widget_get_state_flags (widget) & GTK_STATE_FLAG_DROP_ACTIVE) != 0);
   json_object_set_boolean_member (object, "focused", gtk_widget_is_focus (widget));
   json_object_set_boolean_member (
       object, "labelled",
