@@ -1,0 +1,4 @@
+foreach name : ['export', 'perfetto', 'sql']
+  test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
+       depends: test_programs, suite: 'export', timeout: 120)
+endforeach
