@@ -184,8 +184,24 @@ add_hints (const GPtrArray *group, guint hints_left)
 static void
 tell_apart (gpointer short_name, gpointer value, gpointer unused)
 {
+  /* CUTLASS and Kokkos run all their work through a few wrappers, whose names say nothing. */
+  static const char *const wrappers[] = {
+      "Kernel",
+      "Kernel2",
+      "device_kernel",
+      "cuda_parallel_launch_local_memory",
+      "cuda_parallel_launch_constant_memory",
+      NULL,
+  };
   GPtrArray *group = value;
 
+  if (group->len == 1 && g_strv_contains (wrappers, short_name)) {
+    g_autoptr (GHashTable) counts = count_words (group);
+    Kernel *kernel = group->pdata[0];
+
+    g_hash_table_insert (counts, short_name, GUINT_TO_POINTER (2));
+    g_string_append (kernel->hints, choose_hint (kernel, counts, 2));
+  }
   if (group->len > 1 && !try_whole_names (group, FALSE) && !try_whole_names (group, TRUE))
     add_hints (group, MAX_HINTS);
 }

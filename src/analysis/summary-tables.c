@@ -8,7 +8,7 @@
 /* The sites that make one row. */
 typedef struct {
   char *name;
-  const WplSite *site; /* the first */
+  const WplSite *site; /* one that knows its kinds of memory, if any does */
   GArray *sites;
   WplTally tally;
   int64_t sized_ns; /* the time of the events whose size is known */
@@ -188,12 +188,14 @@ make_label (const Group *group)
   }
 }
 
-/* Sites with equal keys share a row. */
+/* Sites with equal keys share a row. Sources often leave memory unknown where it is implied. */
 static char *
 make_group_key (const WplSite *site, const char *name)
 {
   if (site->kind == WPL_KIND_MEMCPY || site->kind == WPL_KIND_MEMSET)
-    return g_strdup_printf ("%u %u %u", site->copy_kind, site->source_memory, site->target_memory);
+    return g_strdup_printf ("%u %u %u", site->copy_kind,
+                            describe_memory (site->source_memory) ? site->source_memory : 0,
+                            describe_memory (site->target_memory) ? site->target_memory : 0);
   if (site->kind == WPL_KIND_MIGRATION)
     return g_strdup_printf ("%u", site->copy_kind);
   return g_strdup_printf ("%u %s", site->kind, name);
@@ -241,6 +243,8 @@ group_sites (const WplSummary *summary, WplKinds kinds)
       g_ptr_array_add (groups, group);
       g_hash_table_insert (by_key, g_steal_pointer (&key), group);
     }
+    if (site->target_memory && (site->source_memory || site->kind == WPL_KIND_MEMSET))
+      group->site = site;
     g_array_append_val (group->sites, id);
     wpl_tally_merge (&group->tally, &summary->tallies[id]);
     group->faults += summary->faults[id];
@@ -321,9 +325,13 @@ build_event_table (const WplSummary *summary, WplSummaryTable which)
   WplTableColumn columns[N_COLUMNS];
   guint n_columns = 0;
 
-  for (Column column = 0; column < N_COLUMNS; column++)
-    if (layout->columns & HAS (column))
-      columns[n_columns++] = all_columns[column];
+  for (Column column = 0; column < N_COLUMNS; column++) {
+    if (!(layout->columns & HAS (column)))
+      continue;
+    columns[n_columns++] = all_columns[column];
+    if (column == MEAN && !(layout->columns & HAS (RATE)))
+      columns[n_columns - 1].flags &= ~WPL_TABLE_OPTIONAL;
+  }
 
   WplTable *table = wpl_table_new (layout->key, _(layout->title), columns, n_columns);
   for (guint i = 0; i < groups->len; i++)

@@ -11,7 +11,7 @@
 #define BELOW_INDENT 6
 
 /* Names are cut to this before a column is dropped, and to the next only when none is left. */
-#define COMFORTABLE_TEXT_WIDTH 36
+#define COMFORTABLE_TEXT_WIDTH 56
 #define MIN_TEXT_WIDTH 12
 
 typedef struct {

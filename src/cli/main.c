@@ -9,6 +9,7 @@
 #include "import/import.h"
 
 /* In the order of the help. */
+/* clang-format off */
 static const WplCommand *const commands[] = {
     &wpl_record_command,
     &wpl_summary_command,
@@ -20,6 +21,7 @@ static const WplCommand *const commands[] = {
     &wpl_sql_command,
     &wpl_doctor_command,
 };
+/* clang-format on */
 
 static const WplCommand *
 find_command (const char *name)

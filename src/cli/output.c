@@ -4,6 +4,7 @@
 
 #include "analysis/summary.h"
 #include "base/error.h"
+#include "base/ink.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
@@ -122,6 +123,21 @@ wpl_output_warn_of_problems (const WplTrace *trace)
   warn_of_report_problems (report);
 }
 
+static void
+append_hint_on_rows (GString *text, const WplReport *report, const WplTextStyle *style)
+{
+  for (guint i = 0; style->max_rows && i < wpl_report_get_n_items (report); i++) {
+    const WplReportItem *item = wpl_report_get_item (report, i);
+
+    if (item->table && !item->hidden && wpl_table_get_n_rows (item->table) > style->max_rows) {
+      g_string_append_c (text, '\n');
+      wpl_ink_append (text, style->color, WPL_INK_DIM, _("Add --top all to see every row."));
+      g_string_append_c (text, '\n');
+      return;
+    }
+  }
+}
+
 int
 wpl_output_print (const WplReport *report, const WplOutputOptions *options)
 {
@@ -147,6 +163,8 @@ wpl_output_print (const WplReport *report, const WplOutputOptions *options)
     warn_of_report_problems (report);
   } else {
     wpl_report_append_text (text, report, &style);
+    if (!options->top)
+      append_hint_on_rows (text, report, &style);
   }
   return wpl_terminal_write (stdout, text, &error) ? WPL_STATUS_OK : wpl_terminal_fail (error);
 }

@@ -169,7 +169,9 @@ plan_query (sqlite3_vtab *base, sqlite3_index_info *plan)
 static int
 open_cursor (sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 {
-  *result = &g_new0 (Cursor, 1)->base;
+  Cursor *cursor = g_new0 (Cursor, 1);
+
+  *result = &cursor->base;
   return SQLITE_OK;
 }
 
