@@ -64,5 +64,4 @@ ui_lib = static_library('wpl-ui', ui_sources,
 ui_dep = declare_dependency(link_whole: ui_lib, compile_args: ui_args,
                             include_directories: src_include, dependencies: ui_deps)
 
-if fs.exists('panels/meson.build')
-  warpline_gui = executable('warpline-gui', 'main.c', dependencies: ui_dep, install: true)
+warpline_gui = executable('warpline-gui', 'main.c', dependencies: ui_dep, install: true)
