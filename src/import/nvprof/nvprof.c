@@ -277,13 +277,11 @@ static const char *
 name_overhead (uint32_t kind)
 {
   static const char *const names[] = {
-    "Profiler overhead",     "Profiler buffer flush", "Profiler instrumentation",
-    "Profiler resources",    "Module loading",        "Lazy function loading",
-    "Command buffer full",   "Profiler buffer request", "Unified memory profiling set-up",
-  };
+    "Other overhead", "Profiler: flush", "Profiler: instrumentation", "Profiler: resources", "Module loading", "Lazy function loading", "Command buffer full", "Profiler: new buffer", "Profiler: unified memory set-up",
+};
 
   if (kind == 1)
-    return "Driver compiler";
+    return "JIT compilation";
   return names[kind >> 16 < G_N_ELEMENTS (names) ? kind >> 16 : 0];
 }
 

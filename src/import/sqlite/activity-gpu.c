@@ -248,7 +248,7 @@ add_allocation (WplActivity *activity, Allocation *row, int64_t time_ns, gboolea
 {
   WplBuilder *builder = activity->builder;
   WplSite site = { .kind = WPL_KIND_ALLOCATION,
-                   .name = wpl_builder_intern (builder, is_release ? "Release" : "Allocation"),
+                   .name = wpl_builder_intern (builder, is_release ? "Free" : "Allocate"),
                    .target_memory = to_memory_kind (activity, row->memory) };
   gboolean on_host =
       site.target_memory == WPL_MEMORY_PAGEABLE || site.target_memory == WPL_MEMORY_PINNED;

@@ -26,6 +26,7 @@ typedef struct {
   uint32_t context;
   char delimiter;
   char decimal_mark;
+  gboolean has_comments;
   char *header_text;
   WplCells header;
 
@@ -34,6 +35,7 @@ typedef struct {
   int64_t n_rows;
   int64_t n_untimed;
   int64_t next_start_ns;
+  double total_us;
 } Log;
 
 static gboolean
@@ -115,6 +117,7 @@ split_row (Log *log)
   char *text = line + strspn (line, "\" \t");
 
   if (*text == '#') {
+    log->has_comments = TRUE;
     take_comment (log, text);
     return FALSE;
   }
@@ -132,8 +135,10 @@ split_row (Log *log)
       log->values.n_cells = 0;
     return TRUE;
   }
+  /* Above a header there may be a title. Below the comments, it is a row that lacks its header. */
+  log->values.n_cells = 0;
   if (!log->delimiter)
-    return FALSE;
+    return log->has_comments && strpbrk (text, "0123456789") != NULL;
   log->keys = log->header;
   wpl_cells_split (&log->values, line, log->delimiter, -1);
   return log->values.n_cells > 0;
@@ -279,6 +284,14 @@ get_start (Log *log)
   return log->next_start_ns;
 }
 
+/* Someone may have summed the columns in a spreadsheet. */
+static gboolean
+is_total (const Log *log, const char *method, double gpu_us)
+{
+  return (g_ascii_strcasecmp (method, "total") == 0 || g_ascii_strcasecmp (method, "sum") == 0) &&
+         log->n_rows > 1 && fabs (gpu_us - log->total_us) < 1e-6 * gpu_us;
+}
+
 static gboolean
 add_row (Log *log)
 {
@@ -290,7 +303,10 @@ add_row (Log *log)
 
   if (!*method || !parse_amount (log, get_text (log, "gputime"), &gpu_us))
     return FALSE;
-  /* Every row has a cputime, so without one the last number may have lost digits. */
+  if (is_total (log, method, gpu_us))
+ return TRUE;
+ log->total_us += gpu_us;
+ /* Every row has a cputime, so without one the last number may have lost digits. */
   if (parse_amount (log, get_text (log, "cputime"), &cpu_us))
     event.fields[WPL_FIELD_DETAIL] = wpl_builder_intern_printf (
         log->builder, "{\"host time (ns)\":%" G_GINT64_FORMAT "}", (gint64) llround (cpu_us * 1000));
@@ -330,6 +346,7 @@ survey (Log *log)
   if (mark)
     log->decimal_mark = mark;
   log->delimiter = '\0';
+  log->has_comments = FALSE;
   wpl_lines_rewind (&log->lines);
 }
 
@@ -338,18 +355,17 @@ read_rows (Log *log, GError **error)
 {
   WplImporter *importer = log->lines.importer;
   g_autoptr (WplMeasurementWriter) measurements = wpl_measurement_writer_new (importer->writer);
-  int64_t n_unreadable = 0;
-  int64_t first_unreadable = 0;
+  
 
   log->measurements = measurements;
   while (wpl_lines_next (&log->lines)) {
-    if (split_row (log) && !add_row (log) && n_unreadable++ == 0)
-      first_unreadable = log->lines.number;
+    if (split_row (log))
+ wpl_lines_count_row (&log->lines, log->lines.number, add_row (log));
   }
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_WARNING, "no-start-times", log->n_untimed,
       _("The log has durations but no start times, so its rows are laid end to end. Idle time and overlap are unknown, and how busy the GPU seems means nothing."));
-  return wpl_lines_finish (&log->lines, n_unreadable, first_unreadable, error) &&
+  return wpl_lines_finish (&log->lines, error) &&
          wpl_measurement_writer_finish (measurements, error);
 }
 

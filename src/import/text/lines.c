@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/error.h"
+
 #define BLOCK_BYTES (64 << 10)
 #define MAX_NUMBER_CHARACTERS 63
 #define NO_BREAK_SPACE "\xc2\xa0"
@@ -49,21 +51,26 @@ refill (WplLines *lines)
   return n > 0;
 }
 
-/* A log of a terminal holds sequences such as ESC [ 1 ; 31 m. */
+/* A log of a terminal holds sequences such as ESC [ 1 ; 31 m, and text from a web page or a
+ * spreadsheet has no-break spaces. */
 static void
-remove_colors (GString *line)
+make_plain (GString *line)
 {
-  char *to = strchr (line->str, '\033');
+  char *to = strpbrk (line->str, "\033\xc2\xe2");
 
   if (!to)
     return;
   for (const char *from = to; *from;) {
     size_t n = from[0] == '\033' && from[1] == '[' ? 2 + strspn (from + 2, DIGITS ";") : 0;
 
-    if (n > 0 && g_ascii_isalpha (from[n]))
+    if (n > 0 && g_ascii_isalpha (from[n])) {
       from += n + 1;
-    else
+    } else if (g_str_has_prefix (from, NO_BREAK_SPACE) || g_str_has_prefix (from, NARROW_NO_BREAK_SPACE)) {
+      from = g_utf8_next_char (from);
+      *to++ = ' ';
+    } else {
       *to++ = *from++;
+    }
   }
   g_string_truncate (line, to - line->str);
 }
@@ -89,47 +96,41 @@ wpl_lines_next (WplLines *lines)
     g_string_truncate (line, 0);
     lines->n_too_long++;
   }
-  remove_colors (line);
+  make_plain (line);
   lines->number++;
   return TRUE;
 }
 
-gboolean
-wpl_lines_finish (WplLines *lines, int64_t n_unreadable, int64_t first_line, GError **error)
+void
+wpl_lines_count_row (WplLines *lines, int64_t number, gboolean is_readable)
 {
-  g_autofree char *number = g_strdup_printf ("%" PRId64, first_line);
+  lines->n_rows++;
+  if (!is_readable && lines->n_unreadable++ == 0)
+    lines->first_unreadable = number;
+}
+
+gboolean
+wpl_lines_finish (WplLines *lines, GError **error)
+{
+  g_autofree char *number = g_strdup_printf ("%" PRId64, lines->first_unreadable);
   g_autofree char *message = g_strdup_printf (
       _("Some rows are cut short or garbled, and are left out. The first is on line %s. If the program's own output is mixed in, give nvprof “--log-file FILE”."),
       number);
 
-  wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "unreadable-rows", n_unreadable, message);
+  wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "unreadable-rows", lines->n_unreadable, message);
   wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "long-lines", lines->n_too_long,
                             _("Lines longer than 1 MiB, which is the limit, are left out."));
-  if (!lines->error)
-    return TRUE;
-  g_propagate_error (error, g_steal_pointer (&lines->error));
-  return FALSE;
-}
-
-static char *
-trim (char *cell)
-{
-  size_t length;
-
-  while (*cell == ' ' || *cell == '\t' || g_str_has_prefix (cell, NO_BREAK_SPACE))
-    cell += *cell == NO_BREAK_SPACE[0] ? 2 : 1;
-  length = strlen (cell);
-  for (;;) {
-    if (length > 0 && (cell[length - 1] == ' ' || cell[length - 1] == '\t'))
-      length--;
-    else if (length > 1 && memcmp (cell + length - 2, NO_BREAK_SPACE, 2) == 0)
-      length -= 2;
-    else
-      break;
+  if (lines->error) {
+    g_propagate_error (error, g_steal_pointer (&lines->error));
+    return FALSE;
   }
-  cell[length] = '\0';
-  return cell;
+  if (lines->n_rows > 0 && lines->n_unreadable == lines->n_rows)
+    return wpl_import_fail (error, WPL_ERROR_DAMAGED, lines->importer->name,
+      _("none of its rows, from line %s on, has a name and times that can be read. A column, the header or the row of units below it may be missing."), number);
+  return TRUE;
 }
+
+
 
 static gboolean
 ends_cell (const char *text, char delimiter)
@@ -185,7 +186,7 @@ wpl_cells_split (WplCells *cells, char *line, char delimiter, int last)
     if (end)
       *end = '\0';
     line = end ? end + 1 : NULL;
-    cells->cells[cells->n_cells++] = trim (cell);
+    cells->cells[cells->n_cells++] = g_strstrip (cell);
   }
   while (cells->n_cells > 0 && *cells->cells[cells->n_cells - 1] == '\0')
     cells->n_cells--;
@@ -207,7 +208,7 @@ wpl_text_find_delimiter (const char *line)
 static size_t
 measure_group_mark (const char *text, char decimal_mark)
 {
-  static const char *const marks[] = { ",", ".", "'", " ", NO_BREAK_SPACE, NARROW_NO_BREAK_SPACE,
+  static const char *const marks[] = { ",", ".", "'", " ",
                                        RIGHT_QUOTE };
 
   for (size_t i = 0; i < G_N_ELEMENTS (marks); i++) {

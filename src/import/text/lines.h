@@ -11,10 +11,13 @@
 
 typedef struct {
   WplImporter *importer;
-  GString *line; /* without its end, NUL bytes and terminal colours; it may be edited */
+  GString *line; /* without its end, NULs, colours and no-break spaces; it may be edited */
   int64_t number;
   int64_t n_bytes;
   int64_t n_too_long;
+  int64_t n_rows;
+  int64_t n_unreadable;
+  int64_t first_unreadable;
   gboolean is_unterminated; /* the file ended within this line */
   GError *error;
 
@@ -31,10 +34,11 @@ void wpl_lines_rewind (WplLines *lines);
 /* Returns FALSE at the end, and on an error. */
 gboolean wpl_lines_next (WplLines *lines);
 
-/* Records the `n_unreadable` rows, the first of them at `first_line`, and the lines that were too
- * long. Reports any error. */
-gboolean wpl_lines_finish (WplLines *lines, int64_t n_unreadable, int64_t first_line,
-                           GError **error);
+/* Counts a row, which starts on line `number`. */
+void wpl_lines_count_row (WplLines *lines, int64_t number, gboolean is_readable);
+
+/* Records what was left out. Fails on an error, and if no row of several could be read. */
+gboolean wpl_lines_finish (WplLines *lines, GError **error);
 
 /* The delimiter of a table that is laid out with two spaces or more between its cells. */
 #define WPL_ALIGNED ' '

@@ -32,7 +32,7 @@ typedef struct {
   gboolean has_next_line;
   gboolean in_table;
   gboolean has_table;
-  gboolean has_units;
+  
   const char *reason; /* why there is no table */
   int64_t pid;
 } Listing;
@@ -140,6 +140,8 @@ note_other_output (Listing *listing, const char *line)
     listing->reason = _("it is an nvprof summary, which has totals but no times of single events. Run nvprof with “-o FILE” or “--print-gpu-trace”, or record with “warpline record PROGRAM”.");
   else if (strstr (line, "Metric Name") || strstr (line, "Event Name"))
     listing->reason = _("it is a table of counters, which has no times of single events. Run nvprof with “-o FILE” to keep the counters in a file that Warpline reads.");
+  else if (strstr (line, "Duration") && (strstr (line, "Start") || strstr (line, "Name")))
+    listing->reason = _("its table lacks one of the columns Start, Duration and Name, or they are not set apart by commas, semicolons, tabs or two spaces.");
   else if (strstr (line, "No kernels were profiled"))
     listing->reason = _("nvprof listed nothing in it: no kernels were profiled.");
 }
@@ -168,10 +170,8 @@ next_row (Listing *listing)
     return LINE_OTHER;
   }
   wpl_listing_table_split (table, listing->line->str);
-  if (wpl_listing_table_take_units (table)) {
-    listing->has_units = TRUE;
+  if (wpl_listing_table_take_units (table))
     return LINE_OTHER;
-  }
   /* The legend and the program's own lines do not look like rows, and are no loss. */
   start = wpl_listing_table_get_text (table, WPL_LISTING_START);
   if (g_ascii_isdigit (start[start[0] == '\'']) && (table->row.n_cells > 1 || listing->is_unterminated))
@@ -193,7 +193,7 @@ survey (Listing *listing)
 
     if (kind != LINE_ROW)
       continue;
-    listing->has_units |= g_str_has_suffix (start, "s");
+    
     for (int i = 0; i < table->row.n_cells && !has_mark; i++) {
       char mark = i == table->positions[WPL_LISTING_NAME] ? '\0' : wpl_text_guess_decimal_mark (table->row.cells[i]);
 
@@ -226,8 +226,7 @@ read_rows (Listing *listing, GError **error)
 {
   g_autoptr (WplBuilder) builder = wpl_builder_new (listing->lines.importer);
   g_autoptr (WplListingRows) rows = wpl_listing_rows_new (builder);
-  int64_t n_unreadable = 0;
-  int64_t first_unreadable = 0;
+  
   LineKind kind;
 
   wpl_lines_rewind (&listing->lines);
@@ -235,14 +234,12 @@ read_rows (Listing *listing, GError **error)
   listing->pid = 0;
   listing->in_table = listing->has_table = listing->is_wrapped = listing->has_next_line = FALSE;
   while ((kind = next_row (listing)) != LINE_END_OF_FILE) {
-    if (kind == LINE_ROW &&
-        (is_cut_short (listing) || !wpl_listing_rows_add (rows, &listing->table, get_process (listing))) &&
-        n_unreadable++ == 0)
-      first_unreadable = listing->line_number;
+    if (kind == LINE_ROW)
+      wpl_lines_count_row (&listing->lines, listing->line_number, !is_cut_short (listing) && wpl_listing_rows_add (rows, &listing->table, get_process (listing)));
   }
   wpl_listing_rows_finish (rows);
   wpl_builder_finish (builder);
-  return wpl_lines_finish (&listing->lines, n_unreadable, first_unreadable, error);
+  return wpl_lines_finish (&listing->lines, error);
 }
 
 static gboolean
@@ -252,13 +249,11 @@ read_listing (Listing *listing, GError **error)
 
   survey (listing);
   if (listing->lines.error)
-    return wpl_lines_finish (&listing->lines, 0, 0, error);
+    return wpl_lines_finish (&listing->lines, error);
   if (!listing->has_table)
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, importer->name, "%s",
                             listing->reason ? listing->reason : wpl_sniff_get_unknown_reason ());
-  if (!listing->has_units)
-    return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, importer->name,
-                            _("it has the header of an nvprof listing, but no times with units. In CSV, the row below the header must give them, as in “ms,us,…”."));
+  
   wpl_writer_set_meta (importer->writer, WPL_META_SOURCE, "nvprof listing");
   return read_rows (listing, error);
 }
