@@ -121,7 +121,8 @@ read_gpu_work (WplChrome *chrome, const WplChromeProcess *gpu, int64_t stream)
   wpl_chrome_add_gpu_work (chrome, &site, &event);
 }
 
-/* Only "Stream #N(...)" is real. "Steps", "XLA Ops" and the like are derived from the streams. */
+/* Only "Stream #N(...)" is real. "Steps", "XLA Ops" and the like are derived from the streams, and
+ * have ids from 2^31 up. */
 static void
 read_xla_gpu_event (WplChrome *chrome, WplChromeThread *thread)
 {
@@ -129,7 +130,7 @@ read_xla_gpu_event (WplChrome *chrome, WplChromeThread *thread)
   WplJsonValue line = {name, strlen (name), WPL_JSON_STRING};
 
   if (wpl_json_has_prefix (&line, "Stream #") ||
-      wpl_chrome_has_arg (chrome, WPL_KEY_KERNEL_DETAILS)) {
+      (thread->tid.number <= INT32_MAX && wpl_chrome_has_arg (chrome, WPL_KEY_CORRELATION_ID))) {
     read_gpu_work (chrome, thread->process,
                    wpl_json_int_after (&line, "Stream #", thread->tid.number));
     return;
