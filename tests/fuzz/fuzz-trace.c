@@ -1,10 +1,8 @@
-/* Warpline's own files. After a first byte of "b", the input overwrites bytes of a sound trace;
- * otherwise it changes cells of its tables. */
+/* Warpline's own files: the input edits a sound trace. */
 #include "fuzz.h"
 #include "support/trace-text.h"
 
 #define N_LAUNCHES 9000 /* enough for a lane's chunks to get a parent */
-#define PATCH_BYTES 4
 
 static GBytes *
 make_trace (void)
@@ -33,19 +31,6 @@ make_trace (void)
   return g_bytes_new_take (bytes, size);
 }
 
-/* SQLite fills a page from its end, so most of a small table's page is empty. */
-static void
-patch (uint8_t *file, size_t file_size, const uint8_t *data, size_t size)
-{
-  for (; size >= PATCH_BYTES; size -= PATCH_BYTES, data += PATCH_BYTES) {
-    size_t offset = (data[0] << 16 | data[1] << 8 | data[2]) % file_size;
-
-    while (offset + 1 < file_size && file[offset] == 0)
-      offset++;
-    file[offset] = data[3];
-  }
-}
-
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
@@ -53,18 +38,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 
   if (sound == NULL)
     sound = make_trace ();
-  if (size == 0)
-    return 0;
 
-  size_t file_size = g_bytes_get_size (sound);
-  g_autofree uint8_t *file = g_memdup2 (g_bytes_get_data (sound, NULL), file_size);
-  if (data[0] == 'b')
-    patch (file, file_size, data + 1, size - 1);
-
-  g_autofree char *path = wpl_fuzz_write_file ("input.warp", file, file_size);
-  if (data[0] != 'b')
-    wpl_fuzz_edit_cells (path, data + 1, size - 1);
-
+  g_autofree char *path = wpl_fuzz_write_edited (sound, data, size);
   g_autoptr (GError) error = NULL;
   g_autoptr (WplTrace) trace = wpl_trace_open (path, &error);
   g_assert_true ((trace == NULL) == (error != NULL));

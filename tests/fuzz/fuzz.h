@@ -16,6 +16,8 @@ void wpl_fuzz_query_trace (WplTrace *trace);
 /* Imports the file and, unless it is refused with a message, queries it. */
 void wpl_fuzz_import (const char *path);
 
-/* Changes cells of a SQLite database as the input says. Random bytes seldom get past SQLite's own
- * checks, whereas this reaches our code with a sound file that holds absurd values. */
-void wpl_fuzz_edit_cells (const char *path, const uint8_t *data, size_t size);
+/* Writes a copy of a SQLite database, changed as the input says, and returns its path. After a
+ * first byte of "b" the input overwrites bytes, and after "t" it truncates the file too. Otherwise
+ * it changes cells: random bytes seldom get past SQLite's own checks, whereas this reaches our code
+ * with a sound file that holds absurd values. */
+char *wpl_fuzz_write_edited (GBytes *database, const uint8_t *data, size_t size);

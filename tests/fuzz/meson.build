@@ -1,4 +1,4 @@
-fuzz_lib = static_library('wpl-fuzz', 'cells.c', 'files.c', 'import.c', 'queries.c',
+fuzz_lib = static_library('wpl-fuzz', 'edits.c', 'files.c', 'import.c', 'queries.c',
   dependencies: [support_dep, analysis_dep, import_dep],
 )
 fuzz_dep = declare_dependency(link_with: fuzz_lib,
@@ -8,6 +8,8 @@ fuzz_dep = declare_dependency(link_with: fuzz_lib,
 fuzz_targets = {
   'json': ['json', 'fuzz/seeds/json', []],
   'chrome': ['import', 'fixtures/chrome', []],
+  'logs': ['import', 'fuzz/seeds/logs', []],
+  'database': ['database', 'fuzz/seeds/database', []],
   'trace': ['trace', 'fuzz/seeds/trace', []],
   'blocks': ['blocks', 'fuzz/seeds/blocks', []],
   'text': ['text', 'fuzz/seeds/text', []],

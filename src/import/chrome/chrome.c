@@ -141,8 +141,9 @@ read_member (Import *import, const WplJsonMember *member)
   wpl_kineto_read_member (import->kineto, member);
 }
 
+/* A sound trace without events opens, and says so. */
 static gboolean
-explain_nothing (const Import *import, gboolean found_events, const char *name, GError **error)
+check_empty_result (const Import *import, gboolean found_events, const char *name, GError **error)
 {
   g_autofree char *loss = wpl_faults_describe_loss (&import->chrome->faults);
   gboolean looks_like_trace = found_events || import->has_phases;
@@ -153,9 +154,10 @@ explain_nothing (const Import *import, gboolean found_events, const char *name, 
   if (loss != NULL && (looks_like_trace || import->chrome->faults.counts[WPL_FAULT_CUT_SHORT] > 0))
     return wpl_import_fail (error, WPL_ERROR_DAMAGED, name,
                             _("no event in it could be read. %s"), loss);
-  if (looks_like_trace)
-    return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
-                            _("it is a Chrome trace with no events. Check that the profiler was running while the program worked."));
+  if (looks_like_trace) {
+    wpl_faults_add (&import->chrome->faults, WPL_FAULT_NO_EVENTS, -1);
+    return TRUE;
+  }
   return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
                           _("it is JSON, but has no “traceEvents”. Open a Chrome trace, such as the file that PyTorch’s export_chrome_trace() writes."));
 }
@@ -205,8 +207,9 @@ wpl_read_chrome (WplImporter *importer, GError **error)
   }
 
   finish (&import);
-  if (chrome->n_events == 0)
-    return explain_nothing (&import, wpl_json_reader_found_events (reader), importer->name, error);
+  if (chrome->n_events == 0 &&
+      !check_empty_result (&import, wpl_json_reader_found_events (reader), importer->name, error))
+    return FALSE;
   wpl_faults_report (&chrome->faults, importer);
   return TRUE;
 }

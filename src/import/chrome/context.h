@@ -42,7 +42,8 @@ typedef struct {
   WplChromeProcess *process;
   char *name;
   WplId tracks[WPL_N_TRACK_KINDS];
-  GArray *open; /* nullable; see generic.c */
+  int64_t last_work_ns[2]; /* see rocprof.c */
+  GArray *open;            /* nullable; see generic.c */
 } WplChromeThread;
 
 typedef struct {

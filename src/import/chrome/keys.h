@@ -53,6 +53,8 @@ typedef enum {
   KEY (GRAPH_ID, "graph id", WPL_KEY_NOT_DETAIL)                     \
   KEY (GRAPH_NODE_ID, "graph node id", WPL_KEY_NOT_DETAIL)           \
   KEY (BYTES, "bytes", WPL_KEY_NOT_DETAIL)                           \
+  KEY (COUNT, "count", 0)                                            \
+  KEY (ADDRESS, "address", 0)                                        \
   KEY (COPY_KIND, "copy kind", WPL_KEY_NOT_DETAIL)                   \
   KEY (SOURCE_KIND, "src kind", WPL_KEY_NOT_DETAIL)                  \
   KEY (TARGET_KIND, "dst kind", WPL_KEY_NOT_DETAIL)                  \

@@ -143,9 +143,15 @@ static void
 read_overhead (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
-  WplTrack track = {.kind = category->track, .process = wpl_chrome_get_owner (chrome)};
+  WplTrack track = {.kind = category->track};
   WplId name = wpl_chrome_intern_name (chrome);
 
+  /* Kineto gives overhead pid -1, and our own exports give it its thread. */
+  if (wpl_json_get_int (wpl_chrome_field (chrome, WPL_KEY_PID), -1) > 0) {
+    read_host_interval (kineto, category);
+    return;
+  }
+  track.process = wpl_chrome_get_owner (chrome);
   wpl_chrome_add_named (chrome, category->kind, name,
                         &(WplEvent){.track = wpl_chrome_intern_track (chrome, &track)});
 }
@@ -162,11 +168,10 @@ read_stream_id (const WplChrome *chrome)
   return wpl_json_int_after (tid, "stream ", 0);
 }
 
-static WplTrack
-describe_gpu_track (WplKineto *kineto, WplTrackKind kind)
+static WplId
+read_owner (WplKineto *kineto)
 {
   WplChrome *chrome = kineto->chrome;
-  int64_t pid = wpl_json_get_int (wpl_chrome_field (chrome, WPL_KEY_PID), 0);
 
   if (wpl_chrome_has_arg (chrome, WPL_KEY_PROCESS)) {
     WplChromeId owner = {.number = wpl_chrome_int_arg (chrome, WPL_KEY_PROCESS, 0)};
@@ -174,9 +179,18 @@ describe_gpu_track (WplKineto *kineto, WplTrackKind kind)
     wpl_chrome_set_owner (chrome, wpl_chrome_get_process (chrome, owner));
     kineto->names_owners = TRUE;
   }
+  return wpl_chrome_get_owner (chrome);
+}
+
+static WplTrack
+describe_gpu_track (WplKineto *kineto, WplTrackKind kind)
+{
+  WplChrome *chrome = kineto->chrome;
+  int64_t pid = wpl_json_get_int (wpl_chrome_field (chrome, WPL_KEY_PID), 0);
+
   return (WplTrack){
       .kind = kind,
-      .process = wpl_chrome_get_owner (chrome),
+      .process = read_owner (kineto),
       .device = wpl_chrome_get_device (chrome, wpl_chrome_int_arg (chrome, WPL_KEY_DEVICE, pid)),
       .context = wpl_json_get_uint32 (wpl_chrome_arg (chrome, WPL_KEY_CONTEXT)),
       .native_id = read_stream_id (chrome),
@@ -275,6 +289,29 @@ read_sync (WplKineto *kineto, const Category *category)
   wpl_kineto_syncs_read_wait (kineto->syncs, &stream);
 }
 
+static void
+read_unified_memory (WplKineto *kineto, const Category *category)
+{
+  WplChrome *chrome = kineto->chrome;
+  gboolean on_gpu = wpl_chrome_has_arg (chrome, WPL_KEY_DEVICE);
+  WplTrack track = {.kind = category->track, .process = read_owner (kineto)};
+  WplSite site = {.kind = category->kind, .name = wpl_chrome_intern_name (chrome)};
+  WplEvent event = {
+      .fields[WPL_FIELD_BYTES] = wpl_chrome_int_arg (chrome, WPL_KEY_BYTES, 0),
+      .fields[WPL_FIELD_COUNT] = wpl_chrome_int_arg (chrome, WPL_KEY_COUNT, 0),
+      .fields[WPL_FIELD_ADDRESS] = wpl_chrome_int_arg (chrome, WPL_KEY_ADDRESS, 0),
+  };
+
+  if (on_gpu)
+    track.device = wpl_chrome_get_device (chrome, wpl_chrome_int_arg (chrome, WPL_KEY_DEVICE, 0));
+  if (site.kind == WPL_KIND_MIGRATION)
+    site.copy_kind = wpl_find_copy_kind (wpl_chrome_field (chrome, WPL_KEY_NAME));
+  else if (on_gpu)
+    site.flags = WPL_SITE_ON_GPU;
+  event.track = wpl_chrome_intern_track (chrome, &track);
+  wpl_chrome_add (chrome, &site, &event);
+}
+
 #define NAME(text) (text), sizeof (text) - 1
 
 /* The commonest come first. Those with capitals were used until late 2022. */
@@ -302,6 +339,13 @@ static const Category categories[] = {
     {NAME ("Kernel"), read_gpu_work, WPL_KIND_KERNEL, WPL_TRACK_STREAM, WPL_KEY_STREAM},
     {NAME ("Memcpy"), read_gpu_work, WPL_KIND_MEMCPY, WPL_TRACK_STREAM, WPL_KEY_STREAM},
     {NAME ("Memset"), read_gpu_work, WPL_KIND_MEMSET, WPL_TRACK_STREAM, WPL_KEY_STREAM},
+    /* Our own exports add these. */
+    {NAME ("migration"), read_unified_memory, WPL_KIND_MIGRATION, WPL_TRACK_UNIFIED_MEMORY,
+     WPL_KEY_PROCESS},
+    {NAME ("page-fault"), read_unified_memory, WPL_KIND_PAGE_FAULT, WPL_TRACK_UNIFIED_MEMORY,
+     WPL_KEY_PROCESS},
+    {NAME ("directive"), read_host_interval, WPL_KIND_DIRECTIVE, WPL_TRACK_OPERATORS,
+     WPL_KEY_CORRELATION},
 };
 
 static gboolean

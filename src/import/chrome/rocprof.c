@@ -27,9 +27,26 @@ read_call (WplChrome *chrome, WplChromeThread *thread, WplKind kind, WplTrackKin
                   &(WplEvent){.track = wpl_chrome_get_thread_track (chrome, thread, track)});
 }
 
-static void
-read_gpu_work (WplChrome *chrome, const WplChromeThread *thread, int64_t device)
+/* rocprof has given a dispatch the times of the one before it. */
+static gboolean
+is_repeat (const WplChrome *chrome, WplChromeThread *thread)
 {
+  gboolean is_same =
+      thread->last_work_ns[0] == chrome->start_ns && thread->last_work_ns[1] == chrome->end_ns;
+
+  thread->last_work_ns[0] = chrome->start_ns;
+  thread->last_work_ns[1] = chrome->end_ns;
+  return is_same && chrome->end_ns > chrome->start_ns;
+}
+
+static void
+read_gpu_work (WplChrome *chrome, WplChromeThread *thread, int64_t device)
+{
+  if (is_repeat (chrome, thread)) {
+    wpl_chrome_add_fault (chrome, WPL_FAULT_REPEATED);
+    return;
+  }
+
   const WplJsonValue *name = wpl_chrome_field (chrome, WPL_KEY_NAME);
   WplTrack track = {
       .kind = WPL_TRACK_STREAM,

@@ -243,6 +243,29 @@ test_joined_files (void)
 }
 
 static void
+test_no_events (void)
+{
+  g_autoptr (WplTrace) trace = import_text ("{'traceEvents':[{}]}", NULL);
+
+  assert_holds (trace, "problem no-events 1\n");
+}
+
+static void
+test_own_export (void)
+{
+  g_autoptr (WplTrace) trace =
+      import_text ("[" CALL (8, 1) "," CALL (
+                       9, 2) ","
+                             "{'ph':'X','cat':'migration','name':'Migration HtoD','ts':3,'dur':1,"
+                             "'args':{'device':1,'bytes':64,'process':8}}]",
+                   NULL);
+
+  assert_holds (trace, "000000+1000 runtime [c] pid=8\n"
+                       "001000+1000 runtime [c] pid=9\n"
+                       "002000+1000 migration [Migration HtoD] pid=8 gpu=1 bytes=64\n");
+}
+
+static void
 test_jax (void)
 {
   g_autoptr (WplTrace) trace = import_fixture ("jax.json");
@@ -277,7 +300,8 @@ test_rocprof (void)
 
   assert_holds (trace, "000000+9749 runtime [hipMemcpy] on=894\n"
                        "001751+5499 memcpy [Memcpy HtoD] gpu=2 no-size\n"
-                       "010850+3800 kernel [scale(float*)] gpu=2 on=1\n");
+                       "010850+3800 kernel [scale(float*)] gpu=2 on=1\n"
+                       "problem repeated-records 1\n");
 }
 
 static void
@@ -366,7 +390,6 @@ test_refusals (void)
   assert_refused (threads->str, WPL_ERROR_LIMIT, "more than 65536 threads");
   assert_refused ("{'name':'app','version':'1.0'}", WPL_ERROR_UNSUPPORTED, "has no “traceEvents”");
   assert_refused ("[{'name':'Ada'}]", WPL_ERROR_UNSUPPORTED, "has no “traceEvents”");
-  assert_refused ("{'traceEvents':[]}", WPL_ERROR_UNSUPPORTED, "no events");
   assert_refused ("{'rocprofiler-sdk-tool':[{}]}", WPL_ERROR_UNSUPPORTED, "rocprofv3");
   assert_refused ("{'traceEvents':[{'ph':'X','na", WPL_ERROR_DAMAGED, "cut short");
 }
@@ -381,6 +404,8 @@ main (int argc, char **argv)
   g_test_add_func ("/chrome/pytorch/time-zero", test_time_zero);
   g_test_add_func ("/chrome/pytorch/bad-times", test_bad_times);
   g_test_add_func ("/chrome/pytorch/joined-files", test_joined_files);
+  g_test_add_func ("/chrome/no-events", test_no_events);
+  g_test_add_func ("/chrome/own-export", test_own_export);
   g_test_add_func ("/chrome/jax", test_jax);
   g_test_add_func ("/chrome/tensorflow-1", test_tensorflow_1);
   g_test_add_func ("/chrome/rocprof", test_rocprof);

@@ -3,6 +3,7 @@
 #include "fuzz.h"
 
 #define MAX_EDITS 24
+#define PATCH_BYTES 4
 
 typedef struct {
   uint8_t table;
@@ -80,8 +81,8 @@ apply (sqlite3 *db, const Edit *edit)
   sqlite3_exec (db, sql, NULL, NULL, NULL);
 }
 
-void
-wpl_fuzz_edit_cells (const char *path, const uint8_t *data, size_t size)
+static void
+edit_cells (const char *path, const uint8_t *data, size_t size)
 {
   sqlite3 *db;
 
@@ -96,4 +97,36 @@ wpl_fuzz_edit_cells (const char *path, const uint8_t *data, size_t size)
   }
   sqlite3_exec (db, "COMMIT", NULL, NULL, NULL);
   sqlite3_close (db);
+}
+
+/* SQLite fills a page from its end, so most of a small table's page is empty. */
+static void
+patch (uint8_t *file, size_t file_size, const uint8_t *data, size_t size)
+{
+  for (; size >= PATCH_BYTES; size -= PATCH_BYTES, data += PATCH_BYTES) {
+    size_t offset = (data[0] << 16 | data[1] << 8 | data[2]) % file_size;
+
+    while (offset + 1 < file_size && file[offset] == 0)
+      offset++;
+    file[offset] = data[3];
+  }
+}
+
+char *
+wpl_fuzz_write_edited (GBytes *database, const uint8_t *data, size_t size)
+{
+  size_t file_size = g_bytes_get_size (database);
+  uint8_t *file = g_memdup2 (g_bytes_get_data (database, NULL), file_size);
+  uint8_t mode = size > 0 ? data[0] : 0;
+
+  if (mode == 'b' || mode == 't')
+    patch (file, file_size, data + 1, size - 1);
+  if (mode == 't')
+    file_size = file_size * data[size - 1] / UINT8_MAX;
+
+  char *path = wpl_fuzz_write_file ("input.db", file, file_size);
+  g_free (file);
+  if (size > 0 && mode != 'b' && mode != 't')
+    edit_cells (path, data + 1, size - 1);
+  return path;
 }
