@@ -1,0 +1,59 @@
+#include "store/measurements.h"
+#include "support/trace-text.h"
+
+static void
+add_results (const char *path, const char *text, gboolean finish)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (WplMeasurementWriter) writer = wpl_measurement_writer_open (path, &error);
+  WplMetricValue metric = {.name = "ipc", .unit = WPL_UNIT_RATIO, .instance = WPL_WHOLE_DEVICE};
+
+  g_assert_no_error (error);
+  metric.launch =
+      wpl_measurement_writer_add_launch (writer, &(WplMeasuredLaunch){.kernel = "axpy"});
+  wpl_measurement_writer_add_metric (writer, &metric);
+  metric.value = metric.launch;
+  wpl_measurement_writer_add_metric (writer, &metric);
+  g_assert_cmpuint (wpl_measurement_writer_add_file (writer, "axpy.cu", text), ==, 1);
+  if (finish)
+    wpl_measurement_writer_finish (writer, &error);
+  g_assert_no_error (error);
+}
+
+static void
+test_add_to_finished_trace (void)
+{
+  g_autofree char *path = wpl_test_build_temp_path ("finished.warp");
+  g_autoptr (WplTrace) trace = NULL;
+  g_autoptr (WplMeasurements) measurements = NULL;
+  g_autoptr (GArray) before = NULL;
+  g_autoptr (GArray) launches = NULL;
+  g_autoptr (GArray) metrics = NULL;
+
+  wpl_test_write_trace (path, "kernel axpy 0 10");
+  trace = wpl_trace_open (path, NULL);
+  measurements = wpl_measurements_new (trace);
+  before = wpl_measurements_dup_launches (measurements);
+  g_assert_cmpuint (before->len, ==, 0);
+
+  add_results (path, "y += a * x; \xff", TRUE);
+  add_results (path, "abandoned", FALSE);
+  add_results (path, NULL, TRUE);
+  launches = wpl_measurements_dup_launches (measurements);
+  metrics = wpl_measurements_dup_metrics (measurements, 2);
+  g_assert_cmpuint (launches->len, ==, 2);
+  g_assert_cmpuint (metrics->len, ==, 1);
+  g_assert_cmpfloat (g_array_index (metrics, WplMetricValue, 0).value, ==, 2);
+  g_assert_cmpstr (wpl_measurements_get_file_text (measurements, 1), ==,
+                   "y += a * x; \xef\xbf\xbd");
+  g_assert_null (wpl_measurements_get_file_text (measurements, 2));
+  g_assert_null (wpl_measurements_dup_cubin (measurements, 1));
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/measurements/add-to-finished-trace", test_add_to_finished_trace);
+  return g_test_run ();
+}

@@ -1,0 +1,150 @@
+import gzip
+import os
+import random
+import shutil
+import sqlite3
+import tarfile
+
+import harness
+import importing
+from profiles import ACTIVITY, Nvprof
+
+N_LAUNCHES = 4000
+PAGE_BYTES = 512
+
+
+class Refusals(importing.TestCase):
+    def test_each_kind_of_file_has_its_own_message(self):
+        for content, reason in [
+            (b"", "it is empty"),
+            (b" \r\n", "it is empty"),
+            (gzip.compress(b""), "it is empty"),
+            (gzip.compress(b"Start")[:11], "right at the start"),
+            (bytes(9000), "nothing but zeros"),
+            (b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n", "git lfs pull"),
+            (b"/annex/objects/SHA256E-s9--0.nvvp\n", "git annex get"),
+            (b"../.git/annex/objects/Xx/Yy/SHA256E-s9--0", "git annex get"),
+            (b"\n\n<!DOCTYPE html>\n<html>", "web page"),
+            (b'<?xml version="1.0"?>\n<Error><Code>AccessDenied</Code></Error>', "web page"),
+            (b"404: Not Found", "failed download"),
+            (b"\0\4\0\0\5\0\0\0", "before SQLite"),
+            (b"\0\xff" * 4 + b"NVIDIA Nsight Systems Stream", "QdstrmImporter"),
+            (b"NVR\0\2\0\0\0", "Nsight Compute"),
+            (b"\x7fELF\2\1\1\0", "is a program"),
+            (b"PK\3\4\0", "ZIP archive"),
+            (gzip.compress(tarfile.TarInfo("a").tobuf()), "is an archive"),
+            (b"Dear diary,\n", "not a trace that Warpline knows"),
+            (random.Random(1).randbytes(5000), "not a trace that Warpline knows"),
+            (b"SQLite format 3\0" + bytes(20), "nothing can be recovered"),
+        ]:
+            with self.subTest(reason):
+                self.assert_refused(self.write(content), reason)
+
+    def test_what_is_not_a_file(self):
+        self.assert_refused(self.dir, "it is a folder")
+        self.assert_refused("/dev/zero", "device")
+        self.assert_refused("absent.nvvp", "No such file")
+        self.path.symlink_to(".git/annex/objects/Xx/key")
+        self.assert_refused(self.path, "git annex get")
+
+    def test_an_unrelated_database(self):
+        with sqlite3.connect(self.path) as db:
+            db.execute("CREATE TABLE customer (name)")
+        db.close()
+        self.assert_refused(self.path, "SQLite database, but not one from")
+
+    def test_unpacking_is_bounded(self):
+        member = gzip.compress(b"\0" * (1 << 24))
+        bomb = gzip.compress(b"SQLite format 3\0") + member * 64
+        self.assert_refused(self.write(bomb), "400 times its size")
+        self.assert_refused(self.write(gzip.compress(bomb)), "gzipped twice")
+        thrice = gzip.compress(gzip.compress(gzip.compress(b"x")))
+        self.assert_refused(self.write(thrice), "more than twice")
+
+
+class Databases(importing.TestCase):
+    def make_profile(self):
+        """Deep trees whose pages are interleaved, and two tables that are laid out alike."""
+        with Nvprof(self.dir / "whole", page_size=PAGE_BYTES) as p:
+            for i in range(N_LAUNCHES):
+                p.call(211, 100 * i, 100 * i + 10, correlationId=i + 1)
+                p.kernel("axpy" * 200, 100 * i + 20, 100 * i + 50, correlationId=i + 1, gridX=9)
+                if i < 100:
+                    p.call(307, 100 * i + 1, 100 * i + 9, table="~DRIVER", correlationId=i + 1)
+        return p.path.read_bytes()
+
+    def assert_salvaged(self, content, whole, share):
+        """At least `share` of the kernels and of the calls are there, and none is made up."""
+        dump = self.dump(self.write(content))
+        self.assertIn("damaged-database", dump["problems"])
+        found = {(e["kind"], e["name"], e["correlation"], *e["span"]) for e in dump["events"]}
+        self.assertEqual(len(found), len(dump["events"]))
+        self.assertEqual(found - whole, set())
+        for name in "cudaLaunchKernel", "axpy" * 200:
+            self.assertGreaterEqual(sum(e[1] == name for e in found), share * N_LAUNCHES)
+        return dump
+
+    def list_whole(self):
+        events = self.dump(self.dir / "whole")["events"]
+        return {(e["kind"], e["name"], e["correlation"], *e["span"]) for e in events}
+
+    def test_a_cut_keeps_what_came_before_it(self):
+        content, whole = self.make_profile(), self.list_whole()
+        for share in 0.1, 0.2, 0.5, 0.77, 0.9999:
+            with self.subTest(share):
+                self.assert_salvaged(content[: int(share * len(content))], whole, share - 0.03)
+
+    def test_lost_pages_cost_only_their_own_rows(self):
+        content, whole = bytearray(self.make_profile()), self.list_whole()
+        pages = range(0, len(content), PAGE_BYTES)
+        interior = [at for at in pages if content[at] == 5 and at > 40 * PAGE_BYTES]
+        for at in random.Random(7).sample(pages[60:], 10) + interior[-3:]:
+            content[at : at + PAGE_BYTES] = bytes(PAGE_BYTES)
+        self.assert_salvaged(content, whole, 0.94)
+
+    def test_gzipped_databases(self):
+        content, whole = self.make_profile(), self.list_whole()
+        packed = gzip.compress(content)
+        for form in packed, gzip.compress(packed):
+            self.assertEqual(len(self.dump(self.write(form))["events"]), len(whole))
+        dump = self.assert_salvaged(packed[: len(packed) // 2], whole, 0.45)
+        self.assertIn("gzip-cut-short", dump["problems"])
+
+    def test_random_damage_never_crashes(self):
+        with Nvprof(self.dir / "whole") as p:
+            for i in range(50):
+                p.call(211, 100 * i, 100 * i + 10)
+                p.kernel("axpy", 100 * i + 20, 100 * i + 50)
+        for seed in range(40):
+            content, chance = bytearray(p.path.read_bytes()), random.Random(seed)
+            for _ in range(chance.choice([3, 30, 300])):
+                content[chance.randrange(16, len(content))] = chance.randrange(256)
+            result = self.warpline("summary", self.write(content), status=None)
+            self.assertIn(result.returncode, (0, 2), f"seed {seed}: {result.stderr}")
+
+    def test_views_and_generated_columns_do_not_run(self):
+        with Nvprof(self.path) as p:
+            p.kernel("axpy", 0, 5)
+            endless = "WITH RECURSIVE n (x) AS (SELECT 1 UNION ALL SELECT x FROM n)"
+            p.db.execute(f"CREATE VIEW {ACTIVITY}RUNTIME AS {endless} SELECT x start, x end FROM n")
+            p.db.execute(f"ALTER TABLE {ACTIVITY}CONCURRENT_KERNEL ADD COLUMN gridX AS (6 * 7)")
+        self.assert_events(self.dump(), {"name": "axpy", "grid": None})
+
+    def test_a_write_ahead_log_is_read_and_nothing_is_touched(self):
+        with Nvprof(self.dir / "live") as p:
+            p.kernel("first", 0, 5)
+            p.db.commit()
+            p.db.execute("PRAGMA journal_mode = WAL")
+            p.kernel("second", 6, 7)
+            p.db.commit()
+            shutil.copy(p.path, self.dir / "a?b#%20c")
+            shutil.copy(f"{p.path}-wal", self.dir / "a?b#%20c-wal")
+        before = {path: path.read_bytes() for path in self.dir.iterdir()}
+        for name in "a?b#%20c", "live":
+            self.assert_events(self.dump(name), {"name": "first"}, {"name": "second"})
+        self.assertEqual({path: path.read_bytes() for path in self.dir.iterdir()}, before)
+        os.remove(self.dir / "a?b#%20c-wal")
+        self.assert_events(self.dump("a?b#%20c"), {"name": "first"})
+
+
+harness.main()
