@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <signal.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -94,6 +95,12 @@ wpl_terminal_write (FILE *stream, const GString *text, GError **error)
 {
   if (fwrite (text->str, 1, text->len, stream) == text->len && fflush (stream) == 0)
     return TRUE;
+
+  /* As after "| head": the reader has all that it wants, even if our parent ignores the signal. */
+  if (errno == EPIPE && stream == stdout) {
+    (void) signal (SIGPIPE, SIG_DFL);
+    (void) raise (SIGPIPE);
+  }
   g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
                _("Cannot write the output: %s."), g_strerror (errno));
   return FALSE;
