@@ -119,7 +119,7 @@ schedule_update (WplConsole *self)
 {
   if (self->update_source == 0 && gtk_widget_get_mapped (GTK_WIDGET (self)))
     self->update_source =
-        g_timeout_add_full (G_PRIORITY_DEFAULT_IDLE, UPDATE_INTERVAL_MS, update, self, NULL);
+        g_timeout_add_full (GDK_PRIORITY_REDRAW, UPDATE_INTERVAL_MS, update, self, NULL);
 }
 
 static void

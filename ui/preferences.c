@@ -89,6 +89,10 @@ read_file (WplPreferences *self, const GStatBuf *status, GError **error)
   }
   if (!g_file_get_contents (self->path, &text, &size, error))
     return FALSE;
+  if (!g_utf8_validate_len (text, size, NULL)) {
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("Not UTF-8 text"));
+    return FALSE;
+  }
 
   gsize mark = g_str_has_prefix (text, "\uFEFF") ? strlen ("\uFEFF") : 0;
   if (!g_key_file_load_from_data (file, text + mark, size - mark, G_KEY_FILE_NONE, error))
@@ -273,7 +277,8 @@ wpl_preferences_class_init (WplPreferencesClass *klass)
   props[PROP_INSPECTOR_WIDTH] = length_spec ("inspector-width", 300);
   /* 0 takes a share of the window. */
   props[PROP_PANEL_HEIGHT] = length_spec ("panel-height", 0);
-  props[PROP_SHOW_SIDEBAR] = g_param_spec_boolean ("show-sidebar", NULL, NULL, TRUE, FLAGS);
+  /* It appears with the first session. */
+  props[PROP_SHOW_SIDEBAR] = g_param_spec_boolean ("show-sidebar", NULL, NULL, FALSE, FLAGS);
   props[PROP_SHOW_INSPECTOR] = g_param_spec_boolean ("show-inspector", NULL, NULL, TRUE, FLAGS);
   props[PROP_SHOW_PANEL] = g_param_spec_boolean ("show-panel", NULL, NULL, TRUE, FLAGS);
   props[PROP_STYLE] = g_param_spec_string ("style", NULL, NULL, "system", FLAGS);

@@ -39,23 +39,31 @@ read_times (WplTrace *unused, gpointer input, GCancellable *cancellable)
 }
 
 static GtkWidget *
+new_label (const char *text, const char *css_class, gboolean is_elastic)
+{
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "hexpand", is_elastic,
+                       "ellipsize", is_elastic ? PANGO_ELLIPSIZE_MIDDLE : PANGO_ELLIPSIZE_NONE,
+                       "css-classes", (const char *[]){css_class, NULL}, NULL);
+}
+
+static GtkWidget *
 new_recent_row (WplStartPage *self, const char *path, gint64 time)
 {
   g_autofree char *title = wpl_library_dup_title (self->library, path);
   g_autofree char *parent = g_path_get_dirname (path);
   g_autofree char *folder = wpl_format_path (parent);
   g_autofree char *moment = wpl_format_moment (time);
-  GtkWidget *label = gtk_label_new (moment);
-  AdwActionRow *row = g_object_new (ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1,
-                                    "subtitle-lines", 1, "activatable", TRUE, NULL);
+  GtkGrid *grid = g_object_new (GTK_TYPE_GRID, "column-spacing", 12, NULL);
+  GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", grid, NULL);
 
-  /* Only now, with markup off for certain. */
-  g_object_set (row, "title", title, "subtitle", folder, NULL);
+  gtk_grid_attach (grid, new_label (title, NULL, TRUE), 0, 0, 1, 1);
+  gtk_grid_attach (grid, new_label (folder, "detail", TRUE), 0, 1, 1, 1);
+  gtk_grid_attach (grid, new_label (moment, "detail", FALSE), 1, 0, 1, 2);
+  gtk_widget_add_css_class (row, "recent");
+  gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
   gtk_actionable_set_action_target (GTK_ACTIONABLE (row), "^ay", path);
   gtk_actionable_set_action_name (GTK_ACTIONABLE (row), "win.open-path");
-  gtk_widget_add_css_class (label, "detail");
-  adw_action_row_add_suffix (row, label);
-  return GTK_WIDGET (row);
+  return row;
 }
 
 static void

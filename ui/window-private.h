@@ -60,6 +60,8 @@ void wpl_window_update_run_actions (WplWindow *self);
 
 /* window-sessions.c */
 void wpl_window_init_sessions (WplWindow *self);
+/* Returns the library's own object for it. */
+WplSession *wpl_window_add_session (WplWindow *self, WplSession *session);
 void wpl_window_select_session (WplWindow *self, WplSession *session, guint run_number);
 /* Asks about a session or a trace's command before it runs, or else about a new session. */
 void wpl_window_ask_what_to_record (WplWindow *self);

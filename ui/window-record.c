@@ -121,7 +121,7 @@ record_pending (WplWindow *self)
       known != NULL ? g_object_ref (known) : wpl_session_create (NULL, NULL, settings, &error);
 
   if (session != NULL)
-    wpl_window_record_session (self, wpl_library_add (self->library, session));
+    wpl_window_record_session (self, wpl_window_add_session (self, session));
   else
     wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Record"), error->message);
 }

@@ -38,10 +38,18 @@ on_library_problem (WplWindow *self, const char *text)
   wpl_dialog_show_error (GTK_WIDGET (self), _("Some Sessions Could Not Be Read"), text);
 }
 
+WplSession *
+wpl_window_add_session (WplWindow *self, WplSession *session)
+{
+  if (wpl_library_get_sessions (self->library)->len == 0)
+    g_object_set (self->preferences, "show-sidebar", TRUE, NULL);
+  return wpl_library_add (self->library, session);
+}
+
 static void
 on_session_saved (WplWindow *self, WplSession *saved, gboolean should_record)
 {
-  WplSession *session = wpl_library_add (self->library, saved);
+  WplSession *session = wpl_window_add_session (self, saved);
 
   wpl_window_select_session (self, session, 0);
   if (should_record)

@@ -118,7 +118,7 @@ class Gui:
             "GIO_EXTRA_MODULES": str(BUILD / "tests/ui/probe"),
             "GIO_USE_VFS": "local",
             "GSETTINGS_BACKEND": "memory",
-            "GTK_A11Y": "none",
+            "GTK_A11Y": "test",
         }
 
     def __enter__(self):

@@ -22,10 +22,11 @@ class Desktop(harness.TestCase):
         self.assertEqual(self.run_tool("desktop-file-validate", DESKTOP_FILE).stdout, "")
 
     def test_metainfo_is_valid(self):
+        # Newer versions warn that there is no home page, and the project has none.
         result = self.run_tool("appstreamcli", "validate", "--no-net", METAINFO, status=None)
         faults = re.findall(r"^[EW]: \S+ (\S+)", result.stdout, re.MULTILINE)
+        self.assertTrue(METAINFO.exists())
         self.assertIn("Validation", result.stdout)
-        # The project has no web address yet.
         self.assertEqual([fault for fault in faults if fault != "url-homepage-missing"], [])
 
     def test_metainfo_has_this_version(self):
@@ -70,7 +71,10 @@ class Translation(harness.TestCase):
             (path.name, element.text)
             for path in (harness.SOURCE / "ui").rglob("*.ui")
             for element in ElementTree.parse(path).iter()
-            if element.get("name") in shown and element.text and not element.get("translatable")
+            if element.tag in ("property", "attribute")
+            and element.get("name") in shown
+            and (element.text or "").strip()
+            and not element.get("translatable")
         ]
         self.assertEqual(unmarked, [])
 

@@ -229,8 +229,8 @@ on_request (GObject *input, GAsyncResult *result, gpointer unused)
   g_autofree char *json = json_to_string (node, FALSE);
   g_output_stream_printf (g_io_stream_get_output_stream (G_IO_STREAM (connection)), NULL, NULL,
                           NULL, "%s\n", json);
-  /* Below the priority of input and layout, so that an answer shows a settled window. */
-  g_data_input_stream_read_line_async (G_DATA_INPUT_STREAM (input), G_PRIORITY_DEFAULT_IDLE, NULL,
+  /* After input, but not after painting, which an animation on a busy machine never ends. */
+  g_data_input_stream_read_line_async (G_DATA_INPUT_STREAM (input), GDK_PRIORITY_REDRAW, NULL,
                                        on_request, NULL);
 }
 
@@ -243,7 +243,7 @@ start_listening (gpointer fd)
   widget_of_id = g_hash_table_new (NULL, NULL);
   connection = g_socket_connection_factory_create_connection (socket);
   input = g_data_input_stream_new (g_io_stream_get_input_stream (G_IO_STREAM (connection)));
-  g_data_input_stream_read_line_async (input, G_PRIORITY_DEFAULT_IDLE, NULL, on_request, NULL);
+  g_data_input_stream_read_line_async (input, GDK_PRIORITY_REDRAW, NULL, on_request, NULL);
   return G_SOURCE_REMOVE;
 }
 
