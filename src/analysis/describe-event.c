@@ -355,6 +355,8 @@ wpl_describe_event (WplTrace *trace, const WplEvent *event, const WplDescribeOpt
   g_autoptr (WplDescription) description = wpl_description_new (*name != '\0' ? name : kind, kind);
   gboolean may_scan = !options->quick || wpl_trace_get_n_events (trace) <= QUICK_SCAN_EVENTS;
 
+  if (!g_str_equal (name, wpl_trace_get_site_name (trace, event->site)))
+    description->signature = g_strdup (wpl_trace_get_site_name (trace, event->site));
   add_time_and_place (description, trace, event);
   if (site->flags & WPL_SITE_UNFINISHED)
     wpl_report_add_note (description->report, "%s",
@@ -371,6 +373,7 @@ wpl_describe_event (WplTrace *trace, const WplEvent *event, const WplDescribeOpt
   if (description->spread != NULL)
     add_siblings (description, site->kind);
 
+  wpl_describe_python_stack (description, trace, event);
   add_stack (description, trace, event);
   add_details (description, trace, event);
   description->is_partial = !may_scan && (can_launch (site->kind) ||

@@ -83,6 +83,9 @@ add_occupancy (WplDescription *description, const WplDevice *device, const WplSi
     wpl_report_add_note (description->report,
                          _ ("The grid has work for only %u of the GPU’s %u SMs."),
                          (unsigned) blocks, device->sm_count);
+  else if (blocks > 0 && blocks < (double) occupancy.blocks * device->sm_count)
+    wpl_report_add_note (description->report, "%s",
+                         _ ("The grid is too small to reach this occupancy."));
   else if (limiter != WPL_N_LIMITERS)
     wpl_report_add_note (description->report, "%s", advise (limiter));
 }

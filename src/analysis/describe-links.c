@@ -7,7 +7,7 @@
 #include "query/links.h"
 
 #define MAX_LISTED_WORK 8
-#define MAX_LISTED_SCOPES 32
+#define MAX_LISTED_SCOPES 48
 
 WplValue
 wpl_measure_queue_delay (const WplEvent *call, const WplEvent *work)
@@ -126,20 +126,44 @@ add_wait (WplDescription *description, WplTrace *trace, const WplEvent *sync)
   }
 }
 
+/* "torch/nn/linear.py(125): forward" loses its folders, which would crowd out the rest. */
+static const char *
+skip_folders (const char *frame)
+{
+  const char *line = strchr (frame, '(');
+  const char *slash = line != NULL ? g_strrstr_len (frame, line - frame, "/") : NULL;
+
+  return slash != NULL ? slash + 1 : frame;
+}
+
+/* Lists the Python frames around an event, or else the ranges and operators, innermost first. */
 static void
-add_enclosing (WplDescription *description, WplTrace *trace, const WplEvent *event)
+add_enclosing (WplDescription *description, WplTrace *trace, const WplEvent *event, gboolean python)
 {
   g_autoptr (GArray) scopes = wpl_links_list_enclosing (trace, event);
-  guint shown = MIN (scopes->len, MAX_LISTED_SCOPES);
+  guint count = 0;
 
-  if (shown == 0)
-    return;
-  wpl_report_add_heading (description->report, _ ("Inside"));
-  for (guint i = 1; i <= shown; i++)
-    link_to (description, trace, &g_array_index (scopes, WplEvent, scopes->len - i));
-  if (shown < scopes->len)
-    wpl_report_add_note (description->report, _ ("These are the innermost %u of %u."), shown,
-                         scopes->len);
+  for (guint i = scopes->len; i-- > 0;) {
+    const WplEvent *scope = &g_array_index (scopes, WplEvent, i);
+    const char *name = wpl_trace_get_site_name (trace, scope->site);
+
+    if ((wpl_trace_get_site (trace, scope->site)->kind == WPL_KIND_PYTHON) != python ||
+        ++count > MAX_LISTED_SCOPES)
+      continue;
+    if (count == 1)
+      wpl_report_add_heading (description->report, python ? _ ("Python stack") : _ ("Inside"));
+    wpl_description_add_link (description, python ? skip_folders (name) : name,
+                              wpl_value_duration (wpl_event_get_duration (scope)), scope);
+  }
+  if (count > MAX_LISTED_SCOPES)
+    wpl_report_add_note (description->report, _ ("These are the innermost %d of %u."),
+                         MAX_LISTED_SCOPES, count);
+}
+
+void
+wpl_describe_python_stack (WplDescription *description, WplTrace *trace, const WplEvent *event)
+{
+  add_enclosing (description, trace, event, TRUE);
 }
 
 void
@@ -157,7 +181,7 @@ wpl_describe_links (WplDescription *description, WplTrace *trace, const WplEvent
     add_work (description, trace, event);
   if (kind == WPL_KIND_SYNC || (is_call && wpl_links_find_sync (trace, event, &sync)))
     add_wait (description, trace, &sync);
-  add_enclosing (description, trace, event);
+  add_enclosing (description, trace, event, FALSE);
 }
 
 void

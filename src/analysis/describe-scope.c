@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/captions.h"
+#include "analysis/summary-private.h"
 #include "base/units.h"
 #include "metrics/architecture.h"
 #include "query/stats.h"
@@ -178,56 +179,33 @@ add_totals (WplDescription *description, WplTrace *trace, const WplTally *by_sit
   }
 
   if (has_any)
-    wpl_report_add_heading (description->report, _ ("Count and total time"));
+    wpl_report_add_heading (description->report, _ ("Totals"));
   for (size_t i = 0; i < G_N_ELEMENTS (groups); i++) {
     g_autofree char *count = wpl_format_count (totals[i].count);
     g_autofree char *time = wpl_format_duration (totals[i].total_ns);
 
     if (totals[i].count == 0)
       continue;
-    wpl_description_take_text (description, NULL, _ (groups[i].title),
-                               groups[i].is_timed ? g_strdup_printf ("%s · %s", count, time)
-                                                  : g_strdup (count));
+    wpl_description_take_text (
+        description, NULL, _ (groups[i].title),
+        groups[i].is_timed ? g_strdup_printf (_ ("%s, taking %s"), count, time) : g_strdup (count));
     if (groups[i].kinds == WPL_KINDS (WPL_KIND_MEMCPY))
       add_if_known (description, _ ("Copied"), wpl_value_bytes (totals[i].bytes));
   }
 }
 
 static void
-add_top_kernels (WplDescription *description, WplTrace *trace, WplTally *by_site)
+add_top_kernels (WplDescription *description, const WplSummary *summary)
 {
-  g_autoptr (GHashTable) first_sites = g_hash_table_new (NULL, NULL);
-  g_autoptr (GArray) kernels = g_array_new (FALSE, FALSE, sizeof (WplId));
+  g_autoptr (WplTable) kernels = wpl_summary_build_table (summary, WPL_SUMMARY_KERNELS);
+  int label = wpl_table_find_column (kernels, "label");
+  int total = wpl_table_find_column (kernels, "total_ns");
 
-  /* The first site of each name gathers the others. */
-  for (WplId id = 1; id <= wpl_trace_get_n_sites (trace); id++) {
-    const WplSite *site = wpl_trace_get_site (trace, id);
-    WplId first;
-
-    if (site->kind != WPL_KIND_KERNEL || by_site[id].count == 0)
-      continue;
-    first = GPOINTER_TO_UINT (g_hash_table_lookup (first_sites, GUINT_TO_POINTER (site->name)));
-    if (first != 0) {
-      wpl_tally_merge (&by_site[first], &by_site[id]);
-    } else {
-      g_hash_table_insert (first_sites, GUINT_TO_POINTER (site->name), GUINT_TO_POINTER (id));
-      g_array_append_val (kernels, id);
-    }
-  }
-
-  if (kernels->len > 0)
+  if (wpl_table_get_n_rows (kernels) > 0)
     wpl_report_add_heading (description->report, _ ("Top kernels"));
-  for (int shown = 0; shown < MAX_TOP_KERNELS && kernels->len > 0; shown++) {
-    const WplId *ids = (const WplId *) kernels->data;
-    guint best = 0;
-
-    for (guint i = 1; i < kernels->len; i++)
-      if (by_site[ids[i]].total_ns > by_site[ids[best]].total_ns)
-        best = i;
-    wpl_description_add (description, NULL, wpl_trace_get_site_short_name (trace, ids[best]),
-                         wpl_value_duration (by_site[ids[best]].total_ns));
-    g_array_remove_index (kernels, best);
-  }
+  for (guint row = 0; row < MIN (wpl_table_get_n_rows (kernels), MAX_TOP_KERNELS); row++)
+    wpl_description_add (description, NULL, wpl_table_get_value (kernels, row, label).text,
+                         wpl_table_get_value (kernels, row, total));
 }
 
 static WplDescription *
@@ -254,12 +232,12 @@ wpl_describe_scope (WplTrace *trace, const WplFilter *scope, GCancellable *cance
 {
   gboolean has_range = scope->start_ns != INT64_MIN;
   gboolean is_everything = scope->tracks == NULL && scope->device == 0 && scope->process == 0;
-  g_autofree WplTally *by_site = wpl_stats_by_site (trace, scope, cancellable);
+  g_autoptr (WplSummary) summary = wpl_summary_new (trace, scope, cancellable);
   WplDescription *description;
   int64_t start_ns = scope->start_ns;
   int64_t end_ns = scope->end_ns;
 
-  if (by_site == NULL)
+  if (summary == NULL)
     return NULL;
 
   description = begin (trace, scope, has_range);
@@ -276,8 +254,8 @@ wpl_describe_scope (WplTrace *trace, const WplFilter *scope, GCancellable *cance
   else if (scope->process == 0 || scope->device != 0)
     add_busy (description, trace, scope, has_range);
 
-  add_totals (description, trace, by_site);
-  add_top_kernels (description, trace, by_site);
+  add_totals (description, trace, summary->tallies);
+  add_top_kernels (description, summary);
 
   if (scope->tracks == NULL && scope->device != 0) {
     add_device (description, trace, scope->device);

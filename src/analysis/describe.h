@@ -30,6 +30,9 @@ void wpl_describe_spread (WplDescription *description, const WplSpread *spread);
 /* Where an event came from and what it led to: calls, waits, work and enclosing ranges. */
 void wpl_describe_links (WplDescription *description, WplTrace *trace, const WplEvent *event);
 
+void wpl_describe_python_stack (WplDescription *description, WplTrace *trace,
+                                const WplEvent *event);
+
 /* The GPU work that a range's calls launched. */
 void wpl_describe_launched (WplDescription *description, WplTrace *trace, const WplEvent *range,
                             GCancellable *cancellable);

@@ -17,6 +17,7 @@ wpl_description_free (WplDescription *description)
 {
   g_free (description->title);
   g_free (description->subtitle);
+  g_free (description->signature);
   g_clear_pointer (&description->report, wpl_report_free);
   g_array_unref (description->extras);
   g_clear_pointer (&description->spread, wpl_spread_unref);

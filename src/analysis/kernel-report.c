@@ -188,11 +188,15 @@ add_outlier_row (WplTable *table, WplTrace *trace, const WplEvent *launch)
   g_autoptr (GArray) scopes = wpl_links_list_enclosing (trace, launch);
   g_autofree char *grid = wpl_caption_dimensions (wpl_trace_get_site (trace, launch->site)->grid);
   g_autofree char *track = wpl_caption_track (trace, launch->track);
-  const char *inside =
-      scopes->len > 0
-          ? wpl_trace_get_site_name (trace, g_array_index (scopes, WplEvent, scopes->len - 1).site)
-          : NULL;
+  const char *inside = NULL;
   WplEvent call;
+
+  for (guint i = 0; i < scopes->len; i++) {
+    WplId site = g_array_index (scopes, WplEvent, i).site;
+
+    if (wpl_trace_get_site (trace, site)->kind != WPL_KIND_PYTHON)
+      inside = wpl_trace_get_site_name (trace, site);
+  }
 
   WPL_TABLE_ADD_ROW (table, wpl_value_time (launch->start_ns),
                      wpl_value_duration (wpl_event_get_duration (launch)),

@@ -4,6 +4,10 @@
 #include "ui/panels/row-model.h"
 
 #define MAX_TOOLTIP_CELLS 600
+#define TOOLTIP_WIDTH_CHARS 70
+#define GOOD_NAME_CHARS 30
+#define CELL_PADDING_CHARS 2
+#define METER_CHARS 6
 
 typedef struct {
   WplColumns *self;
@@ -25,6 +29,7 @@ struct _WplColumns {
   gpointer owner;
   guint n_rows;
   gboolean is_updating;
+  guint fit_source;
   int sort_column;
   gboolean descending;
 };
@@ -87,7 +92,11 @@ on_query_tooltip (GtkWidget *cell, int x, int y, gboolean keyboard, GtkTooltip *
   safe = whole != NULL ? wpl_text_make_safe (whole)
                        : g_strdup (gtk_inscription_get_text (GTK_INSCRIPTION (cell)));
   text = wpl_text_ellipsize (safe, MAX_TOOLTIP_CELLS);
-  gtk_tooltip_set_text (tooltip, text);
+  /* A plain tooltip breaks only between words, and a signature has few. */
+  gtk_tooltip_set_custom (tooltip,
+                          g_object_new (GTK_TYPE_LABEL, "label", text, "wrap", TRUE, "wrap-mode",
+                                        PANGO_WRAP_WORD_CHAR, "max-width-chars",
+                                        TOOLTIP_WIDTH_CHARS, "xalign", 0.0, NULL));
   return TRUE;
 }
 
@@ -96,13 +105,14 @@ choose_width_chars (const Column *column)
 {
   switch (describe_column (column)->type) {
   case WPL_VALUE_TEXT:
-    return column->is_name ? 22 : 12;
+    return column->is_name ? 18 : describe_column (column)->flags & WPL_TABLE_OPTIONAL ? 10 : 13;
   case WPL_VALUE_TIME:
     return 11;
   case WPL_VALUE_COUNT:
+    return 9;
   case WPL_VALUE_RATE:
   case WPL_VALUE_BYTES:
-    return 9;
+    return 8;
   case WPL_VALUE_PERCENT:
     return 6;
   default:
@@ -161,6 +171,43 @@ claim_sorting (gconstpointer a, gconstpointer b, gpointer data)
   return GTK_ORDERING_SMALLER;
 }
 
+/* Optional columns give way to the name, the rightmost first, but never the one that sorts. */
+static gboolean
+fit_columns (gpointer data)
+{
+  WplColumns *self = data;
+  g_autoptr (PangoLayout) digit = gtk_widget_create_pango_layout (GTK_WIDGET (self->view), "0");
+  guint n_columns = self->shape != NULL ? wpl_table_get_n_columns (self->shape) : 0;
+  int digit_px;
+  int spare;
+
+  self->fit_source = 0;
+  pango_layout_get_pixel_size (digit, &digit_px, NULL);
+  spare = gtk_widget_get_width (GTK_WIDGET (self)) / MAX (digit_px, 1);
+  for (int optional = FALSE; optional <= TRUE; optional++) {
+    for (guint i = 0; i < n_columns; i++) {
+      const Column *column = &self->columns[i];
+      gboolean may_hide = (describe_column (column)->flags & WPL_TABLE_OPTIONAL) != 0 &&
+                          (int) i != self->sort_column;
+
+      if (column->view == NULL || may_hide != optional)
+        continue;
+      spare -= (column->is_name ? GOOD_NAME_CHARS : (int) choose_width_chars (column)) +
+               CELL_PADDING_CHARS + column->has_meter * METER_CHARS;
+      gtk_column_view_column_set_visible (column->view, !may_hide || spare >= 0);
+    }
+  }
+  return G_SOURCE_REMOVE;
+}
+
+/* The width is learnt during layout, which must not change the columns. */
+static void
+queue_fit (WplColumns *self)
+{
+  if (self->fit_source == 0)
+    self->fit_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, fit_columns, self, NULL);
+}
+
 static gboolean
 starts_descending (const Column *column)
 {
@@ -178,6 +225,7 @@ on_sorter_changed (GtkSorter *sorter, GtkSorterChange change, WplColumns *self)
   self->descending = gtk_sorter_compare (sorter, self, self->rows) == GTK_ORDERING_LARGER;
   if (self->is_updating)
     return;
+  queue_fit (self);
 
   /* People who click on a quantity want the largest first. */
   if (self->sort_column >= 0 && self->sort_column != before && !self->descending &&
@@ -186,6 +234,20 @@ on_sorter_changed (GtkSorter *sorter, GtkSorterChange change, WplColumns *self)
                                     GTK_SORT_DESCENDING);
   else
     g_signal_emit (self, signals[SORT_CHANGED], 0);
+}
+
+/* GTK 4.8 cannot align a title, so this reaches into the header of the newest column. */
+static void
+align_title_right (WplColumns *self)
+{
+  GtkWidget *header = gtk_widget_get_first_child (GTK_WIDGET (self->view));
+  GtkWidget *title = header != NULL ? gtk_widget_get_last_child (header) : NULL;
+  GtkWidget *box = title != NULL ? gtk_widget_get_first_child (title) : NULL;
+
+  if (!GTK_IS_BOX (box))
+    return;
+  gtk_widget_set_halign (box, GTK_ALIGN_END);
+  gtk_box_reorder_child_after (GTK_BOX (box), gtk_widget_get_last_child (box), NULL);
 }
 
 static void
@@ -202,6 +264,8 @@ add_column (WplColumns *self, Column *column)
   g_object_set (view, "sorter", sorter, "resizable", TRUE, "expand", column->is_name, NULL);
   gtk_column_view_append_column (self->view, view);
   column->view = view;
+  if (describe_column (column)->type != WPL_VALUE_TEXT && !column->has_meter)
+    align_title_right (self);
 }
 
 static gboolean
@@ -256,6 +320,7 @@ wpl_columns_set_shape (WplColumns *self, WplTable *shape)
     has_meter |= column->has_meter;
     add_column (self, column);
   }
+  queue_fit (self);
 }
 
 void
@@ -269,9 +334,10 @@ wpl_columns_select (WplColumns *self, guint row)
 void
 wpl_columns_set_rows (WplColumns *self, guint n_rows, guint selected)
 {
+  /* First, since any change of selection makes GTK bind cells. */
+  self->n_rows = n_rows;
   /* GTK would look through every added row for a selected item that has gone. */
   wpl_columns_select (self, GTK_INVALID_LIST_POSITION);
-  self->n_rows = n_rows;
   wpl_row_model_set_length (self->rows, n_rows);
   wpl_columns_select (self, selected);
   g_hash_table_foreach (self->bound, fill_cell, NULL);
@@ -381,6 +447,9 @@ wpl_columns_dispose (GObject *object)
     remove_columns (self);
     g_signal_handlers_disconnect_by_data (self->selection, self);
     g_signal_handlers_disconnect_by_data (gtk_column_view_get_sorter (self->view), self);
+    g_signal_handlers_disconnect_by_data (
+        gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self->view)), self);
+    g_clear_handle_id (&self->fit_source, g_source_remove);
     g_clear_object (&self->selection);
     g_clear_pointer (&self->bound, g_hash_table_unref);
   }
@@ -430,6 +499,8 @@ wpl_columns_init (WplColumns *self)
   adw_bin_set_child (ADW_BIN (self), scroller);
 
   g_signal_connect_swapped (self->selection, "notify::selected", G_CALLBACK (on_selected), self);
+  g_signal_connect_swapped (gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self->view)),
+                            "notify::page-size", G_CALLBACK (queue_fit), self);
   g_signal_connect_swapped (self->view, "activate", G_CALLBACK (on_activate), self);
   g_signal_connect (gtk_column_view_get_sorter (self->view), "changed",
                     G_CALLBACK (on_sorter_changed), self);

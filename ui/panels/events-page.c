@@ -27,9 +27,10 @@ static const WplTableColumn columns[N_COLUMNS] = {
     [START] = {"start_ns", N_ ("Start"), WPL_VALUE_TIME},
     [DURATION] = {"duration_ns", N_ ("Duration"), WPL_VALUE_DURATION},
     [SHORT_NAME] = {"short_name", N_ ("Name"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
-    [KIND] = {"kind_label", N_ ("Kind"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
+    [KIND] = {"kind_label", N_ ("Kind"), WPL_VALUE_TEXT,
+              WPL_TABLE_DISPLAY_ONLY | WPL_TABLE_OPTIONAL},
     [TRACK] = {"track", N_ ("Where"), WPL_VALUE_TEXT},
-    [BYTES] = {"bytes", N_ ("Size"), WPL_VALUE_BYTES},
+    [BYTES] = {"bytes", N_ ("Size"), WPL_VALUE_BYTES, WPL_TABLE_OPTIONAL},
     [NAME] = {"name", N_ ("Name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
     [KIND_ID] = {"kind", N_ ("Kind"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
 };

@@ -25,6 +25,7 @@ struct _WplInspector {
   GtkWidget *back;
   GtkLabel *title;
   GtkLabel *subtitle;
+  GtkLabel *signature;
   GtkSpinner *spinner;
   GtkScrolledWindow *scroller;
   WplFactList *above;
@@ -73,16 +74,24 @@ has_shown_name (WplInspector *self, WplId site)
 }
 
 static void
+show_name (GtkLabel *label, const char *name)
+{
+  g_autofree char *safe = wpl_text_make_safe (name != NULL ? name : "");
+  g_autofree char *text = wpl_text_ellipsize (safe, MAX_TITLE_CELLS);
+
+  g_object_set (label, "label", text, "visible", name != NULL, NULL);
+}
+
+static void
 fill (WplInspector *self, const WplEvent *event)
 {
   const WplDescription *shown = self->shown;
   guint n_items = wpl_report_get_n_items (shown->report);
   gboolean has_histogram = shown->spread != NULL && wpl_spread_get_tally (shown->spread)->count > 1;
   guint split = shown->spread != NULL ? shown->histogram_at : n_items;
-  g_autofree char *safe = wpl_text_make_safe (shown->title);
-  g_autofree char *title = wpl_text_ellipsize (safe, MAX_TITLE_CELLS);
 
-  g_object_set (self->title, "label", title, "tooltip-text", title, NULL);
+  show_name (self->title, shown->title);
+  show_name (self->signature, shown->signature);
   gtk_label_set_text (self->subtitle, shown->subtitle);
   wpl_fact_list_show (self->above, shown, 0, split);
   wpl_fact_list_show (self->below, shown, split, n_items);
@@ -238,6 +247,7 @@ wpl_inspector_class_init (WplInspectorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WplInspector, back);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, title);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, subtitle);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, signature);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, spinner);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, scroller);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, above);

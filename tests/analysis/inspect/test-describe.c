@@ -8,6 +8,7 @@ static const char *const text =
     "meta command './app --fast'\n"
     "range step 0 100us\n"
     "operator aten::mm 1us 9us detail='{\"Input Dims\": [[2, 3]], \"type\": \"float\"}'\n"
+    "python 'lib/train.py(7): main' 0 20us\n"
     "runtime cudaLaunchKernel 2us 5us corr=1\n"
     "kernel _Z4gemmPf 8us 18us corr=1 grid=528,1,1 block=128,2,1 regs=128 graph=3 node=4\n"
     "runtime skewedLaunch 30us 33us corr=2\n"
@@ -62,7 +63,8 @@ test_kernels (void)
   ASSERT_SAYS (describe (trace, "gemm"), "Duration: 10.0 µs", "Where: Stream 7", "Block: 128 × 2",
                "Theoretical: 25.0%", "Limited by: registers", "Warps per SM: 16 of 64", "Waves: 2",
                "cudaLaunchKernel -> 3.00 µs", "Queue delay: 3.00 µs", "aten::mm -> ", "step -> ",
-               "only launch", "Full name: gemm(float*)", "Graph node: 4");
+               "only launch", "Python stack\ntrain.py(7): main -> ", "Full name: gemm(float*)",
+               "Graph node: 4");
   ASSERT_SAYS (describe (trace, "skewed"), "Theoretical: 100%", "only 4 of the GPU’s 132 SMs",
                "start 2.00 µs before its call");
   ASSERT_SAYS (describe (trace, "bare"), "does not hold launch shapes", "not in this trace");
@@ -91,11 +93,11 @@ test_scopes (void)
   WplFilter range = {.start_ns = 13000, .end_ns = 33000};
 
   ASSERT_SAYS (wpl_describe_scope (trace, &(WplFilter) WPL_FILTER_ALL, NULL), "Length: 200 µs",
-               "GPU busy: 42.3%", "Kernels: 3 · 12.0 µs", "gemm: 10.0 µs", "Command: ./app --fast",
-               "Architecture: Hopper (9.0)");
+               "GPU busy: 42.3%", "Kernels: 3, taking 12.0 µs", "gemm: 10.0 µs",
+               "Command: ./app --fast", "Architecture: Hopper (9.0)");
   /* gemm counts as busy time, but starts before the range. */
   ASSERT_SAYS (wpl_describe_scope (trace, &range, NULL), "Length: 20.0 µs", "GPU busy: 30.0%",
-               "Kernels: 1 · 1.00 µs");
+               "Kernels: 1, taking 1.00 µs");
 }
 
 static void

@@ -1,0 +1,79 @@
+"""The inspector, driven with the pointer and the keyboard."""
+
+import harness
+import panel_case
+from panel_case import INSPECTOR, MARKUP
+
+
+class Inspector(panel_case.Case):
+    def expect_fact(self, title, value):
+        def facts():
+            return [row.texts() for row in self.gui.find_all(type="GtkListBoxRow", within=INSPECTOR)]
+
+        self.gui.wait(lambda: [title, value] in facts(), f"{title}: {value}")
+
+    def test_describes_the_run_and_a_range(self):
+        gui = self.open()
+        self.expect_fact("Architecture", "Hopper (9.0)")
+        self.expect_fact("Kernels", "22, taking 283 µs")
+        count = self.drag_range()
+        gui.find(text="Selected range", within=INSPECTOR)
+        gui.find(contains=f"{count}, taking", within=INSPECTOR)
+        gui.click(text="Whole Run")
+        gui.find(text="Whole run", within=INSPECTOR)
+
+    def test_follows_links_and_goes_back(self):
+        gui = self.open()
+        self.select_slowest_stencil()
+        self.expect_fact("Limited by", "registers")
+        self.expect_fact("Queue delay", "3.00 µs")
+        gui.click(text="cudaLaunchKernel", within=INSPECTOR)
+        self.expect_selected("cudaLaunchKernel", 1_300_000)
+        self.expect_fact("stencil", "90.0 µs")
+        gui.click(text="step", within=INSPECTOR)
+        self.expect_fact("Kernels", "20")
+        gui.click(tooltip="Previous Selection")
+        self.expect_selected("cudaLaunchKernel", 1_300_000)
+        gui.click(tooltip="Previous Selection")
+        self.expect_selected("stencil", 1_305_000)
+        gui.wait_gone(tooltip="Previous Selection")
+
+    def test_histogram_leads_to_launches(self):
+        gui = self.open()
+        self.select_slowest_stencil()
+        self.expect_fact("Outliers", "1")
+        histogram = gui.find(type="WplHistogramView")
+        gui.click(histogram, at=(20, 30))
+        self.expect_selected("stencil", 1_905_000)
+        gui.key("Right")
+        self.expect_selected("stencil", 1_305_000)
+        gui.key("Home")
+        self.expect_selected("stencil", 1_905_000)
+        gui.click(histogram, at=(histogram.width - 60, 30))
+        self.expect_selected("stencil", 1_305_000)
+
+    def test_values_are_copied(self):
+        gui = self.open()
+        self.select_slowest_stencil()
+        gui.click(text="Grid", within=INSPECTOR)
+        gui.key("Down", "ctrl+c")
+        self.expect_pasted("256")
+        gui.click(text="Duration", within=INSPECTOR)
+        self.expect_pasted("90.0 µs")
+        gui.click(text="cudaLaunchKernel", within=INSPECTOR, button=3)
+        self.expect_pasted("cudaLaunchKernel")
+        gui.click(tooltip="Copy All")
+        self.expect_pasted("Registers per thread")
+
+    def test_copies_and_names_that_look_like_markup(self):
+        gui = self.open()
+        self.page("Copies")
+        gui.click(contains="pageable", within={"type": "WplColumns"}, count=2)
+        self.expect_fact("Rate", "10.0 GB/s")
+        self.expect_fact("From", "Pageable memory")
+        self.page("Ranges")
+        self.cell(MARKUP, count=2)
+        self.expect_fact("Full name", MARKUP)
+
+
+harness.main()

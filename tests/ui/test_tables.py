@@ -1,0 +1,145 @@
+"""The tables and the list of problems, driven with the pointer and the keyboard."""
+
+import csv
+import subprocess
+
+import harness
+import panel_case
+
+SHEET = {"type": "WplSheet"}
+
+
+class Tables(panel_case.Case):
+    def filter(self, words):
+        self.gui.click(type="GtkSearchEntry", within=SHEET)
+        self.gui.type(words)
+
+    def export(self):
+        path = self.dir / "rows.csv"
+        self.gui.click(tooltip="Export as CSV")
+        self.gui.choose_file(path)
+        self.gui.find(contains="Exported")
+        with path.open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file))
+
+    def feed(self, line):
+        print(line, file=self.feeder.stdin, flush=True)
+        self.assertEqual(self.feeder.stdout.readline(), "committed\n")
+
+    def open_recording(self, *lines):
+        path = self.dir / "live.warp"
+        command = [harness.BUILD / "tests/ui/feed-trace", path]
+        self.feeder = self.enterContext(
+            subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+        )
+        for line in lines:
+            self.feed(line)
+        return self.open(path)
+
+    def test_sorts_filters_and_exports(self):
+        gui = self.open()
+        self.expect_column(0, ["stencil", "=zero", "axpy"])
+        self.cell("Name")
+        self.expect_column(0, ["=zero", "axpy", "stencil"])
+        self.cell("Mean")
+        self.expect_column(0, ["stencil", "=zero", "axpy"])
+        gui.click(tooltip="Sort By")
+        gui.click(text="Mean", within={"type": "GtkModelButton"})
+        self.expect_column(0, ["axpy", "=zero", "stencil"])
+
+        self.filter("E")
+        self.expect_column(0, ["=zero", "stencil"])
+        rows = [(row["name"], row["total_ns"]) for row in self.export()]
+        self.assertEqual(rows, [("'=zero", "2000"), ("stencil", "280177")])
+
+        self.filter("nothing")
+        gui.find(text="No Matches")
+        gui.key("Escape")
+        gui.find(text="3 rows")
+
+    def test_rows_highlight_and_lead_to_events(self):
+        gui = self.open()
+        self.cell("stencil")
+        gui.wait(lambda: gui.document("n-highlighted") == 1, "a highlight")
+        gui.key("Down", "Return")
+        self.expect_selected("=zero", 2_600_000)
+        gui.key("Escape")
+        gui.wait(lambda: gui.document("n-highlighted") == 0, "no highlight")
+        self.cell("axpy")
+        gui.key("ctrl+c")
+        self.expect_pasted("axpy\t")
+
+    def test_follows_the_selected_range(self):
+        gui = self.open()
+        count = self.drag_range()
+        self.expect_column(3, [str(count)])
+        gui.find(contains="that start in the selected", within=SHEET)
+        self.page("Copies")
+        gui.find(text="Nothing in This Range")
+        gui.click(text="Whole Run")
+        gui.find(contains="pageable", within=SHEET)
+
+    def test_events(self):
+        gui = self.open()
+        self.page("Events")
+        gui.find(text="46 rows")
+        self.cell("Duration")
+        self.expect_column(2, ["step", panel_case.MARKUP, "Memcpy HtoD", "stencil"])
+        self.cell("90.0 µs")
+        self.expect_selected("stencil", 1_305_000)
+        self.filter("sten")
+        gui.find(text="20 rows")
+        self.assertEqual(gui.find(type="WplColumns").get("selected"), 0)
+        rows = self.export()
+        self.assertEqual([row["duration_ns"] for row in rows[:2]], ["90000", "10019"])
+        self.assertEqual((len(rows), rows[0]["kind"], rows[0]["name"]), (20, "kernel", "stencil"))
+
+    def test_millions_of_events_state_the_cap(self):
+        gui = self.open_recording("fast 2000000 1000", "slow 1 7000000")
+        self.page("Events")
+        gui.find(contains="First 2,000,000 of 2,000,001 rows")
+        self.cell("Duration")
+        self.expect_column(2, ["slow", "fast"])
+        self.cell("slow")
+        gui.key("End")
+        gui.wait(lambda: gui.find(type="WplColumns").get("selected") == 1_999_999, "the last row")
+
+    def test_keeps_the_place_while_recording(self):
+        gui = self.open_recording(*[f"k{i:02} 1 {100_000 - i}" for i in range(40)])
+        self.cell("k01")
+        columns = gui.find(type="WplColumns")
+        gui.scroll(columns, steps=3)
+        gui.settle()
+        scrolled = columns.get("child.vadjustment.value")
+        self.assertGreater(scrolled, 0)
+        self.feed("k39 5 100000")
+        self.feed("new 1 5")
+        gui.find(text="41 rows")
+        gui.settle()
+        self.assertEqual(columns.get("selected"), 2)
+        self.assertEqual(columns.get("child.vadjustment.value"), scrolled)
+        self.assertEqual(gui.document("n-highlighted"), 1)
+
+    def test_problems(self):
+        gui = self.open()
+        self.page("Problems (2)")
+        texts = gui.texts(type="WplProblemsPage")
+        self.assertEqual(texts[0], "The <ring> was full.")
+        self.assertIn("count 1,234", texts[1])
+        gui.click(text="Show", within={"type": "WplProblemsPage"})
+        timeline = gui.find(type="WplTimeline")
+        gui.wait(lambda: 900_000 < timeline.get("view-start") <= 1_000_000, "the span in view")
+
+    def test_empty_pages_say_how_to_fill_them(self):
+        gui = self.open(self.make_trace("operator aten::mm 0 1us"))
+        gui.find(text="No Kernels")
+        self.page("Ranges")
+        self.expect_column(0, ["aten::mm"])
+        gui.click(type="GtkDropDown", within=SHEET)
+        gui.key("Up", "Return")
+        gui.find(contains="nvtxRangePush")
+        self.page("Problems")
+        gui.find(text="No Problems")
+
+
+harness.main()
