@@ -189,10 +189,10 @@ survey (Listing *listing)
 
   for (int n = 0; n < SURVEYED_ROWS && !(has_mark && base) && (kind = next_row (listing)) != LINE_END_OF_FILE;
        n += kind == LINE_ROW) {
-    const char *start = wpl_listing_table_get_text (table, WPL_LISTING_START);
-
     if (kind != LINE_ROW)
       continue;
+
+    const char *start = wpl_listing_table_get_text (table, WPL_LISTING_START);
     
     for (int i = 0; i < table->row.n_cells && !has_mark; i++) {
       char mark = i == table->positions[WPL_LISTING_NAME] ? '\0' : wpl_text_guess_decimal_mark (table->row.cells[i]);
