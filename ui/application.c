@@ -6,6 +6,7 @@
 
 #include "config.h"
 #include "ui/dialogs.h"
+#include "ui/display.h"
 #include "ui/help.h"
 #include "ui/job.h"
 #include "ui/window.h"
@@ -103,25 +104,6 @@ apply_style (WplApplication *self)
                                                                     : ADW_COLOR_SCHEME_DEFAULT);
 }
 
-/* libadwaita loads the style.css at the top; each folder below may have one too. */
-static void
-load_style_sheets (void)
-{
-  g_auto (GStrv) children = g_resources_enumerate_children (WPL_RESOURCES, 0, NULL);
-
-  for (char **child = children; *child != NULL; child++) {
-    g_autofree char *path = g_strconcat (WPL_RESOURCES "/", *child, "style.css", NULL);
-
-    if (g_resources_get_info (path, 0, NULL, NULL, NULL)) {
-      g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
-      gtk_css_provider_load_from_resource (provider, path);
-      gtk_style_context_add_provider_for_display (gdk_display_get_default (),
-                                                  GTK_STYLE_PROVIDER (provider),
-                                                  GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
-    }
-  }
-}
-
 static void
 set_accelerators (GtkApplication *application)
 {
@@ -149,7 +131,7 @@ wpl_application_startup (GApplication *application)
   g_action_map_add_action_entries (G_ACTION_MAP (application), actions, G_N_ELEMENTS (actions),
                                    application);
   set_accelerators (GTK_APPLICATION (application));
-  load_style_sheets ();
+  wpl_display_load_styles ();
   gtk_window_set_default_icon_name (WPL_APP_ID);
   g_unix_signal_add (SIGINT, on_terminated, application);
   g_unix_signal_add (SIGTERM, on_terminated, application);
@@ -262,7 +244,7 @@ wpl_application_local_command_line (GApplication *application, char ***arguments
     return TRUE;
 
   *status = EXIT_USAGE;
-  if (!gtk_init_check ()) {
+  if (!wpl_display_open ()) {
     g_printerr (
         _("warpline-gui: There is no display to open the window on. Connect with “ssh -X”, "
                   "or use “warpline summary FILE” in the terminal.\n"));

@@ -24,6 +24,7 @@ ui_sources = files(
   'application.c',
   'console.c',
   'dialogs.c',
+  'display.c',
   'dock.c',
   'document.c',
   'example.c',

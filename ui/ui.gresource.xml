@@ -10,6 +10,7 @@
     <file>start-page.ui</file>
     <file>tab.ui</file>
     <file>window.ui</file>
+    <file>style-opaque.css</file>
     <file>style.css</file>
   </gresource>
   <gresource prefix="/io/github/warpline/Warpline/icons/scalable/apps">

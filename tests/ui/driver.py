@@ -104,7 +104,7 @@ class Gui:
         inherited = {
             key: value
             for key, value in os.environ.items()
-            if not key.startswith(("XDG_", "GTK_", "GDK_", "WAYLAND_", "LC_", "LANG"))
+            if not key.startswith(("XDG_", "GTK_", "GDK_", "GSK_", "WAYLAND_", "LC_", "LANG"))
         }
         return inherited | {
             "HOME": str(self.home),

@@ -63,6 +63,12 @@ class Console(RecordingCase):
         gui.wait(lambda: distance_to_end() < 2, "the console to scroll")
 
 
+class Environment(RecordingCase):
+    def test_the_windows_own_variables_do_not_reach_the_program(self):
+        gui = self.record('echo "[$GSK_RENDERER$GDK_DEBUG$GDK_DISABLE] $GDK_SCALE"')
+        wait_for_line(gui, "[] 1")
+
+
 class Endings(RecordingCase):
     def test_a_failing_program_is_reported(self):
         gui = self.record("echo oops; exit 3")

@@ -1,0 +1,64 @@
+#include "ui/display.h"
+
+#include <gtk/gtk.h>
+
+/* GTK reads GSK_RENDERER once, when it makes its first renderer. */
+static void
+settle_renderer (void)
+{
+  GdkSurface *surface = gdk_surface_new_toplevel (gdk_display_get_default ());
+  g_autoptr (GskRenderer) renderer = gsk_renderer_new_for_surface (surface);
+
+  gsk_renderer_unrealize (renderer);
+  gdk_surface_destroy (surface);
+}
+
+/* The window draws without OpenGL unless GSK_RENDERER asks for it. That keeps it off the GPU that
+ * is being measured, and over ssh or VNC it avoids software OpenGL, which is slow to start and to
+ * draw. */
+gboolean
+wpl_display_open (void)
+{
+  if (g_getenv ("GSK_RENDERER") != NULL && !g_str_equal (g_getenv ("GSK_RENDERER"), "cairo"))
+    return gtk_init_check ();
+
+  gboolean is_recent = gtk_check_version (4, 16, 0) == NULL;
+  const char *const wanted[][2] = {
+      {"GSK_RENDERER", "cairo"},
+      {is_recent ? "GDK_DISABLE" : "GDK_DEBUG", is_recent ? "gl" : "gl-disable"},
+  };
+  gboolean was_unset[G_N_ELEMENTS (wanted)];
+
+  for (size_t i = 0; i < G_N_ELEMENTS (wanted); i++) {
+    was_unset[i] = g_getenv (wanted[i][0]) == NULL;
+    g_setenv (wanted[i][0], wanted[i][1], FALSE);
+  }
+
+  gboolean is_open = gtk_init_check ();
+  if (is_open)
+    settle_renderer ();
+  for (size_t i = 0; i < G_N_ELEMENTS (wanted); i++)
+    if (was_unset[i])
+      g_unsetenv (wanted[i][0]);
+  return is_open;
+}
+
+static void
+load_style (const char *path)
+{
+  g_autoptr (GtkCssProvider) provider = gtk_css_provider_new ();
+
+  gtk_css_provider_load_from_resource (provider, path);
+  gtk_style_context_add_provider_for_display (gdk_display_get_default (),
+                                              GTK_STYLE_PROVIDER (provider),
+                                              GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
+}
+
+void
+wpl_display_load_styles (void)
+{
+  load_style (WPL_RESOURCES "/timeline/style.css");
+  load_style (WPL_RESOURCES "/panels/style.css");
+  if (!gdk_display_is_composited (gdk_display_get_default ()))
+    load_style (WPL_RESOURCES "/style-opaque.css");
+}

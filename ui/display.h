@@ -1,0 +1,11 @@
+/* Opens and styles the display. */
+#pragma once
+
+#include <glib.h>
+
+/* Returns FALSE if there is none. The environment is as before when it returns, since recorded
+ * programs inherit it. */
+gboolean wpl_display_open (void);
+
+/* Adds to the style.css at the top of the resources, which libadwaita loads. */
+void wpl_display_load_styles (void);
