@@ -16,8 +16,8 @@
 /* The ranks of a job may all want the same default name at once. */
 #define MAX_NAME_ATTEMPTS 1024
 
-/* A trace that was interrupted is two files until it is next opened. */
-static const char *const trace_suffixes[] = {"", "-wal"};
+/* A trace that was interrupted has a journal until it is next opened. */
+static const char *const trace_suffixes[] = {"", "-wal", "-journal"};
 
 struct WplRecording {
   const WplSettings *settings;

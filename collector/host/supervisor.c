@@ -111,10 +111,8 @@ save_work (Supervisor *self)
 static void
 end_recording (Supervisor *self)
 {
-  if (self->recording) {
-    wpl_ingest_flush (wpl_recording_get_ingest (self->recording), FLUSH_TIMEOUT_MS);
+  if (self->recording)
     wpl_recording_finish (self->recording, &self->error);
-  }
   drop_recording (self);
 }
 

@@ -1,4 +1,4 @@
-session_deps = [base_dep]
+session_deps = [store_dep]
 session_lib = static_library('wpl-session',
   'channel.c',
   'check-contents.c',

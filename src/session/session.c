@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "session/session-file.h"
 #include "session/shell.h"
+#include "store/journal.h"
 
 #define MAX_FOLDER_CHARACTERS 48
 #define NS_PER_US 1000
@@ -305,14 +306,14 @@ wpl_session_trash_run (WplSession *session, guint number, GError **error)
   WplSessionFile *file = begin_change (session, &lock, error);
   guint index;
   const WplSessionRun *run = find_run (file, number, &index);
-  g_autofree char *journal = run ? g_strconcat (run->trace_path, "-wal", NULL) : NULL;
 
-  if (run && trash (run->trace_path, error)) {
-    trash (journal, NULL);
+  /* An interrupted trace must take its journal along. */
+  if (run)
+    wpl_journal_settle (run->trace_path);
+  if (run && trash (run->trace_path, error))
     g_array_remove_index (file->runs, index);
-  } else if (run) {
+  else if (run)
     g_clear_pointer (&file, wpl_session_file_free);
-  }
   return end_change (session, file, lock, error);
 }
 
