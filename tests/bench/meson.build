@@ -11,3 +11,7 @@ benchmark('import-pytorch-2gb', python,
           timeout: 1200)
 benchmark('inspect', executable('bench-inspect', 'bench-inspect.c',
                                 dependencies: [synthetic_dep, analysis_dep]), timeout: 600)
+if can_record
+  benchmark('summary-after-exit', python, env: test_env, depends: recording_programs,
+            args: [files('summary_after_exit.py'), warpline.full_path(), fake_program.full_path()])
+endif

@@ -11,11 +11,11 @@ endif
 subdir('driver')
 needs_library = executable('needs-library', 'needs-library.c',
                            link_with: shared_library('marker', 'marker-library.c'))
-recording_programs = [test_programs, collector, inject, fake_driver, needs_library]
+session_programs = [recording_programs, driver_stand_ins, needs_library]
 
-test('run', executable('test-run', 'test-run.c', dependencies: [session_dep, store_dep]),
-     env: test_env, protocol: 'tap', depends: recording_programs, suite: 'session', timeout: 120)
-foreach name : ['preflight', 'launch', 'doctor']
+test('run', executable('test-run', 'test-run.c', dependencies: session_dep),
+     env: test_env, protocol: 'tap', depends: session_programs, suite: 'session', timeout: 120)
+foreach name : ['preflight', 'launch', 'doctor', 'lost_data', 'random_kills']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
-       depends: recording_programs, suite: 'session', timeout: 300)
+       depends: session_programs, suite: 'session', timeout: 300)
 endforeach

@@ -8,6 +8,7 @@ import time
 from pathlib import Path
 
 import harness
+import recording
 
 PROGRAMS = harness.BUILD / "tests" / "session"
 FAKE_DRIVER = PROGRAMS / "driver"
@@ -34,6 +35,10 @@ def wait_for_exit(pid):
     wait_until(lambda: process_state(pid) == "Z", f"the exit of {pid}")
 
 
+def find_collector(job):
+    return recording.find_descendant(job.pid, "warpline-collector")
+
+
 class TestCase(harness.TestCase):
     def script(self, name, text, mode=0o755):
         path = self.dir / name
@@ -47,7 +52,8 @@ class TestCase(harness.TestCase):
     def start(self, *arguments, env=None, output="t.warp"):
         """Starts a recording as a job of its own, with pipes to the program."""
         job = subprocess.Popen(
-            [harness.WARPLINE, "record", "-o", output, *arguments],
+            # A test runner in the background, or under nohup, passes on ignored signals.
+            ["env", "--default-signal", harness.WARPLINE, "record", "-o", output, *arguments],
             cwd=self.dir,
             env=self.env | (env or {}),
             stdin=subprocess.PIPE,
@@ -55,8 +61,6 @@ class TestCase(harness.TestCase):
             stderr=subprocess.PIPE,
             text=True,
             start_new_session=True,
-            # A test runner in the background passes on an ignored SIGINT.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # noqa: PLW1509
         )
         self.addCleanup(self.end_job, job)
         return job
@@ -71,6 +75,9 @@ class TestCase(harness.TestCase):
 
     def summary(self, name="t.warp"):
         return self.warpline_json("summary", name)
+
+    def count_kernels(self, name="t.warp"):
+        return self.summary(name)["kernel_count"]
 
     def problems(self, name="t.warp"):
         return {problem["kind"]: problem["message"] for problem in self.summary(name)["problems"]}

@@ -1,4 +1,4 @@
-fake_driver = []
+driver_stand_ins = []
 foreach name : ['cuda', 'nvidia-ml']
-  fake_driver += shared_library(name, 'fake-driver.c', soversion: 1)
+  driver_stand_ins += shared_library(name, 'fake-driver.c', soversion: 1)
 endforeach
