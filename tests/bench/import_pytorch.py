@@ -172,12 +172,18 @@ def main():
         source, output = options.keep or Path(folder) / "trace.json", Path(folder) / "trace.warp"
         generator = Generator()
         generator.write(source, options.megabytes * 10**6)
-        ours = measure([options.warpline, "import", "-f", source, "-o", output], 3 if with_peer else 1)
-        summary = json.loads(subprocess.check_output([options.warpline, "summary", "--json", output]))
+        ours = measure(
+            [options.warpline, "import", "-f", source, "-o", output], 3 if with_peer else 1
+        )
+        summary = json.loads(
+            subprocess.check_output([options.warpline, "summary", "--json", output])
+        )
         if summary["kernel_count"] != generator.n_kernels or summary["problems"]:
             sys.exit("The import is wrong")
 
-        print(f"PyTorch trace of {source.stat().st_size / 1e6:.0f} MB, {generator.n_kernels} kernels")
+        print(
+            f"PyTorch trace of {source.stat().st_size / 1e6:.0f} MB, {generator.n_kernels} kernels"
+        )
         show("warpline import", ours)
         print(f"Memory target: under {TARGET_MEGABYTES} MB")
         if with_peer:

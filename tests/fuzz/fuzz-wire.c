@@ -8,7 +8,7 @@
 static void
 feed (WplClient *client, const uint8_t *data, size_t size)
 {
-  g_autofree WplRingRecord *record = g_new (WplRingRecord, 1);
+  WplRingRecord *record = g_new (WplRingRecord, 1);
 
   while (size >= 2 && (size_t) data[1] * 8 <= size - 2) {
     record->kind = data[0];
@@ -23,6 +23,7 @@ feed (WplClient *client, const uint8_t *data, size_t size)
     size -= 2 + record->size;
     wpl_client_read (client, record);
   }
+  g_free (record);
 }
 
 static void
