@@ -35,6 +35,7 @@ ui_sources = files(
   'library.c',
   'machine.c',
   'markdown.c',
+  'menu-bar.c',
   'opening.c',
   'preferences.c',
   'recording.c',

@@ -14,6 +14,7 @@
 struct _WplWindow {
   AdwApplicationWindow parent_instance;
 
+  GtkWidget *menu_bar;
   AdwWindowTitle *title;
   GtkWidget *record_button;
   GtkWidget *stop_button;

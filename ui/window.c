@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "ui/dialogs.h"
+#include "ui/menu-bar.h"
 #include "ui/start-page.h"
 #include "ui/window-private.h"
 
@@ -327,6 +328,7 @@ wpl_window_class_init (WplWindowClass *klass)
   g_object_class_install_property (object_class, 1, document_prop);
 
   gtk_widget_class_set_template_from_resource (widget_class, WPL_RESOURCES "/window.ui");
+  gtk_widget_class_bind_template_child (widget_class, WplWindow, menu_bar);
   gtk_widget_class_bind_template_child (widget_class, WplWindow, title);
   gtk_widget_class_bind_template_child (widget_class, WplWindow, record_button);
   gtk_widget_class_bind_template_child (widget_class, WplWindow, stop_button);
@@ -348,6 +350,7 @@ static void
 wpl_window_init (WplWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  wpl_menu_bar_return_focus (self->menu_bar, GTK_WINDOW (self));
 
   /* Tables and the console need these keys. */
   adw_tab_view_remove_shortcuts (self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME |

@@ -300,7 +300,9 @@ class Gui:
 
     def menu(self, title, *items):
         self.click(text=title, within={"type": "GtkPopoverMenuBar"})
-        for item in items:
+        for submenu in items[:-1]:
+            self.hover(text=submenu, within={"type": "GtkModelButton"})
+        for item in items[-1:]:
             self.click(text=item, within={"type": "GtkModelButton"})
 
     def choose_file(self, path, replace=False):

@@ -217,6 +217,25 @@ class Layout(driver.TestCase):
         self.assertEqual(gui.find(type="WplSidebar").width, 500)
         self.assertEqual(len(gui.windows()), 1)
 
+    def test_menus_leave_the_keyboard_with_the_timeline(self):
+        gui = self.start(self.make_trace(TRACE))
+        timeline = gui.find(type="WplTimeline")
+        for use_menus in (
+            lambda: gui.hover(text="Run"),
+            lambda: gui.menu("View", "Style", "Light"),
+            lambda: gui.menu("File", "Open Recent", "Clear the List"),
+        ):
+            use_menus()
+            gui.settle()
+            gui.find(focused=True, within=timeline)
+        gui.key("F10")
+        gui.find(text="New Session…")
+        gui.key("Right")
+        gui.find(text="Inspector")
+        gui.key("n")
+        gui.wait_gone(type="WplInspector")
+        gui.find(focused=True, within=timeline)
+
     def test_controls_have_accessible_names(self):
         gui = self.start(self.make_trace(TRACE))
         gui.key("ctrl+n")

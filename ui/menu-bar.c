@@ -1,0 +1,87 @@
+#include "ui/menu-bar.h"
+
+typedef struct {
+  GtkWidget *bar;
+  GWeakRef previous_focus;
+  guint n_open;
+  guint idle_source;
+} Keeper;
+
+static gboolean
+return_focus (gpointer data)
+{
+  Keeper *keeper = data;
+  GtkRoot *root = gtk_widget_get_root (keeper->bar);
+  GtkWidget *focus = root != NULL ? gtk_root_get_focus (root) : NULL;
+  g_autoptr (GtkWidget) previous = g_weak_ref_get (&keeper->previous_focus);
+
+  keeper->idle_source = 0;
+  /* The chosen item may have moved the focus on purpose. */
+  if (root == NULL || keeper->n_open > 0 ||
+      (focus != NULL && gtk_widget_get_mapped (focus) &&
+       !gtk_widget_is_ancestor (focus, keeper->bar)))
+    return G_SOURCE_REMOVE;
+  gtk_root_set_focus (root, previous != NULL && gtk_widget_get_mapped (previous) ? previous : NULL);
+  return G_SOURCE_REMOVE;
+}
+
+static void
+queue_return (Keeper *keeper)
+{
+  /* Before the next frame, after which GTK would pick some other widget. */
+  if (keeper->idle_source == 0)
+    keeper->idle_source = g_idle_add_full (G_PRIORITY_HIGH_IDLE, return_focus, keeper, NULL);
+}
+
+static void
+on_focus_changed (GtkWidget *bar, GParamSpec *pspec, GtkWindow *window)
+{
+  Keeper *keeper = g_object_get_data (G_OBJECT (bar), "focus-keeper");
+  GtkWidget *focus = gtk_window_get_focus (window);
+
+  if (focus != NULL && gtk_widget_is_ancestor (focus, bar))
+    queue_return (keeper);
+  else if (focus != NULL)
+    g_weak_ref_set (&keeper->previous_focus, focus);
+}
+
+static void
+on_opened (Keeper *keeper)
+{
+  keeper->n_open++;
+}
+
+static void
+on_closed (Keeper *keeper)
+{
+  keeper->n_open--;
+  queue_return (keeper);
+}
+
+static void
+keeper_free (gpointer data)
+{
+  Keeper *keeper = data;
+
+  g_clear_handle_id (&keeper->idle_source, g_source_remove);
+  g_weak_ref_clear (&keeper->previous_focus);
+  g_free (keeper);
+}
+
+void
+wpl_menu_bar_return_focus (GtkWidget *bar, GtkWindow *window)
+{
+  Keeper *keeper = g_new0 (Keeper, 1);
+
+  keeper->bar = bar;
+  g_object_set_data_full (G_OBJECT (bar), "focus-keeper", keeper, keeper_free);
+  g_signal_connect_object (window, "notify::focus-widget", G_CALLBACK (on_focus_changed), bar,
+                           G_CONNECT_SWAPPED);
+  for (GtkWidget *item = gtk_widget_get_first_child (bar); item != NULL;
+       item = gtk_widget_get_next_sibling (item)) {
+    GtkWidget *menu = gtk_widget_get_last_child (item);
+
+    g_signal_connect_swapped (menu, "map", G_CALLBACK (on_opened), keeper);
+    g_signal_connect_swapped (menu, "unmap", G_CALLBACK (on_closed), keeper);
+  }
+}

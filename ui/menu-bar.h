@@ -1,0 +1,9 @@
+/* GTK's menu bar takes the keyboard focus when the pointer crosses it, and keeps it after a menu
+ * has closed, so that the timeline's keys would stop working. This gives the focus back.
+ */
+#pragma once
+
+#include <gtk/gtk.h>
+
+/* The bar must have its menus. */
+void wpl_menu_bar_return_focus (GtkWidget *bar, GtkWindow *window);
