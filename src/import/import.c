@@ -63,10 +63,17 @@ resolve (const char *path, const struct stat *opened)
   return NULL;
 }
 
+/* Opening /dev/stdin anew fails for a socket, and would wait for a named pipe's next writer. */
+static gboolean
+is_standard_input (const char *path)
+{
+  return strcmp (path, "-") == 0 || strcmp (path, "/dev/stdin") == 0;
+}
+
 static gboolean
 input_open (Input *input, const char *path, GError **error)
 {
-  gboolean is_stdin = strcmp (path, "-") == 0;
+  gboolean is_stdin = is_standard_input (path);
   struct stat status;
 
   input->name = is_stdin ? _("the standard input") : path;
@@ -171,7 +178,7 @@ wpl_import_open (const char *path, WplProgressFunc progress, gpointer user_data,
   if (!input_open (&input, path, error))
     return NULL;
   if (input_is_trace (&input))
-    return wpl_trace_open (strcmp (path, "-") == 0 ? input.path : path, error);
+    return wpl_trace_open (is_standard_input (path) ? input.path : path, error);
   return open_foreign (&input, &conversion, error);
 }
 
@@ -193,7 +200,7 @@ check_output (const char *const *paths, const char *output, WplImportFlags flags
   if (stat (output, &target) != 0)
     return TRUE;
   for (; *paths; paths++) {
-    if (stat (strcmp (*paths, "-") == 0 ? "/dev/stdin" : *paths, &source) == 0 &&
+    if (stat (is_standard_input (*paths) ? "/dev/stdin" : *paths, &source) == 0 &&
         source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
       g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
                    _("%s is one of the files to import. Choose another name for the output."),
@@ -281,6 +288,7 @@ wpl_import_convert (const char *const *paths, const char *output, WplImportFlags
   g_autofree char *folder = g_path_get_dirname (output);
   g_autoptr (WplScratch) scratch = NULL;
   const char *converted;
+  WplTrace *trace;
 
   g_return_val_if_fail (paths && paths[0], FALSE);
 
@@ -291,7 +299,12 @@ wpl_import_convert (const char *const *paths, const char *output, WplImportFlags
     return FALSE;
   converted =
       paths[1] ? merge_files (paths, &conversion, error) : convert_file (paths, &conversion, error);
-  return converted && publish (converted, output, flags, error);
+  /* A trace that was merely unpacked has not been checked yet. */
+  trace = converted ? wpl_trace_open (converted, error) : NULL;
+  if (!trace)
+    return FALSE;
+  wpl_trace_unref (trace);
+  return publish (converted, output, flags, error);
 }
 
 gboolean

@@ -9,7 +9,7 @@
 #include "store/writer.h"
 
 /* `path` may be a pipe, and "-" is the standard input. For a foreign file, wpl_trace_get_path()
- * gives the converted copy, so show `path` to people. */
+ * names the converted copy, which may be gone already: to keep one, use wpl_import_convert(). */
 WplTrace *wpl_import_open (const char *path, WplProgressFunc progress, gpointer user_data,
                            GCancellable *cancellable, GError **error);
 

@@ -14,6 +14,7 @@ import_sources = files(
   'nvprof/measured.c',
   'nvprof/nvprof.c',
   'nvprof/session.c',
+  'nvprof/target.c',
   'scratch.c',
   'sniff.c',
   'source.c',

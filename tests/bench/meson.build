@@ -15,3 +15,8 @@ if can_record
   benchmark('summary-after-exit', python, env: test_env, depends: recording_programs,
             args: [files('summary_after_exit.py'), warpline.full_path(), fake_program.full_path()])
 endif
+benchmark('import-nvprof', python, args: [files('import_nvprof.py'), warpline], env: test_env,
+          timeout: 600)
+benchmark('import-nvprof-50m', python,
+          args: [files('import_nvprof.py'), warpline, '--events', '50000000'], env: test_env,
+          timeout: 1800)

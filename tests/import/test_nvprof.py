@@ -263,6 +263,7 @@ class Sessions(importing.TestCase):
             dump, {"name": "_Z4axpyPf", "process": 1}, {"name": "other", "process": 2}
         )
         self.assertEqual([process["pid"] for process in dump["processes"]], [41, 42])
+        self.assertEqual(dump["processes"][0]["command"], "/bin/app a&b")
         launch = {"kernel": "_Z4axpyPf", "process": 1, "achieved_occupancy (ratio)": 0.5}
         self.assertEqual((dump["launches"], dump["problems"]), ([launch], {}))
 

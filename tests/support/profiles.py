@@ -137,7 +137,7 @@ def session(timelines, analyses=(), split_bytes=3000):
         return '<pdm scope="a>b">' + "".join(f"<split>{s}</split>\n" for s in splits) + "</pdm>\n"
 
     return (
-        '<?xml version="1.0"?>\n<session version="2" name="run.nvvp">\n<executable file="app"/>\n'
+        '<?xml version="1.0"?>\n<session version="2" name="run.nvvp">\n<executable file="/bin/app" args="a&#38;b"/>\n'
         f"<timelinepdm>\n{''.join(map(pdm, timelines))}</timelinepdm>\n"
         f"<analysispdm>\n{''.join(map(pdm, analyses))}</analysispdm>\n</session>\n"
     )

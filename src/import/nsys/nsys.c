@@ -13,10 +13,10 @@ static const struct {
   const char *table;
   const char *label;
 } library_tables[] = {
-  { "CUBLAS_EVENTS", "cuBLAS" },         { "CUDNN_EVENTS", "cuDNN" },
-  { "MPI_P2P_EVENTS", "MPI" },           { "MPI_COLLECTIVES_EVENTS", "MPI" },
-  { "MPI_START_WAIT_EVENTS", "MPI" },    { "MPI_OTHER_EVENTS", "MPI" },
-  { "OSRT_API", "OS runtime" },
+    {"CUBLAS_EVENTS", "cuBLAS"},      {"CUDNN_EVENTS", "cuDNN"},
+    {"MPI_P2P_EVENTS", "MPI"},        {"MPI_COLLECTIVES_EVENTS", "MPI"},
+    {"MPI_START_WAIT_EVENTS", "MPI"}, {"MPI_OTHER_EVENTS", "MPI"},
+    {"OSRT_API", "OS runtime"},
 };
 
 gboolean
@@ -50,10 +50,11 @@ load_call_chains (WplActivity *activity)
 {
   WplIdMap *chains = wpl_id_map_new ();
   g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (Frame));
-  Frame row = { .symbol = -1, .module = -1 };
-  g_autoptr (WplRows) rows = WPL_ROWS (activity->db, "CUDA_CALLCHAINS", WPL_BIND ("id", &row.chain),
-                                       WPL_BIND ("stackDepth", &row.depth), WPL_BIND ("symbol", &row.symbol),
-                                       WPL_BIND ("module", &row.module));
+  Frame row = {.symbol = -1, .module = -1};
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (activity->db, "CUDA_CALLCHAINS", WPL_BIND ("id", &row.chain),
+                WPL_BIND ("stackDepth", &row.depth), WPL_BIND ("symbol", &row.symbol),
+                WPL_BIND ("module", &row.module));
 
   while (wpl_rows_next (rows)) {
     if (row.depth < MAX_STACK_DEPTH)
@@ -62,9 +63,9 @@ load_call_chains (WplActivity *activity)
   g_array_sort (frames, compare_outermost_first);
   for (guint i = 0; i < frames->len; i++) {
     const Frame *stored = &g_array_index (frames, Frame, i);
-    WplStackFrame frame = { .caller = wpl_id_map_get (chains, stored->chain),
-                            .function = wpl_activity_get_string (activity, stored->symbol),
-                            .module = wpl_activity_get_string (activity, stored->module) };
+    WplStackFrame frame = {.caller = wpl_id_map_get (chains, stored->chain),
+                           .function = wpl_activity_get_string (activity, stored->symbol),
+                           .module = wpl_activity_get_string (activity, stored->module)};
 
     wpl_id_map_set (chains, stored->chain,
                     wpl_writer_intern_stack_frame (activity->importer->writer, &frame));
@@ -89,7 +90,8 @@ load_call_stacks (WplActivity *activity)
     WplId frame = wpl_id_map_get (chains, chain);
 
     if (frame && correlation)
-      wpl_id_map_set (stacks, wpl_id_pair (wpl_activity_get_process (activity, global_tid), correlation),
+      wpl_id_map_set (stacks,
+                      wpl_id_pair (wpl_activity_get_process (activity, global_tid), correlation),
                       frame);
   }
   return stacks;
@@ -99,19 +101,19 @@ static void
 read_calls (WplActivity *activity)
 {
   g_autoptr (WplIdMap) stacks = load_call_stacks (activity);
-  WplEvent event = { 0 };
+  WplEvent event = {0};
   int64_t global_tid = 0;
   int64_t name = -1;
   uint32_t correlation = 0;
   uint32_t class = CLASS_RUNTIME;
   g_autoptr (WplRows) rows = WPL_ROWS (
       activity->db, WPL_ACTIVITY ("RUNTIME"), WPL_BIND ("start", &event.start_ns),
-      WPL_BIND ("end", &event.end_ns), WPL_BIND ("eventClass", &class), WPL_BIND ("globalTid", &global_tid),
-      WPL_BIND ("correlationId", &correlation), WPL_BIND ("nameId", &name),
-      WPL_BIND ("returnValue", &event.fields[WPL_FIELD_RESULT]));
+      WPL_BIND ("end", &event.end_ns), WPL_BIND ("eventClass", &class),
+      WPL_BIND ("globalTid", &global_tid), WPL_BIND ("correlationId", &correlation),
+      WPL_BIND ("nameId", &name), WPL_BIND ("returnValue", &event.fields[WPL_FIELD_RESULT]));
 
   while (wpl_rows_next (rows)) {
-    WplSite site = { .kind = class == CLASS_DRIVER ? WPL_KIND_DRIVER_CALL : WPL_KIND_RUNTIME_CALL };
+    WplSite site = {.kind = class == CLASS_DRIVER ? WPL_KIND_DRIVER_CALL : WPL_KIND_RUNTIME_CALL};
     WplId process;
 
     if (class == CLASS_BACKTRACE || !wpl_activity_is_timed (activity, &event))
@@ -129,9 +131,9 @@ static void
 read_thread_intervals (WplActivity *activity, const char *table, const char *label)
 {
   WplBuilder *builder = activity->builder;
-  WplSite site = { .kind = label ? WPL_KIND_GENERIC : WPL_KIND_OVERHEAD };
+  WplSite site = {.kind = label ? WPL_KIND_GENERIC : WPL_KIND_OVERHEAD};
   gboolean has_processes = g_hash_table_size (activity->context_devices) > 0;
-  WplEvent event = { 0 };
+  WplEvent event = {0};
   int64_t global_tid = 0;
   int64_t name = -1;
   g_autoptr (WplRows) rows = WPL_ROWS (
@@ -140,16 +142,18 @@ read_thread_intervals (WplActivity *activity, const char *table, const char *lab
       WPL_BIND ("size", &event.fields[WPL_FIELD_BYTES]));
 
   while (wpl_rows_next (rows)) {
-    WplId process = has_processes ? wpl_builder_find_process (builder, WPL_GLOBAL_PROCESS (global_tid))
-                                  : wpl_activity_get_process (activity, global_tid);
+    WplId process = has_processes
+                        ? wpl_builder_find_process (builder, WPL_GLOBAL_PROCESS (global_tid))
+                        : wpl_activity_get_process (activity, global_tid);
 
     if (!process || event.end_ns == 0)
       continue;
     if (!site.category)
       site.category = wpl_builder_intern (builder, label);
     site.name = wpl_activity_get_string (activity, name);
-    event.track = wpl_builder_get_thread_track (builder, label ? WPL_TRACK_GENERIC : WPL_TRACK_OVERHEAD,
-                                                process, WPL_GLOBAL_THREAD (global_tid), site.category);
+    event.track =
+        wpl_builder_get_thread_track (builder, label ? WPL_TRACK_GENERIC : WPL_TRACK_OVERHEAD,
+                                      process, WPL_GLOBAL_THREAD (global_tid), site.category);
     wpl_builder_add (builder, &event, &site);
   }
 }
@@ -157,14 +161,14 @@ read_thread_intervals (WplActivity *activity, const char *table, const char *lab
 static void
 read_page_faults (WplActivity *activity, const char *table, gboolean on_gpu)
 {
-  WplSite site = { .kind = WPL_KIND_PAGE_FAULT, .flags = on_gpu ? WPL_SITE_ON_GPU : 0 };
-  WplEvent event = { .fields[WPL_FIELD_COUNT] = 1 };
+  WplSite site = {.kind = WPL_KIND_PAGE_FAULT, .flags = on_gpu ? WPL_SITE_ON_GPU : 0};
+  WplEvent event = {.fields[WPL_FIELD_COUNT] = 1};
   int64_t global_pid = 0;
   uint32_t ordinal = 0;
   g_autoptr (WplRows) rows = WPL_ROWS (
-      activity->db, table, WPL_BIND ("start", &event.start_ns), WPL_BIND ("end|start", &event.end_ns),
-      WPL_BIND ("globalPid", &global_pid), WPL_BIND ("deviceId", &ordinal),
-      WPL_BIND ("address", &event.fields[WPL_FIELD_ADDRESS]),
+      activity->db, table, WPL_BIND ("start", &event.start_ns),
+      WPL_BIND ("end|start", &event.end_ns), WPL_BIND ("globalPid", &global_pid),
+      WPL_BIND ("deviceId", &ordinal), WPL_BIND ("address", &event.fields[WPL_FIELD_ADDRESS]),
       WPL_BIND ("numberOfPageFaults", &event.fields[WPL_FIELD_COUNT]));
 
   while (wpl_rows_next (rows)) {
@@ -180,7 +184,7 @@ read_page_faults (WplActivity *activity, const char *table, gboolean on_gpu)
 gboolean
 wpl_read_nsys (WplDatabase *db, WplBuilder *builder, GError **error)
 {
-  g_auto (WplActivity) activity = { NULL };
+  g_auto (WplActivity) activity = {NULL};
 
   wpl_activity_init (&activity, db, builder, 0);
   wpl_nsys_read_target (&activity);

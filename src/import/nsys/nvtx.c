@@ -65,9 +65,9 @@ take_name (Nvtx *nvtx)
 static WplSite
 describe (Nvtx *nvtx, WplId process)
 {
-  WplSite site = { .kind = nvtx->type == NVTX_MARK ? WPL_KIND_MARK : WPL_KIND_RANGE,
-                   .name = get_name (nvtx),
-                   .flags = nvtx->type == NVTX_START_END ? WPL_SITE_ASYNC : 0 };
+  WplSite site = {.kind = nvtx->type == NVTX_MARK ? WPL_KIND_MARK : WPL_KIND_RANGE,
+                  .name = get_name (nvtx),
+                  .flags = nvtx->type == NVTX_START_END ? WPL_SITE_ASYNC : 0};
 
   if (nvtx->color != NO_VALUE) {
     site.flags |= WPL_SITE_HAS_COLOR;
@@ -89,7 +89,7 @@ take_event (Nvtx *nvtx)
   WplId domain = wpl_id_map_get (nvtx->domains, wpl_id_pair (process, nvtx->domain));
   const char *json = nvtx->json ? nvtx->json : wpl_activity_get_text (activity, nvtx->json_id);
   WplSite site = describe (nvtx, process);
-  WplEvent event = { nvtx->start_ns, site.kind == WPL_KIND_MARK ? nvtx->start_ns : nvtx->end_ns };
+  WplEvent event = {nvtx->start_ns, site.kind == WPL_KIND_MARK ? nvtx->start_ns : nvtx->end_ns};
 
   if (nvtx->domain && !domain)
     domain = wpl_builder_intern_printf (builder, "Domain %u", nvtx->domain);
@@ -107,9 +107,9 @@ take_event (Nvtx *nvtx)
     wpl_builder_add (builder, &event, &site);
 }
 
-#define BIND_NAME(nvtx)                                                                    \
-  WPL_BIND ("eventType", &(nvtx).type), WPL_BIND ("globalTid", &(nvtx).global_tid),       \
-      WPL_BIND ("text", &(nvtx).text), WPL_BIND ("textId", &(nvtx).text_id),               \
+#define BIND_NAME(nvtx)                                                             \
+  WPL_BIND ("eventType", &(nvtx).type), WPL_BIND ("globalTid", &(nvtx).global_tid), \
+      WPL_BIND ("text", &(nvtx).text), WPL_BIND ("textId", &(nvtx).text_id),        \
       WPL_BIND ("domainId", &(nvtx).domain), WPL_BIND ("category", &(nvtx).category)
 
 /* Names may come after their first use, so the table is read twice. */
@@ -118,17 +118,17 @@ wpl_nsys_read_nvtx (WplActivity *activity)
 {
   g_autoptr (WplIdMap) domains = wpl_id_map_new ();
   g_autoptr (WplIdMap) categories = wpl_id_map_new ();
-  Nvtx nvtx = { activity,           domains,       categories,
-                .end_ns = NO_VALUE, .text_id = -1, .json_id = -1,
-                .color = NO_VALUE,  .payloads = { NAN, NAN, NAN, NAN, NAN, NAN } };
+  Nvtx nvtx = {
+      activity,      domains,       categories,        .end_ns = NO_VALUE,
+      .text_id = -1, .json_id = -1, .color = NO_VALUE, .payloads = {NAN, NAN, NAN, NAN, NAN, NAN}};
   g_autoptr (WplRows) names = WPL_ROWS (activity->db, "NVTX_EVENTS", BIND_NAME (nvtx));
   g_autoptr (WplRows) events = WPL_ROWS (
       activity->db, "NVTX_EVENTS", BIND_NAME (nvtx), WPL_BIND ("start", &nvtx.start_ns),
-      WPL_BIND ("end", &nvtx.end_ns), WPL_BIND ("color", &nvtx.color), WPL_BIND ("jsonText", &nvtx.json),
-      WPL_BIND ("jsonTextId", &nvtx.json_id), WPL_BIND ("uint64Value", &nvtx.payloads[0]),
-      WPL_BIND ("int64Value", &nvtx.payloads[1]), WPL_BIND ("doubleValue", &nvtx.payloads[2]),
-      WPL_BIND ("uint32Value", &nvtx.payloads[3]), WPL_BIND ("int32Value", &nvtx.payloads[4]),
-      WPL_BIND ("floatValue", &nvtx.payloads[5]));
+      WPL_BIND ("end", &nvtx.end_ns), WPL_BIND ("color", &nvtx.color),
+      WPL_BIND ("jsonText", &nvtx.json), WPL_BIND ("jsonTextId", &nvtx.json_id),
+      WPL_BIND ("uint64Value", &nvtx.payloads[0]), WPL_BIND ("int64Value", &nvtx.payloads[1]),
+      WPL_BIND ("doubleValue", &nvtx.payloads[2]), WPL_BIND ("uint32Value", &nvtx.payloads[3]),
+      WPL_BIND ("int32Value", &nvtx.payloads[4]), WPL_BIND ("floatValue", &nvtx.payloads[5]));
 
   while (wpl_rows_next (names)) {
     if (nvtx.type == NVTX_DOMAIN || nvtx.type == NVTX_CATEGORY || nvtx.type == NVTX_THREAD)

@@ -41,9 +41,9 @@ wpl_convert_nsys_report (const WplConversion *conversion, const char *report, GE
                      _("it is an Nsight Systems report, a closed format that only nsys can unpack, and nsys is not on PATH. Add it, or run “nsys export --type sqlite FILE” where it is installed and open the .sqlite file."));
     return NULL;
   }
-  child = g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE,
-                            &failure, nsys, "export", "--type", "sqlite", "--output", database,
-                            report, NULL);
+  child =
+      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_MERGE, &failure,
+                        nsys, "export", "--type", "sqlite", "--output", database, report, NULL);
   if (child &&
       !g_subprocess_communicate (child, NULL, conversion->cancellable, &output, NULL, &failure)) {
     g_subprocess_force_exit (child);
@@ -58,6 +58,6 @@ wpl_convert_nsys_report (const WplConversion *conversion, const char *report, GE
   complaint = failure ? g_strdup (failure->message) : dup_complaint (output);
   wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, conversion->name,
                    _("it is an Nsight Systems report, and %s could not export it. Run “nsys export --type sqlite FILE” with an nsys at least as new as the report, and open the .sqlite file.\nnsys said: %s"),
-                   nsys, *complaint ? complaint : _("nothing"));
+                      nsys, *complaint ? complaint : _("nothing"));
   return NULL;
 }

@@ -29,8 +29,9 @@ static void
 read_session (WplActivity *activity)
 {
   WplWriter *writer = activity->importer->writer;
-  const char *table = wpl_database_has_table (activity->db, "META_DATA_EXPORT") ? "META_DATA_EXPORT"
-                                                                                : "EXPORT_META_DATA";
+  const char *table = wpl_database_has_table (activity->db, "META_DATA_EXPORT")
+                          ? "META_DATA_EXPORT"
+                          : "EXPORT_META_DATA";
   g_autofree char *version = dup_setting (activity, table, "EXPORT_PRODUCT_VERSION");
   g_autofree char *source = g_strjoin (" ", "Nsight Systems", version, NULL);
   g_autofree char *host = dup_setting (activity, "TARGET_INFO_SYSTEM_ENV", "Hostname");
@@ -59,7 +60,7 @@ static void
 read_gpus (WplActivity *activity, const char *table)
 {
   g_autoptr (GArray) devices = g_array_new (FALSE, FALSE, sizeof (WplDevice));
-  WplDevice gpu = { 0 };
+  WplDevice gpu = {0};
   const char *name = NULL;
   const char *uuid = NULL;
   uint32_t kb_per_s = 0;
@@ -67,7 +68,8 @@ read_gpus (WplActivity *activity, const char *table)
   uint32_t warps = 0;
   g_autoptr (WplRows) rows = WPL_ROWS (
       activity->db, table, WPL_BIND ("id|deviceId", &gpu.ordinal), WPL_BIND ("name", &name),
-      WPL_BIND ("uuid", &uuid), WPL_BIND ("computeMajor|computeCapabilityMajor", &gpu.compute_major),
+      WPL_BIND ("uuid", &uuid),
+      WPL_BIND ("computeMajor|computeCapabilityMajor", &gpu.compute_major),
       WPL_BIND ("computeMinor|computeCapabilityMinor", &gpu.compute_minor),
       WPL_BIND ("smCount|numMultiprocessors", &gpu.sm_count),
       WPL_BIND ("threadsPerWarp|numThreadsPerWarp", &gpu.warp_size),
@@ -80,7 +82,8 @@ read_gpus (WplActivity *activity, const char *table)
       WPL_BIND ("maxShmemPerBlock|maxSharedMemoryPerBlock", &gpu.shared_bytes_per_block),
       WPL_BIND ("asyncEngines|numMemcpyEngines", &gpu.copy_engines),
       WPL_BIND ("totalMemory|globalMemorySize", &gpu.memory_bytes),
-      WPL_BIND ("l2CacheSize", &gpu.l2_bytes), WPL_BIND ("memoryBandwidth", &gpu.memory_bytes_per_s),
+      WPL_BIND ("l2CacheSize", &gpu.l2_bytes),
+      WPL_BIND ("memoryBandwidth", &gpu.memory_bytes_per_s),
       WPL_BIND ("globalMemoryBandwidth", &kb_per_s), WPL_BIND ("clockRate", &gpu.clock_hz),
       WPL_BIND ("coreClockRate", &khz));
 
@@ -115,7 +118,7 @@ typedef struct {
   uint32_t pid;
 } Owner;
 
-#define BIND_OWNER(owner)                                                     \
+#define BIND_OWNER(owner)                                                    \
   WPL_BIND ("hwId", &(owner).hardware), WPL_BIND ("vmId", &(owner).machine), \
       WPL_BIND ("processId", &(owner).pid)
 
@@ -124,8 +127,8 @@ get_owner (WplActivity *activity, const Owner *owner)
 {
   uint64_t machine = (owner->hardware & 0xff) << 8 | (owner->machine & 0xff);
 
-  return wpl_activity_get_process (activity,
-                                   (int64_t) (machine << 48 | (uint64_t) (owner->pid & 0xffffff) << 24));
+  return wpl_activity_get_process (
+      activity, (int64_t) (machine << 48 | (uint64_t) (owner->pid & 0xffffff) << 24));
 }
 
 /* CUDA_VISIBLE_DEVICES renumbers the GPUs for each process. The table gives a bare pid. */
@@ -136,8 +139,9 @@ load_gpu_numbers (WplActivity *activity)
   uint32_t gpu = 0;
   uint32_t ordinal = 0;
   uint32_t pid = 0;
-  g_autoptr (WplRows) rows = WPL_ROWS (activity->db, "TARGET_INFO_CUDA_DEVICE", WPL_BIND ("gpuId", &gpu),
-                                       WPL_BIND ("cudaId", &ordinal), WPL_BIND ("pid", &pid));
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (activity->db, "TARGET_INFO_CUDA_DEVICE", WPL_BIND ("gpuId", &gpu),
+                WPL_BIND ("cudaId", &ordinal), WPL_BIND ("pid", &pid));
 
   while (wpl_rows_next (rows))
     wpl_id_map_set (numbers, wpl_id_pair (pid, ordinal),
@@ -149,7 +153,7 @@ static void
 read_contexts (WplActivity *activity, const char *table)
 {
   g_autoptr (WplIdMap) numbers = load_gpu_numbers (activity);
-  Owner owner = { 0 };
+  Owner owner = {0};
   uint32_t context = 0;
   uint32_t ordinal = 0;
   uint32_t null_stream = 0;
@@ -170,16 +174,17 @@ read_contexts (WplActivity *activity, const char *table)
 static void
 read_streams (WplActivity *activity)
 {
-  Owner owner = { 0 };
+  Owner owner = {0};
   uint32_t stream = 0;
   uint32_t flag = 0;
   int32_t priority = 0;
   const char *name = NULL;
-  g_autoptr (WplRows) streams =
-      WPL_ROWS (activity->db, "TARGET_INFO_CUDA_STREAM", BIND_OWNER (owner),
-                WPL_BIND ("streamId", &stream), WPL_BIND ("flag", &flag), WPL_BIND ("priority", &priority));
-  g_autoptr (WplRows) names = WPL_ROWS (activity->db, "TARGET_INFO_NVTX_CUDA_STREAM", BIND_OWNER (owner),
-                                        WPL_BIND ("streamId", &stream), WPL_BIND ("name", &name));
+  g_autoptr (WplRows) streams = WPL_ROWS (
+      activity->db, "TARGET_INFO_CUDA_STREAM", BIND_OWNER (owner), WPL_BIND ("streamId", &stream),
+      WPL_BIND ("flag", &flag), WPL_BIND ("priority", &priority));
+  g_autoptr (WplRows) names =
+      WPL_ROWS (activity->db, "TARGET_INFO_NVTX_CUDA_STREAM", BIND_OWNER (owner),
+                WPL_BIND ("streamId", &stream), WPL_BIND ("name", &name));
 
   while (wpl_rows_next (streams))
     wpl_activity_add_stream (activity, get_owner (activity, &owner), stream, flag, priority);
@@ -205,7 +210,8 @@ read_diagnostics (WplActivity *activity)
                   !(severity == DIAGNOSTIC_WARNING && strstr (text, "CUDA"))))
       continue;
     message = g_strdup_printf (_("Nsight Systems reported: %s"), text);
-    wpl_importer_add_problem (activity->importer, WPL_SEVERITY_NOTE, "profiler-warning", 1, message);
+    wpl_importer_add_problem (activity->importer, WPL_SEVERITY_NOTE, "profiler-warning", 1,
+                              message);
     n_kept++;
   }
 }
@@ -250,12 +256,13 @@ wpl_nsys_read_names (WplActivity *activity)
   int64_t name_id = -1;
   int32_t rank = -1;
   const char *name = NULL;
-  g_autoptr (WplRows) threads = WPL_ROWS (activity->db, "ThreadNames", WPL_BIND ("globalTid", &global_id),
-                                          WPL_BIND ("nameId", &name_id));
-  g_autoptr (WplRows) processes = WPL_ROWS (activity->db, "PROCESSES", WPL_BIND ("globalPid", &global_id),
-                                            WPL_BIND ("name", &name));
-  g_autoptr (WplRows) ranks = WPL_ROWS (activity->db, "MPI_RANKS", WPL_BIND ("globalTid", &global_id),
-                                        WPL_BIND ("rank", &rank));
+  g_autoptr (WplRows) threads =
+      WPL_ROWS (activity->db, "ThreadNames", WPL_BIND ("globalTid", &global_id),
+                WPL_BIND ("nameId", &name_id));
+  g_autoptr (WplRows) processes = WPL_ROWS (
+      activity->db, "PROCESSES", WPL_BIND ("globalPid", &global_id), WPL_BIND ("name", &name));
+  g_autoptr (WplRows) ranks = WPL_ROWS (
+      activity->db, "MPI_RANKS", WPL_BIND ("globalTid", &global_id), WPL_BIND ("rank", &rank));
 
   while (wpl_rows_next (threads)) {
     WplId process = find_process (activity, global_id);

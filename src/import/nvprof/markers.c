@@ -10,7 +10,6 @@ enum {
 };
 
 #define COLOR_ARGB (1 << 1)
-#define OBJECT_THREAD 2
 
 /* CUPTI's CUpti_MetricValueKind. */
 enum {
@@ -49,14 +48,15 @@ static GArray *
 load_attributes (WplActivity *activity)
 {
   GArray *all = g_array_new (FALSE, FALSE, sizeof (Attributes));
-  Attributes row = { 0 };
-  WplBlob payload = { NULL };
+  Attributes row = {0};
+  WplBlob payload = {NULL};
   uint32_t flags = 0;
   uint32_t kind = 0;
-  g_autoptr (WplRows) rows = WPL_ROWS (
-      activity->db, WPL_ACTIVITY ("MARKER_DATA"), WPL_BIND ("id", &row.id), WPL_BIND ("flags", &flags),
-      WPL_BIND ("color", &row.color), WPL_BIND ("category", &row.category),
-      WPL_BIND ("payloadKind", &kind), WPL_BIND ("payload", &payload));
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (activity->db, WPL_ACTIVITY ("MARKER_DATA"), WPL_BIND ("id", &row.id),
+                WPL_BIND ("flags", &flags), WPL_BIND ("color", &row.color),
+                WPL_BIND ("category", &row.category), WPL_BIND ("payloadKind", &kind),
+                WPL_BIND ("payload", &payload));
 
   while (wpl_rows_next (rows)) {
     uint64_t bits = wpl_blob_get_u64 (payload);
@@ -77,12 +77,12 @@ static void
 add_marker (WplActivity *activity, GArray *all, const Marker *start, const Marker *end)
 {
   WplBuilder *builder = activity->builder;
-  Attributes key = { .id = start->id };
+  Attributes key = {.id = start->id};
   const Attributes *attributes =
       all->len ? bsearch (&key, all->data, all->len, sizeof key, compare_ids) : NULL;
-  WplSite site = { .kind = start->flags & MARKER_START ? WPL_KIND_RANGE : WPL_KIND_MARK,
-                   .name = wpl_activity_get_string (activity, start->name) };
-  WplEvent event = { start->time_ns, end ? end->time_ns : start->time_ns };
+  WplSite site = {.kind = start->flags & MARKER_START ? WPL_KIND_RANGE : WPL_KIND_MARK,
+                  .name = wpl_activity_get_string (activity, start->name)};
+  WplEvent event = {start->time_ns, end ? end->time_ns : start->time_ns};
 
   if (!wpl_activity_is_timed (activity, &event))
     return;
@@ -96,9 +96,9 @@ add_marker (WplActivity *activity, GArray *all, const Marker *start, const Marke
     site.category = wpl_builder_intern_printf (builder, "%u", attributes->category);
   if (attributes)
     wpl_event_set_value (&event, attributes->payload);
-  event.track =
-      wpl_builder_get_thread_track (builder, WPL_TRACK_RANGES, activity->only_process, start->thread,
-                                    wpl_activity_get_string (activity, start->domain));
+  event.track = wpl_builder_get_thread_track (builder, WPL_TRACK_RANGES, activity->only_process,
+                                              start->thread,
+                                              wpl_activity_get_string (activity, start->domain));
   if (site.kind == WPL_KIND_RANGE && !end)
     wpl_builder_add_unfinished (builder, &event, &site);
   else
@@ -128,20 +128,20 @@ wpl_nvprof_read_markers (WplActivity *activity)
 {
   g_autoptr (GArray) attributes = load_attributes (activity);
   g_autoptr (GHashTable) waiting = g_hash_table_new_full (NULL, NULL, NULL, g_free);
-  Marker marker = { 0 };
-  WplBlob object = { NULL };
+  Marker marker = {0};
+  WplBlob object = {NULL};
   uint32_t object_kind = 0;
   int64_t n_lone_ends = 0;
   GHashTableIter iterator;
   gpointer left;
-  g_autoptr (WplRows) rows = WPL_ROWS (
-      activity->db, WPL_ACTIVITY ("MARKER"), WPL_BIND ("timestamp", &marker.time_ns),
-      WPL_BIND ("flags", &marker.flags), WPL_BIND ("id", &marker.id), WPL_BIND ("name", &marker.name),
-      WPL_BIND ("domain", &marker.domain), WPL_BIND ("objectKind", &object_kind),
-      WPL_BIND ("objectId", &object));
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (activity->db, WPL_ACTIVITY ("MARKER"), WPL_BIND ("timestamp", &marker.time_ns),
+                WPL_BIND ("flags", &marker.flags), WPL_BIND ("id", &marker.id),
+                WPL_BIND ("name", &marker.name), WPL_BIND ("domain", &marker.domain),
+                WPL_BIND ("objectKind", &object_kind), WPL_BIND ("objectId", &object));
 
   while (wpl_rows_next (rows)) {
-    marker.thread = object_kind == OBJECT_THREAD ? wpl_blob_get_u32 (object, 1) : 0;
+    marker.thread = object_kind == WPL_OBJECT_THREAD ? wpl_blob_get_u32 (object, 1) : 0;
     if (marker.flags & (MARKER_START | MARKER_END))
       pair_marker (activity, attributes, waiting, &marker);
     else if (marker.flags & MARKER_INSTANT)

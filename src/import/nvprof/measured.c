@@ -32,25 +32,25 @@ static const struct {
   const char *columns[MAX_COUNTS];
   const char *names[MAX_COUNTS];
 } count_tables[] = {
-  { WPL_ACTIVITY ("INSTRUCTION_EXECUTION"),
-    { "executed", "threadsExecuted", "notPredOffThreadsExecuted" },
-    { "executed", "threads_executed", "threads_not_predicated_off" } },
-  { WPL_ACTIVITY ("GLOBAL_ACCESS"),
-    { "executed", "threadsExecuted", "l2_transactions", "theoreticalL2Transactions" },
-    { "global_*_executed", "global_*_threads", "global_*_transactions",
-      "global_*_ideal_transactions" } },
-  { WPL_ACTIVITY ("SHARED_ACCESS"),
-    { "executed", "threadsExecuted", "sharedTransactions", "theoreticalSharedTransactions" },
-    { "shared_*_executed", "shared_*_threads", "shared_*_transactions",
-      "shared_*_ideal_transactions" } },
-  { WPL_ACTIVITY ("BRANCH"),
-    { "executed", "threadsExecuted", "diverged" },
-    { "branch_executed", "branch_threads", "branch_diverged" } },
+    {WPL_ACTIVITY ("INSTRUCTION_EXECUTION"),
+     {"executed", "threadsExecuted", "notPredOffThreadsExecuted"},
+     {"executed", "threads_executed", "threads_not_predicated_off"}},
+    {WPL_ACTIVITY ("GLOBAL_ACCESS"),
+     {"executed", "threadsExecuted", "l2_transactions", "theoreticalL2Transactions"},
+     {"global_*_executed", "global_*_threads", "global_*_transactions",
+      "global_*_ideal_transactions"}},
+    {WPL_ACTIVITY ("SHARED_ACCESS"),
+     {"executed", "threadsExecuted", "sharedTransactions", "theoreticalSharedTransactions"},
+     {"shared_*_executed", "shared_*_threads", "shared_*_transactions",
+      "shared_*_ideal_transactions"}},
+    {WPL_ACTIVITY ("BRANCH"),
+     {"executed", "threadsExecuted", "diverged"},
+     {"branch_executed", "branch_threads", "branch_diverged"}},
 };
 
 static const char *const value_tables[] = {
-  WPL_ACTIVITY ("METRIC"),         WPL_ACTIVITY ("METRIC_INSTANCE"), WPL_ACTIVITY ("EVENT"),
-  WPL_ACTIVITY ("EVENT_INSTANCE"), WPL_ACTIVITY ("PC_SAMPLING"),
+    WPL_ACTIVITY ("METRIC"),         WPL_ACTIVITY ("METRIC_INSTANCE"), WPL_ACTIVITY ("EVENT"),
+    WPL_ACTIVITY ("EVENT_INSTANCE"), WPL_ACTIVITY ("PC_SAMPLING"),
 };
 
 static void
@@ -75,7 +75,7 @@ get_launch (Reader *reader, uint32_t correlation)
 static void
 load_sampling (Reader *reader)
 {
-  WplMeasuredLaunch row = { 0 };
+  WplMeasuredLaunch row = {0};
   uint32_t correlation = 0;
   g_autoptr (WplRows) rows = WPL_ROWS (
       reader->activity->db, WPL_ACTIVITY ("PC_SAMPLING_RECORD_INFO"),
@@ -94,7 +94,7 @@ visit_kernel (WplActivity *activity, WplKernelRow *kernel, gpointer data)
   Reader *reader = data;
   const WplEvent *event = &kernel->event;
   const WplMeasuredLaunch *sampling;
-  WplMeasuredLaunch launch = { 0 };
+  WplMeasuredLaunch launch = {0};
 
   if (!reader->is_rerun)
     wpl_activity_add_kernel (activity, kernel, NULL);
@@ -119,9 +119,9 @@ static void
 decode_metric (WplNvprofValueKind kind, WplBlob blob, WplMetricValue *metric)
 {
   static const char *const units[] = {
-    [WPL_NVPROF_DOUBLE] = WPL_UNIT_RATIO, [WPL_NVPROF_UINT64] = WPL_UNIT_COUNT,
-    [WPL_NVPROF_PERCENT] = "%",           [WPL_NVPROF_THROUGHPUT] = "B/s",
-    [WPL_NVPROF_INT64] = WPL_UNIT_COUNT,  [WPL_NVPROF_LEVEL] = WPL_UNIT_LEVEL,
+      [WPL_NVPROF_DOUBLE] = WPL_UNIT_RATIO, [WPL_NVPROF_UINT64] = WPL_UNIT_COUNT,
+      [WPL_NVPROF_PERCENT] = "%",           [WPL_NVPROF_THROUGHPUT] = "B/s",
+      [WPL_NVPROF_INT64] = WPL_UNIT_COUNT,  [WPL_NVPROF_LEVEL] = WPL_UNIT_LEVEL,
   };
 
   metric->unit = units[kind];
@@ -138,8 +138,8 @@ decode_metric (WplNvprofValueKind kind, WplBlob blob, WplMetricValue *metric)
 static void
 read_metrics (Reader *reader, const char *table)
 {
-  WplMetricValue metric = { .instance = WPL_WHOLE_DEVICE };
-  WplBlob value = { NULL };
+  WplMetricValue metric = {.instance = WPL_WHOLE_DEVICE};
+  WplBlob value = {NULL};
   uint32_t id = 0;
   uint32_t correlation = 0;
   uint32_t flags = 0;
@@ -170,12 +170,12 @@ read_metrics (Reader *reader, const char *table)
 static void
 read_events (Reader *reader, const char *table)
 {
-  WplMetricValue metric = { .instance = WPL_WHOLE_DEVICE, .unit = WPL_UNIT_COUNT };
+  WplMetricValue metric = {.instance = WPL_WHOLE_DEVICE, .unit = WPL_UNIT_COUNT};
   uint32_t id = 0;
   uint32_t correlation = 0;
-  g_autoptr (WplRows) rows =
-      WPL_ROWS (reader->activity->db, table, WPL_BIND ("id", &id), WPL_BIND ("value", &metric.value),
-                WPL_BIND ("instance", &metric.instance), WPL_BIND ("correlationId", &correlation));
+  g_autoptr (WplRows) rows = WPL_ROWS (
+      reader->activity->db, table, WPL_BIND ("id", &id), WPL_BIND ("value", &metric.value),
+      WPL_BIND ("instance", &metric.instance), WPL_BIND ("correlationId", &correlation));
 
   while (wpl_rows_next (rows)) {
     g_autofree char *numbered = NULL;
@@ -194,14 +194,14 @@ read_code (Reader *reader)
 {
   WplActivity *activity = reader->activity;
   g_autoptr (WplIdMap) modules = wpl_id_map_new ();
-  WplCodeFunction function = { 0 };
-  WplBlob cubin = { NULL };
+  WplCodeFunction function = {0};
+  WplBlob cubin = {NULL};
   uint32_t id = 0;
   uint32_t module = 0;
   uint32_t line = 0;
   int64_t name = 0;
-  g_autoptr (WplRows) cubins = WPL_ROWS (activity->db, WPL_ACTIVITY ("MODULE"), WPL_BIND ("id", &id),
-                                         WPL_BIND ("cubin", &cubin));
+  g_autoptr (WplRows) cubins = WPL_ROWS (activity->db, WPL_ACTIVITY ("MODULE"),
+                                         WPL_BIND ("id", &id), WPL_BIND ("cubin", &cubin));
   g_autoptr (WplRows) functions = WPL_ROWS (
       activity->db, WPL_ACTIVITY ("FUNCTION"), WPL_BIND ("id", &id), WPL_BIND ("moduleId", &module),
       WPL_BIND ("functionIndex", &function.symbol_index), WPL_BIND ("name", &name));
@@ -238,7 +238,7 @@ typedef struct {
   WplId function;
 } Instruction;
 
-#define BIND_INSTRUCTION(row)                                                               \
+#define BIND_INSTRUCTION(row)                                                                  \
   WPL_BIND ("correlationId", &(row).correlation), WPL_BIND ("functionId", &(row).function_id), \
       WPL_BIND ("sourceLocatorId", &(row).locator), WPL_BIND ("pcOffset", &(row).pc_offset)
 
@@ -252,9 +252,9 @@ next_instruction (Reader *reader, WplRows *rows, Instruction *row)
     return FALSE;
   row->launch = get_launch (reader, row->correlation);
   row->function = wpl_id_map_get (reader->functions, row->function_id);
-  line = (WplCodeLine){ row->function, row->pc_offset,
-                        wpl_id_map_get (reader->locator_files, row->locator),
-                        wpl_id_map_get (reader->locator_lines, row->locator) };
+  line = (WplCodeLine){row->function, row->pc_offset,
+                       wpl_id_map_get (reader->locator_files, row->locator),
+                       wpl_id_map_get (reader->locator_lines, row->locator)};
   if (line.function && line.file)
     wpl_measurement_writer_add_line (reader->writer, &line);
   return TRUE;
@@ -263,9 +263,9 @@ next_instruction (Reader *reader, WplRows *rows, Instruction *row)
 static void
 read_lines (Reader *reader)
 {
-  Instruction row = { 0 };
-  g_autoptr (WplRows) rows =
-      WPL_ROWS (reader->activity->db, WPL_ACTIVITY ("INSTRUCTION_CORRELATION"), BIND_INSTRUCTION (row));
+  Instruction row = {0};
+  g_autoptr (WplRows) rows = WPL_ROWS (
+      reader->activity->db, WPL_ACTIVITY ("INSTRUCTION_CORRELATION"), BIND_INSTRUCTION (row));
 
   while (next_instruction (reader, rows, &row))
     continue;
@@ -275,11 +275,15 @@ static void
 read_samples (Reader *reader)
 {
   static const char *const reasons[] = {
-    "invalid", "none", "instruction_fetch", "execution_dependency", "memory_dependency", "texture",
-    "synchronization", "constant_memory_dependency", "pipe_busy", "memory_throttle", "not_selected",
-    "other", "sleeping",
+      "invalid",           "none",
+      "instruction_fetch", "execution_dependency",
+      "memory_dependency", "texture",
+      "synchronization",   "constant_memory_dependency",
+      "pipe_busy",         "memory_throttle",
+      "not_selected",      "other",
+      "sleeping",
   };
-  Instruction row = { 0 };
+  Instruction row = {0};
   uint32_t reason = 0;
   uint32_t n_samples = 0;
   uint32_t n_not_issued = 0;
@@ -289,9 +293,9 @@ read_samples (Reader *reader)
                 WPL_BIND ("latencySamples", &n_not_issued));
 
   while (next_instruction (reader, rows, &row)) {
-    WplPcSamples samples = { row.launch, row.function, row.pc_offset,
-                             reasons[reason < G_N_ELEMENTS (reasons) ? reason : 0], n_samples,
-                             n_not_issued };
+    WplPcSamples samples = {row.launch,    row.function,
+                            row.pc_offset, reasons[reason < G_N_ELEMENTS (reasons) ? reason : 0],
+                            n_samples,     n_not_issued};
 
     if (row.launch)
       wpl_measurement_writer_add_samples (reader->writer, &samples);
@@ -301,15 +305,16 @@ read_samples (Reader *reader)
 static void
 read_counts (Reader *reader, size_t which)
 {
-  Instruction row = { 0 };
+  Instruction row = {0};
   uint32_t flags = 0;
-  int64_t values[MAX_COUNTS] = { -1, -1, -1, -1 };
+  int64_t values[MAX_COUNTS] = {-1, -1, -1, -1};
   const char *const *columns = count_tables[which].columns;
   g_autoptr (GString) name = g_string_new (NULL);
-  g_autoptr (WplRows) rows = WPL_ROWS (
-      reader->activity->db, count_tables[which].table, BIND_INSTRUCTION (row), WPL_BIND ("flags", &flags),
-      WPL_BIND (columns[0], &values[0]), WPL_BIND (columns[1], &values[1]),
-      WPL_BIND (columns[2], &values[2]), WPL_BIND (columns[3], &values[3]));
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (reader->activity->db, count_tables[which].table, BIND_INSTRUCTION (row),
+                WPL_BIND ("flags", &flags), WPL_BIND (columns[0], &values[0]),
+                WPL_BIND (columns[1], &values[1]), WPL_BIND (columns[2], &values[2]),
+                WPL_BIND (columns[3], &values[3]));
 
   while (next_instruction (reader, rows, &row)) {
     for (int i = 0; i < MAX_COUNTS && row.launch; i++) {
@@ -319,7 +324,7 @@ read_counts (Reader *reader, size_t which)
       g_string_replace (name, "*", flags & ACCESS_IS_LOAD ? "load" : "store", 1);
       wpl_measurement_writer_add_count (
           reader->writer,
-          &(WplInstructionCount){ row.launch, row.function, row.pc_offset, name->str, values[i] });
+          &(WplInstructionCount){row.launch, row.function, row.pc_offset, name->str, values[i]});
     }
   }
 }
@@ -350,8 +355,9 @@ report_problems (Reader *reader)
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_NOTE, "unknown-metrics", reader->n_unknown,
       _("The file gives metrics by number, and some numbers are not known. Those are listed as metric_NUMBER, with their stored bits as the value."));
-  wpl_importer_add_problem (importer, WPL_SEVERITY_NOTE, "invalid-metrics", reader->n_invalid,
-                            _("nvprof marked some metric values as invalid, so they are left out."));
+  wpl_importer_add_problem (
+      importer, WPL_SEVERITY_NOTE, "invalid-metrics", reader->n_invalid,
+      _("nvprof marked some metric values as invalid, so they are left out."));
 }
 
 gboolean
@@ -363,8 +369,8 @@ wpl_nvprof_read_measured_kernels (WplActivity *activity, gboolean is_rerun, GErr
   g_autoptr (WplIdMap) functions = wpl_id_map_new ();
   g_autoptr (WplIdMap) locator_files = wpl_id_map_new ();
   g_autoptr (WplIdMap) locator_lines = wpl_id_map_new ();
-  Reader reader = { activity, writer,    is_rerun,      launches,
-                    sampling, functions, locator_files, locator_lines };
+  Reader reader = {activity, writer,    is_rerun,      launches,
+                   sampling, functions, locator_files, locator_lines};
 
   for (size_t i = 0; i < G_N_ELEMENTS (value_tables); i++)
     want_launches_of (&reader, value_tables[i]);

@@ -9,7 +9,7 @@
 #include "import/nvprof/nvprof.h"
 
 #define BLOCK_BYTES (64 << 10)
-#define MAX_TAG_NAME 15
+#define MAX_TAG_BYTES (16 << 10)
 #define MAX_PROFILES 1024
 #define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
@@ -23,10 +23,11 @@ typedef struct {
 
   gboolean in_tag;
   char quote;
-  char tag[MAX_TAG_NAME + 1]; /* its first characters, with the slash of a closing one */
+  char tag[MAX_TAG_BYTES + 1]; /* its start, between the brackets */
   size_t tag_length;
   gboolean in_analysis;
   gboolean in_database;
+  char *command;
 
   WplScratchFile file;
   gboolean is_skipping; /* the rest of a database, after damage */
@@ -41,13 +42,14 @@ typedef struct {
 static gboolean
 begin_profile (Session *session, GError **error)
 {
-  WplEmbeddedProfile profile = { .is_rerun = session->in_analysis && session->n_processes > 0 };
+  WplEmbeddedProfile profile = {.is_rerun = session->in_analysis && session->n_processes > 0};
 
   if (session->profiles->len == MAX_PROFILES)
     return wpl_import_fail (error, WPL_ERROR_LIMIT, session->importer->name,
                             _("the session holds more than %d profiles, which is the limit."),
-                            MAX_PROFILES);
+                               MAX_PROFILES);
   profile.path = wpl_scratch_make_path (session->scratch, ".db");
+  profile.command = g_steal_pointer (&session->command);
   profile.process_key = profile.is_rerun ? 0 : session->n_processes++;
   g_array_append_val (session->profiles, profile);
   return wpl_scratch_file_open (&session->file, profile.path, error);
@@ -59,9 +61,10 @@ store (Session *session, size_t size, GError **error)
   session->n_unpacked += (int64_t) size;
   if (session->n_unpacked > WPL_SOURCE_FREE_BYTES &&
       session->n_unpacked / WPL_SOURCE_MAX_EXPANSION > session->n_read)
-    return wpl_import_fail (error, WPL_ERROR_LIMIT, session->importer->name,
-                            _("the session unpacks to more than %d times its size, which is the limit."),
-                            WPL_SOURCE_MAX_EXPANSION);
+    return wpl_import_fail (
+        error, WPL_ERROR_LIMIT, session->importer->name,
+        _("the session unpacks to more than %d times its size, which is the limit."),
+           WPL_SOURCE_MAX_EXPANSION);
   if (session->file.fd < 0 && size > 0 && session->unpacked[0] != 'S') {
     session->has_old_format = session->is_skipping = TRUE;
     return TRUE;
@@ -81,8 +84,8 @@ unpack_text (Session *session, const char *text, size_t size, GError **error)
   if (!session->in_database)
     return TRUE;
   zlib->next_in = session->packed;
-  zlib->avail_in =
-      g_base64_decode_step (text, size, session->packed, &session->base64_state, &session->base64_save);
+  zlib->avail_in = g_base64_decode_step (text, size, session->packed, &session->base64_state,
+                                         &session->base64_save);
   while (status == Z_OK && !session->is_skipping) {
     zlib->next_out = session->unpacked;
     zlib->avail_out = BLOCK_BYTES;
@@ -97,11 +100,42 @@ unpack_text (Session *session, const char *text, size_t size, GError **error)
 }
 
 static void
+take_executable (GMarkupParseContext *context, const char *element, const char **names,
+                 const char **values, gpointer data, GError **error)
+{
+  Session *session = data;
+  const char *file = NULL;
+  const char *arguments = NULL;
+
+  for (int i = 0; names[i]; i++) {
+    if (strcmp (names[i], "file") == 0 && *values[i])
+      file = values[i];
+    else if (strcmp (names[i], "args") == 0 && *values[i])
+      arguments = values[i];
+  }
+  if (file && !session->command)
+    session->command = g_strjoin (" ", file, arguments, NULL);
+}
+
+static void
+parse_executable (Session *session)
+{
+  static const GMarkupParser parser = {take_executable};
+  g_autoptr (GMarkupParseContext) context = g_markup_parse_context_new (&parser, 0, session, NULL);
+  g_autofree char *tag = g_strdup_printf ("<%s>", session->tag);
+
+  g_markup_parse_context_parse (context, tag, -1, NULL);
+}
+
+static void
 act_on_tag (Session *session)
 {
   const char *name = session->tag;
 
-  session->tag[MIN (session->tag_length, strcspn (name, " \t\r\n"))] = '\0';
+  session->tag[session->tag_length] = '\0';
+  if (g_str_has_prefix (name, "executable "))
+    parse_executable (session);
+  session->tag[strcspn (name, " \t\r\n")] = '\0';
   if (strcmp (name, "analysispdm") == 0 || strcmp (name, "/analysispdm") == 0)
     session->in_analysis = name[0] != '/';
   if (strcmp (name, "pdm") == 0 || strcmp (name, "/pdm") == 0) {
@@ -130,7 +164,7 @@ scan_tag (Session *session, const char *text, size_t size)
       session->quote = '\0';
     else if (!session->quote && (c == '"' || c == '\''))
       session->quote = c;
-    if (session->tag_length < MAX_TAG_NAME)
+    if (session->tag_length < MAX_TAG_BYTES)
       session->tag[session->tag_length++] = c;
   }
   return size;
@@ -175,13 +209,21 @@ read_session (Session *session, GError **error)
   if (session->profiles->len > 0)
     return TRUE;
   if (session->has_old_format)
-    return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, importer->name,
-                            _("it is a Visual Profiler session of the first version, and holds its profile in a closed format. Record the program again with “warpline record PROGRAM”."));
+    return wpl_import_fail (
+        error, WPL_ERROR_UNSUPPORTED, importer->name,
+        _("it is a Visual Profiler session of the first version, and holds its profile in a closed format. Record the program again with “warpline record PROGRAM”."));
   if (session->in_tag || strcmp (session->tag, "/session") != 0)
     return wpl_import_fail (error, WPL_ERROR_DAMAGED, importer->name,
                             _("it is a Visual Profiler session that is cut short before its profile begins. Copy it again if the original is whole."));
-  return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, importer->name,
-                          _("it is a Visual Profiler session with launch settings only: nothing was recorded in it. Record the program with “warpline record PROGRAM”."));
+  return wpl_import_fail (
+      error, WPL_ERROR_UNSUPPORTED, importer->name,
+      _("it is a Visual Profiler session with launch settings only: nothing was recorded in it. Record the program with “warpline record PROGRAM”."));
+}
+
+static void
+clear_profile (gpointer profile)
+{
+  g_free (((WplEmbeddedProfile *) profile)->command);
 }
 
 GArray *
@@ -191,6 +233,7 @@ wpl_nvvp_unpack_session (WplImporter *importer, WplScratch *scratch, GError **er
   g_autofree Session *session = g_new0 (Session, 1);
   gboolean done;
 
+  g_array_set_clear_func (profiles, clear_profile);
   session->importer = importer;
   session->scratch = scratch;
   session->profiles = profiles;
@@ -199,6 +242,7 @@ wpl_nvvp_unpack_session (WplImporter *importer, WplScratch *scratch, GError **er
     g_error ("Out of memory");
   done = read_session (session, error);
   inflateEnd (&session->zlib);
+  g_free (session->command);
   wpl_scratch_file_close (&session->file);
   return done ? g_steal_pointer (&profiles) : NULL;
 }

@@ -27,13 +27,13 @@ typedef struct {
   WplId device;
 } Work;
 
-#define BIND_WORK(work)                                                                        \
-  WPL_BIND ("start", &(work).event.start_ns), WPL_BIND ("end", &(work).event.end_ns),          \
-      WPL_BIND ("globalPid", &(work).global_pid), WPL_BIND ("deviceId", &(work).ordinal),      \
-      WPL_BIND ("contextId", &(work).context), WPL_BIND ("streamId", &(work).stream),          \
-      WPL_BIND ("correlationId", &(work).correlation),                                         \
-      WPL_BIND ("runtimeCorrelationId", &(work).runtime_correlation),                          \
-      WPL_BIND ("graphId", &(work).graph),                                                     \
+#define BIND_WORK(work)                                                                   \
+  WPL_BIND ("start", &(work).event.start_ns), WPL_BIND ("end", &(work).event.end_ns),     \
+      WPL_BIND ("globalPid", &(work).global_pid), WPL_BIND ("deviceId", &(work).ordinal), \
+      WPL_BIND ("contextId", &(work).context), WPL_BIND ("streamId", &(work).stream),     \
+      WPL_BIND ("correlationId", &(work).correlation),                                    \
+      WPL_BIND ("runtimeCorrelationId", &(work).runtime_correlation),                     \
+      WPL_BIND ("graphId", &(work).graph),                                                \
       WPL_BIND ("graphNodeId", &(work).event.fields[WPL_FIELD_GRAPH_NODE])
 
 static gboolean
@@ -83,9 +83,9 @@ is_cooperative (WplActivity *activity, uint32_t launch_type)
 static void
 read_kernel_table (WplActivity *activity, const char *table, WplKernelFunc visit, gpointer data)
 {
-  WplKernelRow kernel = { .site.kind = WPL_KIND_KERNEL };
+  WplKernelRow kernel = {.site.kind = WPL_KIND_KERNEL};
   WplSite *site = &kernel.site;
-  Work work = { 0 };
+  Work work = {0};
   int64_t mangled = -1;
   int64_t demangled = -1;
   uint32_t launch_type = 0;
@@ -139,10 +139,10 @@ wpl_activity_add_kernel (WplActivity *activity, WplKernelRow *kernel, gpointer u
 static void
 add_migration (WplActivity *activity, Work *work, uint32_t copy_kind)
 {
-  static const uint32_t directions[] = { WPL_COPY_HOST_TO_DEVICE, WPL_COPY_DEVICE_TO_HOST,
-                                         WPL_COPY_DEVICE_TO_DEVICE };
-  WplSite site = { .kind = WPL_KIND_MIGRATION,
-                   .copy_kind = directions[copy_kind - COPY_MIGRATION_TO_DEVICE] };
+  static const uint32_t directions[] = {WPL_COPY_HOST_TO_DEVICE, WPL_COPY_DEVICE_TO_HOST,
+                                        WPL_COPY_DEVICE_TO_DEVICE};
+  WplSite site = {.kind = WPL_KIND_MIGRATION,
+                  .copy_kind = directions[copy_kind - COPY_MIGRATION_TO_DEVICE]};
 
   work->event.track = wpl_builder_get_device_track (activity->builder, WPL_TRACK_UNIFIED_MEMORY,
                                                     work->process, work->device);
@@ -152,7 +152,7 @@ add_migration (WplActivity *activity, Work *work, uint32_t copy_kind)
 static void
 read_copies (WplActivity *activity, const char *table)
 {
-  Work work = { 0 };
+  Work work = {0};
   int64_t *fields = work.event.fields;
   uint32_t copy_kind = 0;
   uint32_t source = WPL_NO_ID;
@@ -169,11 +169,11 @@ read_copies (WplActivity *activity, const char *table)
       WPL_BIND ("dstDeviceId", &to));
 
   while (next_work (activity, rows, &work)) {
-    WplSite site = { .kind = WPL_KIND_MEMCPY,
-                     .flags = flags & FLAG_ASYNC ? WPL_SITE_ASYNC : 0,
-                     .copy_kind = copy_kind < WPL_N_COPY_KINDS ? copy_kind : WPL_COPY_UNKNOWN,
-                     .source_memory = to_memory_kind (activity, source),
-                     .target_memory = to_memory_kind (activity, target) };
+    WplSite site = {.kind = WPL_KIND_MEMCPY,
+                    .flags = flags & FLAG_ASYNC ? WPL_SITE_ASYNC : 0,
+                    .copy_kind = copy_kind < WPL_N_COPY_KINDS ? copy_kind : WPL_COPY_UNKNOWN,
+                    .source_memory = to_memory_kind (activity, source),
+                    .target_memory = to_memory_kind (activity, target)};
 
     fields[WPL_FIELD_COUNT] = n_copies > 1 ? n_copies : 0;
     fields[WPL_FIELD_DETAIL] =
@@ -193,7 +193,7 @@ read_copies (WplActivity *activity, const char *table)
 static void
 read_memsets (WplActivity *activity)
 {
-  Work work = { 0 };
+  Work work = {0};
   uint32_t memory = WPL_NO_ID;
   uint32_t flags = 0;
   g_autoptr (WplRows) rows =
@@ -202,9 +202,9 @@ read_memsets (WplActivity *activity)
                 WPL_BIND ("memoryKind|memKind", &memory), WPL_BIND ("flags", &flags));
 
   while (next_work (activity, rows, &work)) {
-    WplSite site = { .kind = WPL_KIND_MEMSET,
-                     .flags = flags & FLAG_ASYNC ? WPL_SITE_ASYNC : 0,
-                     .target_memory = to_memory_kind (activity, memory) };
+    WplSite site = {.kind = WPL_KIND_MEMSET,
+                    .flags = flags & FLAG_ASYNC ? WPL_SITE_ASYNC : 0,
+                    .target_memory = to_memory_kind (activity, memory)};
 
     work.event.track = get_stream (activity, &work);
     wpl_builder_add (activity->builder, &work.event, &site);
@@ -214,15 +214,16 @@ read_memsets (WplActivity *activity)
 static void
 read_graph_launches (WplActivity *activity)
 {
-  Work work = { 0 };
+  Work work = {0};
   int64_t n_launches = 0;
-  g_autoptr (WplRows) rows = WPL_ROWS (activity->db, WPL_ACTIVITY ("GRAPH_TRACE"), BIND_WORK (work));
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (activity->db, WPL_ACTIVITY ("GRAPH_TRACE"), BIND_WORK (work));
 
   for (; next_work (activity, rows, &work); n_launches++) {
     work.event.fields[WPL_FIELD_STREAM] = get_stream (activity, &work);
     work.event.track = wpl_builder_get_device_track (activity->builder, WPL_TRACK_GRAPHS,
                                                      work.process, work.device);
-    wpl_builder_add (activity->builder, &work.event, &(WplSite){ .kind = WPL_KIND_GRAPH });
+    wpl_builder_add (activity->builder, &work.event, &(WplSite){.kind = WPL_KIND_GRAPH});
   }
   wpl_importer_add_problem (
       activity->importer, WPL_SEVERITY_WARNING, "graphs-not-expanded", n_launches,
@@ -237,19 +238,19 @@ typedef struct {
   uint32_t memory;
 } Allocation;
 
-#define BIND_ALLOCATION(row)                                                        \
-  WPL_BIND ("globalPid", &(row).global_pid), WPL_BIND ("deviceId", &(row).ordinal), \
+#define BIND_ALLOCATION(row)                                                            \
+  WPL_BIND ("globalPid", &(row).global_pid), WPL_BIND ("deviceId", &(row).ordinal),     \
       WPL_BIND ("bytes", &(row).bytes), WPL_BIND ("memoryKind|memKind", &(row).memory), \
-      WPL_BIND ("address", &(row).event.fields[WPL_FIELD_ADDRESS]),                 \
+      WPL_BIND ("address", &(row).event.fields[WPL_FIELD_ADDRESS]),                     \
       WPL_BIND ("correlationId", &(row).event.correlation)
 
 static void
 add_allocation (WplActivity *activity, Allocation *row, int64_t time_ns, gboolean is_release)
 {
   WplBuilder *builder = activity->builder;
-  WplSite site = { .kind = WPL_KIND_ALLOCATION,
-                   .name = wpl_builder_intern (builder, is_release ? "Free" : "Allocate"),
-                   .target_memory = to_memory_kind (activity, row->memory) };
+  WplSite site = {.kind = WPL_KIND_ALLOCATION,
+                  .name = wpl_builder_intern (builder, is_release ? "Free" : "Allocate"),
+                  .target_memory = to_memory_kind (activity, row->memory)};
   gboolean on_host =
       site.target_memory == WPL_MEMORY_PAGEABLE || site.target_memory == WPL_MEMORY_PINNED;
   WplId process = wpl_activity_get_process (activity, row->global_pid);
@@ -266,7 +267,7 @@ add_allocation (WplActivity *activity, Allocation *row, int64_t time_ns, gboolea
 static void
 read_memory_operations (WplActivity *activity, const char *table, uint32_t release)
 {
-  Allocation row = { .memory = WPL_NO_ID };
+  Allocation row = {.memory = WPL_NO_ID};
   int64_t time_ns = 0;
   uint32_t operation = 0;
   g_autoptr (WplRows) rows =
@@ -281,7 +282,7 @@ read_memory_operations (WplActivity *activity, const char *table, uint32_t relea
 static void
 read_memory_lifetimes (WplActivity *activity)
 {
-  Allocation row = { .memory = WPL_NO_ID };
+  Allocation row = {.memory = WPL_NO_ID};
   int64_t start_ns = 0;
   int64_t end_ns = 0;
   g_autoptr (WplRows) rows = WPL_ROWS (activity->db, WPL_ACTIVITY ("MEMORY"), BIND_ALLOCATION (row),

@@ -17,12 +17,14 @@ typedef struct {
   gboolean is_placed;
 } Sync;
 
-#define SYNC_INIT { .ordinal = WPL_NO_ID, .stream = WPL_NO_ID, .cuda_event = WPL_NO_ID }
+#define SYNC_INIT                                                      \
+  {                                                                    \
+    .ordinal = WPL_NO_ID, .stream = WPL_NO_ID, .cuda_event = WPL_NO_ID \
+  }
 
-#define BIND_SYNC(sync)                                                              \
-  WPL_BIND ("deviceId", &(sync).ordinal), WPL_BIND ("contextId", &(sync).context),   \
-      WPL_BIND ("streamId", &(sync).stream),                                         \
-      WPL_BIND ("eventId|cudaEventId", &(sync).cuda_event),                          \
+#define BIND_SYNC(sync)                                                                            \
+  WPL_BIND ("deviceId", &(sync).ordinal), WPL_BIND ("contextId", &(sync).context),                 \
+      WPL_BIND ("streamId", &(sync).stream), WPL_BIND ("eventId|cudaEventId", &(sync).cuda_event), \
       WPL_BIND ("eventSyncId|cudaEventSyncId", &(sync).sync_id)
 
 static void
@@ -30,7 +32,7 @@ add_sync (WplActivity *activity, WplId process, const Sync *sync, WplEvent *even
           const WplSite *site)
 {
   WplBuilder *builder = activity->builder;
-  WplTrack track = { .kind = WPL_TRACK_SYNC, .process = process, .context = sync->context };
+  WplTrack track = {.kind = WPL_TRACK_SYNC, .process = process, .context = sync->context};
   int64_t *fields = event->fields;
 
   track.device = wpl_id_map_get (activity->context_devices, wpl_id_pair (process, sync->context));
@@ -77,7 +79,7 @@ wpl_activity_load_event_records (WplActivity *activity)
 static void
 place_event_records (WplActivity *activity, WplId process, const WplEvent *call)
 {
-  Sync key = { .call = wpl_id_pair (process, call->correlation) };
+  Sync key = {.call = wpl_id_pair (process, call->correlation)};
   Sync *first = (Sync *) activity->event_records->data;
   Sync *end = first + activity->event_records->len;
   Sync *record = bsearch (&key, first, end - first, sizeof (Sync), compare_calls);
@@ -87,9 +89,9 @@ place_event_records (WplActivity *activity, WplId process, const WplEvent *call)
   while (record > first && record[-1].call == key.call)
     record--;
   for (; record < end && record->call == key.call; record++) {
-    WplEvent event = { call->start_ns, call->start_ns, call->correlation };
+    WplEvent event = {call->start_ns, call->start_ns, call->correlation};
 
-    add_sync (activity, process, record, &event, &(WplSite){ .kind = WPL_KIND_EVENT_RECORD });
+    add_sync (activity, process, record, &event, &(WplSite){.kind = WPL_KIND_EVENT_RECORD});
     record->is_placed = TRUE;
   }
 }
@@ -133,17 +135,17 @@ void
 wpl_activity_read_waits (WplActivity *activity)
 {
   Sync wait = SYNC_INIT;
-  WplEvent event = { 0 };
+  WplEvent event = {0};
   int64_t global_pid = 0;
   uint32_t correlation = 0;
-  g_autoptr (WplRows) rows = WPL_ROWS (
-      activity->db, WPL_ACTIVITY ("SYNCHRONIZATION"), BIND_SYNC (wait),
-      WPL_BIND ("start", &event.start_ns), WPL_BIND ("end", &event.end_ns),
-      WPL_BIND ("globalPid", &global_pid), WPL_BIND ("correlationId", &correlation),
-      WPL_BIND ("returnValue", &event.fields[WPL_FIELD_RESULT]));
+  g_autoptr (WplRows) rows =
+      WPL_ROWS (activity->db, WPL_ACTIVITY ("SYNCHRONIZATION"), BIND_SYNC (wait),
+                WPL_BIND ("start", &event.start_ns), WPL_BIND ("end", &event.end_ns),
+                WPL_BIND ("globalPid", &global_pid), WPL_BIND ("correlationId", &correlation),
+                WPL_BIND ("returnValue", &event.fields[WPL_FIELD_RESULT]));
 
   while (wpl_rows_next (rows)) {
-    WplSite site = { .kind = WPL_KIND_SYNC, .sync_kind = classify_wait (&wait) };
+    WplSite site = {.kind = WPL_KIND_SYNC, .sync_kind = classify_wait (&wait)};
 
     event.correlation = correlation;
     if (wpl_activity_is_timed (activity, &event))
@@ -171,9 +173,23 @@ static WplId
 name_directive (WplActivity *activity, const Directive *row)
 {
   static const char *const kinds[] = {
-    "event", "device_init", "device_shutdown", "runtime_shutdown", "enqueue_launch",
-    "enqueue_upload", "enqueue_download", "wait", "implicit_wait", "compute_construct", "update",
-    "enter_data", "exit_data", "create", "delete", "alloc", "free",
+      "event",
+      "device_init",
+      "device_shutdown",
+      "runtime_shutdown",
+      "enqueue_launch",
+      "enqueue_upload",
+      "enqueue_download",
+      "wait",
+      "implicit_wait",
+      "compute_construct",
+      "update",
+      "enter_data",
+      "exit_data",
+      "create",
+      "delete",
+      "alloc",
+      "free",
   };
   const char *kind = kinds[row->kind < G_N_ELEMENTS (kinds) ? row->kind : 0];
   const char *file = wpl_activity_get_text (activity, row->file);
@@ -215,7 +231,7 @@ describe_directive (WplActivity *activity, const Directive *row)
 static void
 read_directives (WplActivity *activity, const char *table)
 {
-  Directive row = { .file = -1, .function = -1, .variable = -1, .kernel = -1 };
+  Directive row = {.file = -1, .function = -1, .variable = -1, .kernel = -1};
   WplEvent *event = &row.event;
   g_autoptr (WplRows) rows = WPL_ROWS (
       activity->db, table, WPL_BIND ("start", &event->start_ns), WPL_BIND ("end", &event->end_ns),
@@ -229,7 +245,7 @@ read_directives (WplActivity *activity, const char *table)
       WPL_BIND ("externalId", &event->fields[WPL_FIELD_EXTERNAL]));
 
   while (wpl_rows_next (rows)) {
-    WplSite site = { .kind = WPL_KIND_DIRECTIVE };
+    WplSite site = {.kind = WPL_KIND_DIRECTIVE};
 
     if (!wpl_activity_is_timed (activity, event))
       continue;

@@ -39,12 +39,12 @@ void
 wpl_activity_init (WplActivity *activity, WplDatabase *db, WplBuilder *builder, WplId only_process)
 {
   *activity = (WplActivity){
-    .db = db,
-    .builder = builder,
-    .importer = wpl_builder_get_importer (builder),
-    .only_process = only_process,
-    .strings = g_hash_table_new_full (wpl_id_hash, NULL, NULL, g_free),
-    .context_devices = wpl_id_map_new (),
+      .db = db,
+      .builder = builder,
+      .importer = wpl_builder_get_importer (builder),
+      .only_process = only_process,
+      .strings = g_hash_table_new_full (wpl_id_hash, NULL, NULL, g_free),
+      .context_devices = wpl_id_map_new (),
   };
   load_strings (activity);
 }

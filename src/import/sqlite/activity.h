@@ -40,7 +40,7 @@ WplId wpl_activity_get_call_name (WplActivity *activity, int64_t id);
 WplId wpl_activity_get_process (WplActivity *activity, int64_t global_id);
 #define WPL_GLOBAL_PROCESS(global_id) ((int64_t) ((uint64_t) (global_id) >> 24))
 #define WPL_GLOBAL_PID(global_id) (WPL_GLOBAL_PROCESS (global_id) & 0xffffff)
-#define WPL_GLOBAL_THREAD(global_id) ((global_id) & 0xffffff)
+#define WPL_GLOBAL_THREAD(global_id) ((global_id) &0xffffff)
 
 /* Counts an event whose times the profiler could not take, and returns FALSE for it. */
 gboolean wpl_activity_is_timed (WplActivity *activity, const WplEvent *event);

@@ -49,9 +49,9 @@ struct WplRows {
 };
 
 static const size_t cell_sizes[] = {
-  [WPL_CELL_INT64] = sizeof (int64_t), [WPL_CELL_INT32] = sizeof (int32_t),
-  [WPL_CELL_DOUBLE] = sizeof (double), [WPL_CELL_TEXT] = sizeof (char *),
-  [WPL_CELL_BLOB] = sizeof (WplBlob),
+    [WPL_CELL_INT64] = sizeof (int64_t), [WPL_CELL_INT32] = sizeof (int32_t),
+    [WPL_CELL_DOUBLE] = sizeof (double), [WPL_CELL_TEXT] = sizeof (char *),
+    [WPL_CELL_BLOB] = sizeof (WplBlob),
 };
 
 static void
@@ -64,16 +64,18 @@ fail (WplDatabase *db, int status)
   if (status == SQLITE_IOERR || status == SQLITE_CANTOPEN || status == SQLITE_NOMEM)
     wpl_import_fail (&db->error, WPL_ERROR_IO, name, "%s.", sqlite3_errstr (status));
   else
-    wpl_import_fail (&db->error, WPL_ERROR_DAMAGED, name,
-                     _("its database is damaged beyond repair (%s). Copy it again if the original is whole."),
-                     sqlite3_errstr (status));
+    wpl_import_fail (
+        &db->error, WPL_ERROR_DAMAGED, name,
+        _("its database is damaged beyond repair (%s). Copy it again if the original is whole."),
+           sqlite3_errstr (status));
 }
 
 static sqlite3_stmt *
 prepare (WplDatabase *db, const char *sql)
 {
   sqlite3_stmt *statement = NULL;
-  int status = db->error ? SQLITE_OK : sqlite3_prepare_v2 (db->connection, sql, -1, &statement, NULL);
+  int status =
+      db->error ? SQLITE_OK : sqlite3_prepare_v2 (db->connection, sql, -1, &statement, NULL);
 
   if (status != SQLITE_OK)
     fail (db, status);
@@ -188,7 +190,7 @@ wpl_database_has_table (WplDatabase *db, const char *table)
 gboolean
 wpl_database_has_rows (WplDatabase *db, const char *table)
 {
-  g_autoptr (WplRows) rows = wpl_rows_new (db, table, (const WplBinding[]){ { NULL } });
+  g_autoptr (WplRows) rows = wpl_rows_new (db, table, (const WplBinding[]){{NULL}});
 
   return wpl_rows_next (rows);
 }

@@ -60,8 +60,7 @@ gboolean wpl_rows_next (WplRows *rows);
 void wpl_rows_free (WplRows *rows);
 
 /* Takes the bindings one by one. */
-#define WPL_ROWS(db, table, ...) \
-  wpl_rows_new (db, table, (const WplBinding[]){ __VA_ARGS__, { NULL } })
+#define WPL_ROWS(db, table, ...) wpl_rows_new (db, table, (const WplBinding[]){__VA_ARGS__, {NULL}})
 
 /* Little-endian values; 0 past the end. */
 uint32_t wpl_blob_get_u32 (WplBlob blob, size_t index);

@@ -58,12 +58,12 @@ wpl_page_file_init (WplPageFile *file, int fd)
   if (page_size < 512 || page_size > 65536 || (page_size & (page_size - 1)) != 0)
     return FALSE;
   *file = (WplPageFile){
-    .fd = fd,
-    .size = status.st_size,
-    .page_size = page_size,
-    .usable_size = page_size - header[20],
-    .n_pages = MIN ((status.st_size + page_size - 1) / page_size, G_MAXINT32),
-    .overflow_budget = 3 * (status.st_size / page_size),
+      .fd = fd,
+      .size = status.st_size,
+      .page_size = page_size,
+      .usable_size = page_size - header[20],
+      .n_pages = MIN ((status.st_size + page_size - 1) / page_size, G_MAXINT32),
+      .overflow_budget = 3 * (status.st_size / page_size),
   };
   return TRUE;
 }
@@ -81,7 +81,7 @@ read_bytes (const WplPageFile *file, uint32_t number, uint8_t *bytes)
 gboolean
 wpl_page_read (WplPage *page, const WplPageFile *file, uint32_t number)
 {
-  Reader reader = { .at = number == 1 ? FILE_HEADER_BYTES : 0 };
+  Reader reader = {.at = number == 1 ? FILE_HEADER_BYTES : 0};
   uint64_t type;
 
   if (!page->bytes)
@@ -108,7 +108,7 @@ wpl_page_clear (WplPage *page)
 static Reader
 open_cell (const WplPage *page, uint32_t cell)
 {
-  Reader reader = { page->bytes, page->size, page->pointers_at + 2 * cell };
+  Reader reader = {page->bytes, page->size, page->pointers_at + 2 * cell};
 
   reader.at = take_big_endian (&reader, 2);
   reader.failed |= reader.at < page->pointers_at + 2 * page->n_cells;
@@ -145,7 +145,7 @@ append_overflow (WplPageFile *file, uint32_t number, size_t size, GByteArray *pa
   g_autofree uint8_t *bytes = g_malloc (file->usable_size);
 
   while (payload->len < size) {
-    Reader reader = { bytes, read_bytes (file, number, bytes) };
+    Reader reader = {bytes, read_bytes (file, number, bytes)};
     size_t wanted = MIN (size - payload->len, file->usable_size - 4);
 
     if (reader.size < 4 + wanted || file->overflow_budget-- <= 0)
@@ -159,9 +159,9 @@ append_overflow (WplPageFile *file, uint32_t number, size_t size, GByteArray *pa
 static void
 decode_value (Reader *body, uint64_t serial_type, WplRecordValue *value)
 {
-  static const uint8_t integer_sizes[] = { 0, 1, 2, 3, 4, 6, 8 };
+  static const uint8_t integer_sizes[] = {0, 1, 2, 3, 4, 6, 8};
 
-  *value = (WplRecordValue){ .type = SQLITE_INTEGER };
+  *value = (WplRecordValue){.type = SQLITE_INTEGER};
   if (serial_type == 0) {
     value->type = SQLITE_NULL;
   } else if (serial_type < G_N_ELEMENTS (integer_sizes)) {
@@ -189,7 +189,7 @@ decode_value (Reader *body, uint64_t serial_type, WplRecordValue *value)
 static gboolean
 decode_record (WplRecord *record)
 {
-  Reader header = { record->payload->data, record->payload->len };
+  Reader header = {record->payload->data, record->payload->len};
   Reader body = header;
 
   body.at = take_varint (&header);

@@ -13,7 +13,7 @@ typedef struct {
   int64_t size;
   uint32_t page_size;
   uint32_t usable_size;
-  uint32_t n_pages; /* the last may be cut short */
+  uint32_t n_pages;        /* the last may be cut short */
   int64_t overflow_budget; /* pages; a whole file has no more, but cells may share a chain */
 } WplPageFile;
 

@@ -91,7 +91,8 @@ describe_columns (sqlite3 *parser, const char *name, Table *table, sqlite3_str *
                          sqlite3_column_text (info, 0));
     table->is_text[table->n_columns] = g_strcmp0 (type, "TEXT") == 0;
     if (sqlite3_column_int (info, 2) > 0)
-      table->rowid_column = n_keys++ == 0 && g_strcmp0 (type, "INTEGER") == 0 ? table->n_columns : -1;
+      table->rowid_column =
+          n_keys++ == 0 && g_strcmp0 (type, "INTEGER") == 0 ? table->n_columns : -1;
     table->n_columns++;
   }
   sqlite3_finalize (info);
@@ -217,13 +218,14 @@ typedef enum {
 /* Only a lost interior page leaves orphans. Siblings are all of one kind, and a child that held no
  * more rows than fit on a page was a leaf. */
 static Node
-walk (Salvage *salvage, Table *table, uint32_t number, Hole span, int depth) /* NOLINT(*-recursion) */
+walk (Salvage *salvage, Table *table, uint32_t number, Hole span,
+      int depth) /* NOLINT(*-recursion) */
 {
-  g_auto (WplPage) page = { NULL };
+  g_auto (WplPage) page = {NULL};
   guint n_holes = table->holes->len;
   uint64_t most_per_leaf = salvage->file.usable_size / (table->n_columns + 5);
   gboolean has_leaves = FALSE;
-  Hole part = { .last = span.after };
+  Hole part = {.last = span.after};
 
   if (number > salvage->file.n_pages || salvage->visited[number] || depth > MAX_TREE_DEPTH ||
       should_stop (salvage) || !wpl_page_read (&page, &salvage->file, number))
@@ -237,7 +239,7 @@ walk (Salvage *salvage, Table *table, uint32_t number, Hole span, int depth) /* 
     uint32_t child = page.last_child;
     Node node;
 
-    part = (Hole){ part.last, span.last };
+    part = (Hole){part.last, span.last};
     if (i < page.n_cells && !wpl_page_get_child (&page, i, &child, &part.last)) {
       part.last = part.after;
       continue;
@@ -261,7 +263,8 @@ fits (const Table *table, const WplRecord *record)
   for (int i = 0; i < record->n_values; i++) {
     int type = record->values[i].type;
 
-    if (type != SQLITE_NULL && (i == table->rowid_column || (table->is_text[i] && type != SQLITE_TEXT)))
+    if (type != SQLITE_NULL &&
+        (i == table->rowid_column || (table->is_text[i] && type != SQLITE_TEXT)))
       return FALSE;
   }
   for (guint i = 0; i < table->holes->len; i++) {
@@ -306,7 +309,7 @@ read_schema_leaf (Salvage *salvage, const WplPage *page)
 static void
 scan_leaves (Salvage *salvage, void (*visit) (Salvage *, const WplPage *))
 {
-  g_auto (WplPage) page = { NULL };
+  g_auto (WplPage) page = {NULL};
 
   for (uint32_t number = 1; number <= salvage->file.n_pages && !should_stop (salvage); number++) {
     if (salvage->visited[number] || !wpl_page_read (&page, &salvage->file, number) || !page.is_leaf)
@@ -326,7 +329,7 @@ rebuild (Salvage *salvage)
   scan_leaves (salvage, read_schema_leaf);
   for (guint i = 0; i < salvage->tables->len; i++) {
     Table *table = salvage->tables->pdata[i];
-    Hole all = { -1, INT64_MAX };
+    Hole all = {-1, INT64_MAX};
 
     if (walk (salvage, table, table->root, all, 0) == NODE_LOST)
       g_array_append_val (table->holes, all);
@@ -339,15 +342,16 @@ wpl_salvage_database (const char *path, const char *rebuilt, WplImporter *import
 {
   g_auto (WplFd) fd = open (path, O_RDONLY | O_CLOEXEC);
   g_autoptr (GByteArray) payload = g_byte_array_new ();
-  Salvage salvage = { .importer = importer, .record.payload = payload };
+  Salvage salvage = {.importer = importer, .record.payload = payload};
   guint n_tables = 0;
 
   if (wpl_page_file_init (&salvage.file, fd)) {
     salvage.visited = g_malloc0 ((size_t) salvage.file.n_pages + 1);
     salvage.tables = g_ptr_array_new_with_free_func (table_free);
     sqlite3_open (rebuilt, &salvage.out);
-    salvage.write_status = sqlite3_exec (
-        salvage.out, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN", NULL, NULL, NULL);
+    salvage.write_status =
+        sqlite3_exec (salvage.out, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN",
+                      NULL, NULL, NULL);
     rebuild (&salvage);
     n_tables = salvage.tables->len;
     g_ptr_array_unref (salvage.tables);
@@ -359,11 +363,13 @@ wpl_salvage_database (const char *path, const char *rebuilt, WplImporter *import
   if (g_cancellable_set_error_if_cancelled (importer->cancellable, error))
     return FALSE;
   if (salvage.write_status != SQLITE_OK)
-    return wpl_import_fail (error, WPL_ERROR_IO, importer->name,
-                            _("it is damaged, and a repaired copy could not be written to %s: %s."),
-                            rebuilt, sqlite3_errstr (salvage.write_status));
+    return wpl_import_fail (
+        error, WPL_ERROR_IO, importer->name,
+        _("it is damaged, and a repaired copy could not be written to %s: %s."), rebuilt,
+           sqlite3_errstr (salvage.write_status));
   if (n_tables == 0)
-    return wpl_import_fail (error, WPL_ERROR_DAMAGED, importer->name,
-                            _("it is a SQLite database that is cut short or damaged so early that nothing can be recovered. Copy it again if the original is whole."));
+    return wpl_import_fail (
+        error, WPL_ERROR_DAMAGED, importer->name,
+        _("it is a SQLite database that is cut short or damaged so early that nothing can be recovered. Copy it again if the original is whole."));
   return TRUE;
 }

@@ -12,9 +12,9 @@
 
 /* Every other column is a hardware counter. */
 static const char *const known_prefixes[] = {
-  "method", "gputime", "cputime", "timestamp", "gpustarttimestamp", "gpuendtimestamp", "gridsize",
-  "threadblocksize", "dynsmemperblock", "stasmemperblock", "regperthread", "streamid", "memtransfer",
-  "cacheconfig",
+    "method",          "gputime",  "cputime",         "timestamp",       "gpustarttimestamp",
+    "gpuendtimestamp", "gridsize", "threadblocksize", "dynsmemperblock", "stasmemperblock",
+    "regperthread",    "streamid", "memtransfer",     "cacheconfig",
 };
 
 typedef struct {
@@ -180,7 +180,8 @@ get_dimensions (const Log *log, const char *key, uint32_t dimensions[3])
   for (guint i = 0; i < 3; i++) {
     g_autofree char *column = g_strdup_printf ("%s%c", key, "XYZ"[i]);
 
-    dimensions[i] = i < g_strv_length (parts) ? g_ascii_strtoull (parts[i], NULL, 10) : get_count (log, column);
+    dimensions[i] =
+        i < g_strv_length (parts) ? g_ascii_strtoull (parts[i], NULL, 10) : get_count (log, column);
     if (dimensions[0] != 0)
       dimensions[i] = MAX (dimensions[i], 1);
   }
@@ -190,7 +191,7 @@ static void
 describe_copy (const Log *log, const char *direction, WplSite *site, WplEvent *event)
 {
   const char *host_type = get_text (log, "memtransferhostmemtype");
-  uint32_t host = *host_type == '0' ? WPL_MEMORY_PAGEABLE
+  uint32_t host = *host_type == '0'   ? WPL_MEMORY_PAGEABLE
                   : *host_type == '1' ? WPL_MEMORY_PINNED
                                       : WPL_MEMORY_UNKNOWN;
   double bytes;
@@ -212,20 +213,22 @@ describe_copy (const Log *log, const char *direction, WplSite *site, WplEvent *e
 static gboolean
 is_memset (const char *method)
 {
-  return g_ascii_strncasecmp (method, "memset", 6) == 0 && (!method[6] || g_ascii_isdigit (method[6]));
+  return g_ascii_strncasecmp (method, "memset", 6) == 0 &&
+         (!method[6] || g_ascii_isdigit (method[6]));
 }
 
 static WplSite
 describe (const Log *log, const char *method, WplEvent *event)
 {
-  WplSite site = { .kind = WPL_KIND_KERNEL };
+  WplSite site = {.kind = WPL_KIND_KERNEL};
 
   if (g_ascii_strcasecmp (method, "memcopy") == 0) {
     describe_copy (log, "", &site, event);
-  } else if (g_ascii_strncasecmp (method, "memcpy", 6) == 0 && wpl_text_parse_copy_kind (method + 6)) {
+  } else if (g_ascii_strncasecmp (method, "memcpy", 6) == 0 &&
+             wpl_text_parse_copy_kind (method + 6)) {
     describe_copy (log, method + 6, &site, event);
   } else if (is_memset (method)) {
-    site = (WplSite){ .kind = WPL_KIND_MEMSET, .flags = WPL_SITE_SIZE_UNKNOWN };
+    site = (WplSite){.kind = WPL_KIND_MEMSET, .flags = WPL_SITE_SIZE_UNKNOWN};
   } else {
     site.name = wpl_builder_intern (log->builder, method);
     site.registers = get_count (log, "regperthread");
@@ -250,19 +253,21 @@ is_counter (const char *key)
 static void
 add_counters (Log *log, const char *kernel, const WplEvent *event)
 {
-  WplMeasuredLaunch launch = { .kernel = kernel,
-                               .site = event->site,
-                               .device = log->device,
-                               .process = log->process,
-                               .correlation = event->correlation,
-                               .duration_ns = wpl_event_get_duration (event) };
-  WplMetricValue metric = { .instance = WPL_WHOLE_DEVICE };
+  WplMeasuredLaunch launch = {.kernel = kernel,
+                              .site = event->site,
+                              .device = log->device,
+                              .process = log->process,
+                              .correlation = event->correlation,
+                              .duration_ns = wpl_event_get_duration (event)};
+  WplMetricValue metric = {.instance = WPL_WHOLE_DEVICE};
 
   for (int i = 0; i < log->keys.n_cells; i++) {
     metric.name = log->keys.cells[i];
-    if (!is_counter (metric.name) || !parse_amount (log, wpl_cells_get (&log->values, i), &metric.value))
+    if (!is_counter (metric.name) ||
+        !parse_amount (log, wpl_cells_get (&log->values, i), &metric.value))
       continue;
-    metric.unit = g_ascii_strcasecmp (metric.name, "occupancy") == 0 ? WPL_UNIT_RATIO : WPL_UNIT_COUNT;
+    metric.unit =
+        g_ascii_strcasecmp (metric.name, "occupancy") == 0 ? WPL_UNIT_RATIO : WPL_UNIT_COUNT;
     if (!metric.launch)
       metric.launch = wpl_measurement_writer_add_launch (log->measurements, &launch);
     wpl_measurement_writer_add_metric (log->measurements, &metric);
@@ -296,7 +301,7 @@ static gboolean
 add_row (Log *log)
 {
   const char *method = get_text (log, "method");
-  WplEvent event = { 0 };
+  WplEvent event = {0};
   WplSite site;
   double gpu_us;
   double cpu_us;
@@ -304,12 +309,13 @@ add_row (Log *log)
   if (!*method || !parse_amount (log, get_text (log, "gputime"), &gpu_us))
     return FALSE;
   if (is_total (log, method, gpu_us))
- return TRUE;
- log->total_us += gpu_us;
- /* Every row has a cputime, so without one the last number may have lost digits. */
+    return TRUE;
+  log->total_us += gpu_us;
+  /* Every row has a cputime, so without one the last number may have lost digits. */
   if (parse_amount (log, get_text (log, "cputime"), &cpu_us))
-    event.fields[WPL_FIELD_DETAIL] = wpl_builder_intern_printf (
-        log->builder, "{\"host time (ns)\":%" G_GINT64_FORMAT "}", (gint64) llround (cpu_us * 1000));
+    event.fields[WPL_FIELD_DETAIL] =
+        wpl_builder_intern_printf (log->builder, "{\"host time (ns)\":%" G_GINT64_FORMAT "}",
+                                   (gint64) llround (cpu_us * 1000));
   else if (log->lines.is_unterminated)
     return FALSE;
   if (!log->device)
@@ -327,7 +333,8 @@ add_row (Log *log)
   return TRUE;
 }
 
-/* With three decimals, "4,096" could be either kind of number, until a row such as "0,832" comes. */
+/* With three decimals, "4,096" could be either kind of number, until a row such as "0,832" comes.
+ */
 static void
 survey (Log *log)
 {
@@ -355,12 +362,11 @@ read_rows (Log *log, GError **error)
 {
   WplImporter *importer = log->lines.importer;
   g_autoptr (WplMeasurementWriter) measurements = wpl_measurement_writer_new (importer->writer);
-  
 
   log->measurements = measurements;
   while (wpl_lines_next (&log->lines)) {
     if (split_row (log))
- wpl_lines_count_row (&log->lines, log->lines.number, add_row (log));
+      wpl_lines_count_row (&log->lines, log->lines.number, add_row (log));
   }
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_WARNING, "no-start-times", log->n_untimed,
@@ -373,7 +379,8 @@ gboolean
 wpl_read_cuda_profile (WplImporter *importer, GError **error)
 {
   g_autoptr (WplBuilder) builder = wpl_builder_new (importer);
-  Log log = { .builder = builder, .process = wpl_builder_get_process (builder, 0, 0), .decimal_mark = '.' };
+  Log log = {
+      .builder = builder, .process = wpl_builder_get_process (builder, 0, 0), .decimal_mark = '.'};
   gboolean done;
 
   wpl_writer_set_meta (importer->writer, WPL_META_SOURCE, "CUDA_PROFILE log");

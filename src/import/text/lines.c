@@ -16,9 +16,8 @@
 void
 wpl_lines_init (WplLines *lines, WplImporter *importer)
 {
-  *lines = (WplLines){ .importer = importer,
-                       .line = g_string_new (NULL),
-                       .block = g_malloc (BLOCK_BYTES) };
+  *lines = (WplLines){
+      .importer = importer, .line = g_string_new (NULL), .block = g_malloc (BLOCK_BYTES)};
 }
 
 void
@@ -42,8 +41,9 @@ wpl_lines_rewind (WplLines *lines)
 static gboolean
 refill (WplLines *lines)
 {
-  gssize n = lines->error ? -1
-                          : wpl_importer_read (lines->importer, lines->block, BLOCK_BYTES, &lines->error);
+  gssize n = lines->error
+                 ? -1
+                 : wpl_importer_read (lines->importer, lines->block, BLOCK_BYTES, &lines->error);
 
   lines->block_at = 0;
   lines->block_size = MAX (n, 0);
@@ -65,7 +65,8 @@ make_plain (GString *line)
 
     if (n > 0 && g_ascii_isalpha (from[n])) {
       from += n + 1;
-    } else if (g_str_has_prefix (from, NO_BREAK_SPACE) || g_str_has_prefix (from, NARROW_NO_BREAK_SPACE)) {
+    } else if (g_str_has_prefix (from, NO_BREAK_SPACE) ||
+               g_str_has_prefix (from, NARROW_NO_BREAK_SPACE)) {
       from = g_utf8_next_char (from);
       *to++ = ' ';
     } else {
@@ -115,9 +116,10 @@ wpl_lines_finish (WplLines *lines, GError **error)
   g_autofree char *number = g_strdup_printf ("%" PRId64, lines->first_unreadable);
   g_autofree char *message = g_strdup_printf (
       _("Some rows are cut short or garbled, and are left out. The first is on line %s. If the program's own output is mixed in, give nvprof “--log-file FILE”."),
-      number);
+         number);
 
-  wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "unreadable-rows", lines->n_unreadable, message);
+  wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "unreadable-rows",
+                            lines->n_unreadable, message);
   wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "long-lines", lines->n_too_long,
                             _("Lines longer than 1 MiB, which is the limit, are left out."));
   if (lines->error) {
@@ -125,12 +127,12 @@ wpl_lines_finish (WplLines *lines, GError **error)
     return FALSE;
   }
   if (lines->n_rows > 0 && lines->n_unreadable == lines->n_rows)
-    return wpl_import_fail (error, WPL_ERROR_DAMAGED, lines->importer->name,
-      _("none of its rows, from line %s on, has a name and times that can be read. A column, the header or the row of units below it may be missing."), number);
+    return wpl_import_fail (
+        error, WPL_ERROR_DAMAGED, lines->importer->name,
+        _("none of its rows, from line %s on, has a name and times that can be read. A column, the header or the row of units below it may be missing."),
+           number);
   return TRUE;
 }
-
-
 
 static gboolean
 ends_cell (const char *text, char delimiter)
@@ -181,7 +183,8 @@ wpl_cells_split (WplCells *cells, char *line, char delimiter, int last)
     } else {
       /* ="007" is how a spreadsheet is told to keep text as it is. */
       cell += cell[0] == '=' && cell[1] == '"';
-      end = strchr (*cell == '"' ? unquote (cell, delimiter, &cells->has_open_quote) : cell, delimiter);
+      end = strchr (*cell == '"' ? unquote (cell, delimiter, &cells->has_open_quote) : cell,
+                    delimiter);
     }
     if (end)
       *end = '\0';
@@ -208,8 +211,7 @@ wpl_text_find_delimiter (const char *line)
 static size_t
 measure_group_mark (const char *text, char decimal_mark)
 {
-  static const char *const marks[] = { ",", ".", "'", " ",
-                                       RIGHT_QUOTE };
+  static const char *const marks[] = {",", ".", "'", " ", RIGHT_QUOTE};
 
   for (size_t i = 0; i < G_N_ELEMENTS (marks); i++) {
     size_t n = strlen (marks[i]);
@@ -243,7 +245,8 @@ wpl_text_parse_number (const char *text, char decimal_mark, double *number, doub
       plain[length++] = '.';
       n_decimals = 0;
       text++;
-    } else if (length > 0 && n_decimals < 0 && (skipped = measure_group_mark (text, decimal_mark))) {
+    } else if (length > 0 && n_decimals < 0 &&
+               (skipped = measure_group_mark (text, decimal_mark))) {
       text += skipped;
     } else {
       break;

@@ -9,7 +9,7 @@
 struct WplListingRows {
   WplBuilder *builder;
   WplWriter *writer;
-  GArray *stream_ends; /* by track */
+  GArray *stream_ends;     /* by track */
   GHashTable *open_ranges; /* stacks of start times, by track and name */
   int64_t n_moved;
   int64_t n_lone_ends;
@@ -31,7 +31,8 @@ wpl_listing_rows_new (WplBuilder *builder)
   rows->builder = builder;
   rows->writer = wpl_builder_get_importer (builder)->writer;
   rows->stream_ends = g_array_new (FALSE, TRUE, sizeof (int64_t));
-  rows->open_ranges = g_hash_table_new_full (wpl_id_hash, NULL, NULL, (GDestroyNotify) g_array_unref);
+  rows->open_ranges =
+      g_hash_table_new_full (wpl_id_hash, NULL, NULL, (GDestroyNotify) g_array_unref);
   rows->name = g_string_new (NULL);
   return rows;
 }
@@ -82,7 +83,8 @@ match (WplListingRows *rows, const char *prefix)
 {
   size_t length = strlen (prefix);
 
-  return g_ascii_strncasecmp (rows->name->str, prefix, length) == 0 ? rows->name->str + length : NULL;
+  return g_ascii_strncasecmp (rows->name->str, prefix, length) == 0 ? rows->name->str + length
+                                                                    : NULL;
 }
 
 /* "TITAN V (0)". Text cuts the cell to 15 characters, so the number may be missing; the name then
@@ -95,7 +97,7 @@ get_device (WplListingRows *rows)
   WplId cell = wpl_builder_intern (rows->builder, text);
   WplId id = wpl_builder_find_device (rows->builder, 0, cell);
   g_autofree char *name = NULL;
-  WplDevice device = { 0 };
+  WplDevice device = {0};
 
   if (id)
     return id;
@@ -104,7 +106,8 @@ get_device (WplListingRows *rows)
   name = g_strchomp (g_strndup (text, bracket ? (size_t) (bracket - text) : strlen (text)));
   device.name = wpl_builder_intern (rows->builder, name);
   if (bracket)
-    device.ordinal = (int32_t) MIN (g_ascii_strtoull (bracket + (*bracket == '('), NULL, 10), G_MAXINT32);
+    device.ordinal =
+        (int32_t) MIN (g_ascii_strtoull (bracket + (*bracket == '('), NULL, 10), G_MAXINT32);
   id = wpl_writer_add_device (rows->writer, &device);
   wpl_builder_alias_device (rows->builder, 0, cell, id);
   return id;
@@ -166,10 +169,10 @@ get_dimensions (WplListingRows *rows, WplListingColumn first, uint32_t dimension
 static void
 add_kernel (WplListingRows *rows)
 {
-  WplSite site = { .kind = WPL_KIND_KERNEL,
-                   .registers = get_count (rows, WPL_LISTING_REGISTERS),
-                   .static_shared_bytes = get_small_size (rows, WPL_LISTING_STATIC_SHARED),
-                   .dynamic_shared_bytes = get_small_size (rows, WPL_LISTING_DYNAMIC_SHARED) };
+  WplSite site = {.kind = WPL_KIND_KERNEL,
+                  .registers = get_count (rows, WPL_LISTING_REGISTERS),
+                  .static_shared_bytes = get_small_size (rows, WPL_LISTING_STATIC_SHARED),
+                  .dynamic_shared_bytes = get_small_size (rows, WPL_LISTING_DYNAMIC_SHARED)};
 
   take_correlation (rows);
   site.name = wpl_builder_intern (rows->builder, rows->name->str);
@@ -192,15 +195,16 @@ get_memory_kind (WplListingRows *rows, WplListingColumn column)
 static void
 add_transfer (WplListingRows *rows, const char *direction)
 {
-  WplSite site = { .kind = WPL_KIND_MEMSET,
-                   .target_memory = get_memory_kind (rows, WPL_LISTING_SOURCE_MEMORY) };
+  WplSite site = {.kind = WPL_KIND_MEMSET,
+                  .target_memory = get_memory_kind (rows, WPL_LISTING_SOURCE_MEMORY)};
 
   if (direction)
-    site = (WplSite){ .kind = WPL_KIND_MEMCPY,
-                      .copy_kind = wpl_text_parse_copy_kind (direction),
-                      .source_memory = site.target_memory,
-                      .target_memory = get_memory_kind (rows, WPL_LISTING_TARGET_MEMORY) };
-  if (!wpl_listing_table_get_bytes (rows->table, WPL_LISTING_SIZE, &rows->event.fields[WPL_FIELD_BYTES]))
+    site = (WplSite){.kind = WPL_KIND_MEMCPY,
+                     .copy_kind = wpl_text_parse_copy_kind (direction),
+                     .source_memory = site.target_memory,
+                     .target_memory = get_memory_kind (rows, WPL_LISTING_TARGET_MEMORY)};
+  if (!wpl_listing_table_get_bytes (rows->table, WPL_LISTING_SIZE,
+                                    &rows->event.fields[WPL_FIELD_BYTES]))
     site.flags |= WPL_SITE_SIZE_UNKNOWN;
   add_to_stream (rows, &site);
 }
@@ -211,7 +215,7 @@ add_call (WplListingRows *rows)
 {
   GString *name = rows->name;
   gboolean is_driver = match (rows, "cu") && !match (rows, "cuda");
-  WplSite site = { .kind = is_driver ? WPL_KIND_DRIVER_CALL : WPL_KIND_RUNTIME_CALL };
+  WplSite site = {.kind = is_driver ? WPL_KIND_DRIVER_CALL : WPL_KIND_RUNTIME_CALL};
 
   if (g_str_has_suffix (name->str, "])")) {
     g_string_truncate (name, name->len - 1);
@@ -229,11 +233,11 @@ add_unified (WplListingRows *rows)
 {
   const char *direction = match (rows, "[Unified Memory Memcpy ");
   int64_t *fields = rows->event.fields;
-  WplSite site = { .kind = WPL_KIND_PAGE_FAULT };
+  WplSite site = {.kind = WPL_KIND_PAGE_FAULT};
   WplId device = 0;
 
   if (direction) {
-    site = (WplSite){ .kind = WPL_KIND_MIGRATION, .copy_kind = wpl_text_parse_copy_kind (direction) };
+    site = (WplSite){.kind = WPL_KIND_MIGRATION, .copy_kind = wpl_text_parse_copy_kind (direction)};
     device = get_device (rows);
   } else if (match (rows, "[Unified Memory GPU page faults")) {
     site.flags = WPL_SITE_ON_GPU;
@@ -247,11 +251,12 @@ add_unified (WplListingRows *rows)
                        : match (rows, "[Unified Memory remote map")    ? "Remote mapping"
                                                                        : rows->name->str;
 
-    site = (WplSite){ .kind = WPL_KIND_MARK, .name = wpl_builder_intern (rows->builder, name) };
+    site = (WplSite){.kind = WPL_KIND_MARK, .name = wpl_builder_intern (rows->builder, name)};
   }
   if (site.kind != WPL_KIND_PAGE_FAULT)
     wpl_listing_table_get_bytes (rows->table, WPL_LISTING_UNIFIED, &fields[WPL_FIELD_BYTES]);
-  fields[WPL_FIELD_ADDRESS] = (int64_t) g_ascii_strtoull (get_text (rows, WPL_LISTING_ADDRESS), NULL, 16);
+  fields[WPL_FIELD_ADDRESS] =
+      (int64_t) g_ascii_strtoull (get_text (rows, WPL_LISTING_ADDRESS), NULL, 16);
   rows->event.track =
       wpl_builder_get_device_track (rows->builder, WPL_TRACK_UNIFIED_MEMORY, rows->process, device);
   wpl_builder_add (rows->builder, &rows->event, &site);
@@ -279,13 +284,14 @@ place_marker (WplListingRows *rows, const char *text)
 static void
 add_range_edge (WplListingRows *rows, const char *text, gboolean is_start)
 {
-  WplSite site = { .kind = WPL_KIND_RANGE, .name = place_marker (rows, text) };
+  WplSite site = {.kind = WPL_KIND_RANGE, .name = place_marker (rows, text)};
   gpointer key = GSIZE_TO_POINTER (wpl_id_pair (rows->event.track, site.name));
   GArray *starts = g_hash_table_lookup (rows->open_ranges, key);
 
   if (is_start) {
     if (!starts)
-      g_hash_table_insert (rows->open_ranges, key, starts = g_array_new (FALSE, FALSE, sizeof (int64_t)));
+      g_hash_table_insert (rows->open_ranges, key,
+                           starts = g_array_new (FALSE, FALSE, sizeof (int64_t)));
     g_array_append_val (starts, rows->event.start_ns);
   } else if (starts) {
     rows->event.start_ns = g_array_index (starts, int64_t, starts->len - 1);
@@ -308,10 +314,10 @@ add_system_sample (WplListingRows *rows)
     const char *unit;
     double scale;
   } counters[] = {
-    { "[SM/Memory Clock", { "SM clock", "Memory clock" }, "MHz", 1 },
-    { "[Temperature", { "Temperature" }, "°C", 1 },
-    { "[Power/Limit", { "Power" }, "W", 1e-3 },
-    { "[Fan Speed", { "Fan speed" }, "%", 1 },
+      {"[SM/Memory Clock", {"SM clock", "Memory clock"}, "MHz", 1},
+      {"[Temperature", {"Temperature"}, "°C", 1},
+      {"[Power/Limit", {"Power"}, "W", 1e-3},
+      {"[Fan Speed", {"Fan speed"}, "%", 1},
   };
   const char *text = get_text (rows, WPL_LISTING_SYSTEM);
   double value;
@@ -322,8 +328,8 @@ add_system_sample (WplListingRows *rows)
     for (int k = 0; k < 2 && counters[i].labels[k]; k++) {
       if (!wpl_text_parse_number (text, rows->table->decimal_mark, &value, NULL, &text))
         return k > 0;
-      wpl_builder_add_sample (rows->builder, get_device (rows), counters[i].labels[k], counters[i].unit,
-                              rows->event.start_ns, value * counters[i].scale);
+      wpl_builder_add_sample (rows->builder, get_device (rows), counters[i].labels[k],
+                              counters[i].unit, rows->event.start_ns, value * counters[i].scale);
       text += *text == '/';
     }
     return TRUE;
@@ -341,7 +347,7 @@ add_bracketed (WplListingRows *rows)
   } else if ((rest = match (rows, "[Range start] ")) || (rest = match (rows, "[Range end] "))) {
     add_range_edge (rows, rest, match (rows, "[Range start] ") != NULL);
   } else if ((rest = match (rows, "[Marker] "))) {
-    WplSite site = { .kind = WPL_KIND_MARK, .name = place_marker (rows, rest) };
+    WplSite site = {.kind = WPL_KIND_MARK, .name = place_marker (rows, rest)};
 
     wpl_builder_add (rows->builder, &rows->event, &site);
   } else if (!rows->has_duration || !g_str_has_suffix (rows->name->str, "]")) {
@@ -349,9 +355,11 @@ add_bracketed (WplListingRows *rows)
   } else if ((rest = match (rows, "[CUDA memcpy ")) || match (rows, "[CUDA memset")) {
     add_transfer (rows, rest);
   } else {
-    WplSite site = { .kind = WPL_KIND_GENERIC, .name = wpl_builder_intern (rows->builder, rows->name->str) };
+    WplSite site = {.kind = WPL_KIND_GENERIC,
+                    .name = wpl_builder_intern (rows->builder, rows->name->str)};
 
-    rows->event.track = wpl_builder_get_thread_track (rows->builder, WPL_TRACK_GENERIC, rows->process, 0, 0);
+    rows->event.track =
+        wpl_builder_get_thread_track (rows->builder, WPL_TRACK_GENERIC, rows->process, 0, 0);
     wpl_builder_add (rows->builder, &rows->event, &site);
   }
   return TRUE;
@@ -365,7 +373,7 @@ wpl_listing_rows_add (WplListingRows *rows, const WplListingTable *table, WplId 
 
   rows->table = table;
   rows->process = process;
-  *event = (WplEvent){ .correlation = get_count (rows, WPL_LISTING_CORRELATION) };
+  *event = (WplEvent){.correlation = get_count (rows, WPL_LISTING_CORRELATION)};
   g_string_assign (rows->name, get_text (rows, WPL_LISTING_NAME));
   if (rows->name->len == 0 || table->row.has_open_quote ||
       !wpl_listing_table_get_time (table, WPL_LISTING_START, &event->start_ns, &rows->step_ns))
@@ -398,8 +406,8 @@ wpl_listing_rows_finish (WplListingRows *rows)
 
   g_hash_table_iter_init (&iterator, rows->open_ranges);
   while (g_hash_table_iter_next (&iterator, &key, &value)) {
-    WplSite site = { .kind = WPL_KIND_RANGE, .name = (WplId) GPOINTER_TO_SIZE (key) };
-    WplEvent event = { .track = GPOINTER_TO_SIZE (key) >> 32 };
+    WplSite site = {.kind = WPL_KIND_RANGE, .name = (WplId) GPOINTER_TO_SIZE (key)};
+    WplEvent event = {.track = GPOINTER_TO_SIZE (key) >> 32};
     GArray *starts = value;
 
     for (guint i = 0; i < starts->len; i++) {

@@ -10,31 +10,31 @@
 
 /* Headings in lower case, with only their letters. */
 static const char *const headings[WPL_N_LISTING_COLUMNS][2] = {
-  [WPL_LISTING_START] = { "start" },
-  [WPL_LISTING_DURATION] = { "duration" },
-  [WPL_LISTING_NAME] = { "name" },
-  [WPL_LISTING_GRID] = { "gridsize" },
-  [WPL_LISTING_GRID_X] = { "gridx" },
-  [WPL_LISTING_GRID_Y] = { "gridy" },
-  [WPL_LISTING_GRID_Z] = { "gridz" },
-  [WPL_LISTING_BLOCK] = { "blocksize" },
-  [WPL_LISTING_BLOCK_X] = { "blockx" },
-  [WPL_LISTING_BLOCK_Y] = { "blocky" },
-  [WPL_LISTING_BLOCK_Z] = { "blockz" },
-  [WPL_LISTING_REGISTERS] = { "regs", "registersperthread" },
-  [WPL_LISTING_STATIC_SHARED] = { "ssmem", "staticsmem" },
-  [WPL_LISTING_DYNAMIC_SHARED] = { "dsmem", "dynamicsmem" },
-  [WPL_LISTING_SIZE] = { "size" },
-  [WPL_LISTING_THROUGHPUT] = { "throughput" },
-  [WPL_LISTING_SOURCE_MEMORY] = { "srcmemtype" },
-  [WPL_LISTING_TARGET_MEMORY] = { "dstmemtype" },
-  [WPL_LISTING_DEVICE] = { "device" },
-  [WPL_LISTING_CONTEXT] = { "context" },
-  [WPL_LISTING_STREAM] = { "stream" },
-  [WPL_LISTING_SYSTEM] = { "system" },
-  [WPL_LISTING_UNIFIED] = { "unifiedmemory" },
-  [WPL_LISTING_ADDRESS] = { "virtualaddress" },
-  [WPL_LISTING_CORRELATION] = { "correlationid" },
+    [WPL_LISTING_START] = {"start"},
+    [WPL_LISTING_DURATION] = {"duration"},
+    [WPL_LISTING_NAME] = {"name"},
+    [WPL_LISTING_GRID] = {"gridsize"},
+    [WPL_LISTING_GRID_X] = {"gridx"},
+    [WPL_LISTING_GRID_Y] = {"gridy"},
+    [WPL_LISTING_GRID_Z] = {"gridz"},
+    [WPL_LISTING_BLOCK] = {"blocksize"},
+    [WPL_LISTING_BLOCK_X] = {"blockx"},
+    [WPL_LISTING_BLOCK_Y] = {"blocky"},
+    [WPL_LISTING_BLOCK_Z] = {"blockz"},
+    [WPL_LISTING_REGISTERS] = {"regs", "registersperthread"},
+    [WPL_LISTING_STATIC_SHARED] = {"ssmem", "staticsmem"},
+    [WPL_LISTING_DYNAMIC_SHARED] = {"dsmem", "dynamicsmem"},
+    [WPL_LISTING_SIZE] = {"size"},
+    [WPL_LISTING_THROUGHPUT] = {"throughput"},
+    [WPL_LISTING_SOURCE_MEMORY] = {"srcmemtype"},
+    [WPL_LISTING_TARGET_MEMORY] = {"dstmemtype"},
+    [WPL_LISTING_DEVICE] = {"device"},
+    [WPL_LISTING_CONTEXT] = {"context"},
+    [WPL_LISTING_STREAM] = {"stream"},
+    [WPL_LISTING_SYSTEM] = {"system"},
+    [WPL_LISTING_UNIFIED] = {"unifiedmemory"},
+    [WPL_LISTING_ADDRESS] = {"virtualaddress"},
+    [WPL_LISTING_CORRELATION] = {"correlationid"},
 };
 
 static int
@@ -99,7 +99,7 @@ get_time_scale (const char *unit)
   static const struct {
     const char *unit;
     double ns;
-  } scales[] = { { "ns", 1 }, { "us", 1e3 }, { "µs", 1e3 }, { "ms", 1e6 }, { "s", 1e9 } };
+  } scales[] = {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"ms", 1e6}, {"s", 1e9}};
 
   for (size_t i = 0; i < G_N_ELEMENTS (scales); i++) {
     if (g_ascii_strcasecmp (unit, scales[i].unit) == 0)
@@ -125,8 +125,9 @@ gboolean
 wpl_listing_table_take_units (WplListingTable *table)
 {
   static const WplListingColumn measured[] = {
-    WPL_LISTING_START, WPL_LISTING_DURATION,   WPL_LISTING_STATIC_SHARED, WPL_LISTING_DYNAMIC_SHARED,
-    WPL_LISTING_SIZE,  WPL_LISTING_THROUGHPUT, WPL_LISTING_UNIFIED,
+      WPL_LISTING_START,          WPL_LISTING_DURATION, WPL_LISTING_STATIC_SHARED,
+      WPL_LISTING_DYNAMIC_SHARED, WPL_LISTING_SIZE,     WPL_LISTING_THROUGHPUT,
+      WPL_LISTING_UNIFIED,
   };
   int next = 0;
 
@@ -156,8 +157,8 @@ static gboolean
 get_quantity (const WplListingTable *table, WplListingColumn column, double *number, double *step,
               const char **unit)
 {
-  if (!wpl_text_parse_number (wpl_listing_table_get_text (table, column), table->decimal_mark, number,
-                              step, unit))
+  if (!wpl_text_parse_number (wpl_listing_table_get_text (table, column), table->decimal_mark,
+                              number, step, unit))
     return FALSE;
   if (**unit == '\0')
     *unit = table->units[column];

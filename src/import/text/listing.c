@@ -32,12 +32,13 @@ typedef struct {
   gboolean has_next_line;
   gboolean in_table;
   gboolean has_table;
-  
+
   const char *reason; /* why there is no table */
   int64_t pid;
 } Listing;
 
-/* Returns what follows "==123== " or "======== ", or NULL. `pid` gets the number, if there is one. */
+/* Returns what follows "==123== " or "======== ", or NULL. `pid` gets the number, if there is one.
+ */
 static const char *
 parse_frame (const char *line, int64_t *pid)
 {
@@ -64,7 +65,8 @@ wpl_text_has_listing (const char *head, size_t size)
   for (char **line = lines; *line; line++) {
     const char *message = parse_frame (*line, &pid);
 
-    if (message ? g_str_has_prefix (message, "NVPROF is") || g_str_has_prefix (message, "Profiling result")
+    if (message ? g_str_has_prefix (message, "NVPROF is") ||
+                      g_str_has_prefix (message, "Profiling result")
                 : !strpbrk (*line, "{:") && wpl_listing_table_take_header (&table, *line))
       return TRUE;
   }
@@ -75,8 +77,9 @@ wpl_text_has_listing (const char *head, size_t size)
 static gboolean
 continues_line (const Listing *listing, const char *next)
 {
-  static const char pattern[] = "^(\\s*$|==|\\s*\"?Start\\b|\\s*[nmu]?s[, ]|\\s*[\\d.e+-]+[nmu]?s  |"
-                                "\\d+\\.\\d{6}(e[+-]\\d+)?,(\\d+\\.\\d{6}(e[+-]\\d+)?)?,)";
+  static const char pattern[] =
+      "^(\\s*$|==|\\s*\"?Start\\b|\\s*[nmu]?s[, ]|\\s*[\\d.e+-]+[nmu]?s  |"
+      "\\d+\\.\\d{6}(e[+-]\\d+)?,(\\d+\\.\\d{6}(e[+-]\\d+)?)?,)";
 
   return listing->line->len > 0 && listing->line->len < WPL_MAX_LINE_BYTES &&
          !g_regex_match_simple (pattern, next, G_REGEX_RAW, 0);
@@ -137,9 +140,11 @@ note_other_output (Listing *listing, const char *line)
   if (strstr (line, "Start (ns)") || strstr (line, "Total Time (ns)"))
     listing->reason = _("it is a report printed by “nsys stats”. Open the .nsys-rep or .sqlite file that it was made from.");
   else if (strstr (line, "Time(%)"))
-    listing->reason = _("it is an nvprof summary, which has totals but no times of single events. Run nvprof with “-o FILE” or “--print-gpu-trace”, or record with “warpline record PROGRAM”.");
+    listing->reason =
+        _("it is an nvprof summary, which has totals but no times of single events. Run nvprof with “-o FILE” or “--print-gpu-trace”, or record with “warpline record PROGRAM”.");
   else if (strstr (line, "Metric Name") || strstr (line, "Event Name"))
-    listing->reason = _("it is a table of counters, which has no times of single events. Run nvprof with “-o FILE” to keep the counters in a file that Warpline reads.");
+    listing->reason =
+        _("it is a table of counters, which has no times of single events. Run nvprof with “-o FILE” to keep the counters in a file that Warpline reads.");
   else if (strstr (line, "Duration") && (strstr (line, "Start") || strstr (line, "Name")))
     listing->reason = _("its table lacks one of the columns Start, Duration and Name, or they are not set apart by commas, semicolons, tabs or two spaces.");
   else if (strstr (line, "No kernels were profiled"))
@@ -174,7 +179,8 @@ next_row (Listing *listing)
     return LINE_OTHER;
   /* The legend and the program's own lines do not look like rows, and are no loss. */
   start = wpl_listing_table_get_text (table, WPL_LISTING_START);
-  if (g_ascii_isdigit (start[start[0] == '\'']) && (table->row.n_cells > 1 || listing->is_unterminated))
+  if (g_ascii_isdigit (start[start[0] == '\'']) &&
+      (table->row.n_cells > 1 || listing->is_unterminated))
     return LINE_ROW;
   return table->row.n_cells >= MAX (table->n_columns - 1, 3) && *start ? LINE_ROW : LINE_OTHER;
 }
@@ -187,15 +193,18 @@ survey (Listing *listing)
   double base = 0;
   LineKind kind;
 
-  for (int n = 0; n < SURVEYED_ROWS && !(has_mark && base) && (kind = next_row (listing)) != LINE_END_OF_FILE;
+  for (int n = 0;
+       n < SURVEYED_ROWS && !(has_mark && base) && (kind = next_row (listing)) != LINE_END_OF_FILE;
        n += kind == LINE_ROW) {
     if (kind != LINE_ROW)
       continue;
 
     const char *start = wpl_listing_table_get_text (table, WPL_LISTING_START);
-    
+
     for (int i = 0; i < table->row.n_cells && !has_mark; i++) {
-      char mark = i == table->positions[WPL_LISTING_NAME] ? '\0' : wpl_text_guess_decimal_mark (table->row.cells[i]);
+      char mark = i == table->positions[WPL_LISTING_NAME]
+                      ? '\0'
+                      : wpl_text_guess_decimal_mark (table->row.cells[i]);
 
       has_mark = mark != '\0';
       if (has_mark)
@@ -226,7 +235,7 @@ read_rows (Listing *listing, GError **error)
 {
   g_autoptr (WplBuilder) builder = wpl_builder_new (listing->lines.importer);
   g_autoptr (WplListingRows) rows = wpl_listing_rows_new (builder);
-  
+
   LineKind kind;
 
   wpl_lines_rewind (&listing->lines);
@@ -235,7 +244,9 @@ read_rows (Listing *listing, GError **error)
   listing->in_table = listing->has_table = listing->is_wrapped = listing->has_next_line = FALSE;
   while ((kind = next_row (listing)) != LINE_END_OF_FILE) {
     if (kind == LINE_ROW)
-      wpl_lines_count_row (&listing->lines, listing->line_number, !is_cut_short (listing) && wpl_listing_rows_add (rows, &listing->table, get_process (listing)));
+      wpl_lines_count_row (&listing->lines, listing->line_number,
+                           !is_cut_short (listing) &&
+                               wpl_listing_rows_add (rows, &listing->table, get_process (listing)));
   }
   wpl_listing_rows_finish (rows);
   wpl_builder_finish (builder);
@@ -253,7 +264,7 @@ read_listing (Listing *listing, GError **error)
   if (!listing->has_table)
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, importer->name, "%s",
                             listing->reason ? listing->reason : wpl_sniff_get_unknown_reason ());
-  
+
   wpl_writer_set_meta (importer->writer, WPL_META_SOURCE, "nvprof listing");
   return read_rows (listing, error);
 }
@@ -262,7 +273,7 @@ gboolean
 wpl_read_listing (WplImporter *importer, GError **error)
 {
   g_autoptr (GString) line = g_string_new (NULL);
-  Listing listing = { .line = line, .table.decimal_mark = '.' };
+  Listing listing = {.line = line, .table.decimal_mark = '.'};
   gboolean done;
 
   wpl_lines_init (&listing.lines, importer);
