@@ -185,13 +185,22 @@ try_major (const char *program, int major, WplCuptiChoice *choice)
                       WPL_CUPTI_FROM_SYSTEM);
 }
 
+/* Some wheels rename their copy, as in libcupti-ae79a72e.so.12. */
+static bool
+is_cupti (const char *name)
+{
+  if (strncmp (name, "libcupti", strlen ("libcupti")) != 0)
+    return false;
+  name += strlen ("libcupti");
+  return strncmp (name + strspn (name, "-0123456789abcdef"), ".so", strlen (".so")) == 0;
+}
+
 static int
 choose_if_cupti (struct dl_phdr_info *object, size_t size, void *choice)
 {
   const char *slash = strrchr (object->dlpi_name, '/');
 
-  /* Some wheels rename their copy, as in libcupti-ae79a72e.so.12. */
-  return slash && strncmp (slash + 1, "libcupti", strlen ("libcupti")) == 0 &&
+  return slash && is_cupti (slash + 1) &&
          choose (choice, object->dlpi_name, WPL_CUPTI_FROM_PROCESS);
 }
 

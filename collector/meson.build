@@ -33,6 +33,15 @@ endforeach
 can_record = get_option('cuda').require(cupti_headers_dep.found(),
   error_message: 'no CUDA Toolkit 12.4 or later, with CUPTI and NVTX, was found; set -Dtoolkit_root',
 ).allowed()
+# nvcc refuses a host compiler that it does not know, which must not fail the whole build.
+if nvcc.found() and run_command(nvcc, '-x', 'cu', '-E', '/dev/null', '-o', '/dev/null',
+                                check: false).returncode() != 0
+  warning('nvcc does not work here, so the CUDA examples are not built')
+  nvcc = find_program('', required: false)
+endif
+# Every GPU that CUDA 13 supports can compile this architecture's PTX.
+nvcc_command = [nvcc, '-O2', '-g', '-lineinfo', '-arch=sm_75', '-gencode=arch=compute_90,code=sm_90',
+                '@INPUT@', '-o', '@OUTPUT@', '-ldl']
 summary('Recording (CUDA Toolkit)', can_record, bool_yn: true)
 
 if can_record

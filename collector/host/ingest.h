@@ -52,7 +52,8 @@ void wpl_ingest_free (WplIngest *ingest);
  * `library_path` is the absolute path of libwarpline-inject.so. */
 char **wpl_ingest_edit_environment (WplIngest *ingest, char **envp, const char *library_path);
 
-/* Becomes readable when wpl_ingest_drain() has something urgent to do: a process has come or gone. */
+/* Becomes readable when wpl_ingest_drain() has something urgent to do: a process has come or gone.
+ */
 int wpl_ingest_get_fd (WplIngest *ingest);
 
 /* Never blocks. Returns TRUE if it stopped early to let the caller run, and should be called again
@@ -62,6 +63,10 @@ gboolean wpl_ingest_drain (WplIngest *ingest);
 /* Asks every process for all its finished work, and drains until each has answered or `timeout_ms`
  * has passed; FALSE if one did not answer. Call it before passing on a signal. */
 gboolean wpl_ingest_flush (WplIngest *ingest, int timeout_ms);
+
+/* The same, for processes that are about to get SIGKILL. It also brings the work that finished
+ * behind a hung kernel, and ends their recording of GPU work. */
+gboolean wpl_ingest_flush_for_kill (WplIngest *ingest, int timeout_ms);
 
 /* Drains what is left; closes open ranges; reports, for each process that was stopped, killed or is
  * still running, every thread's last call and the launches that never finished; and adds the

@@ -352,13 +352,12 @@ wpl_calls_end (WplClient *client, const WplClientEnd *end)
 {
   gboolean exited =
       !end->still_running && (end->ending == WPL_ENDING_EXIT || end->ending == WPL_ENDING_EXEC);
-  gboolean has_all_work = !end->still_running && end->ending != WPL_ENDING_UNKNOWN;
 
   for (size_t i = 0; i < WPL_WIRE_MAX_THREADS; i++)
     end_unfinished_call (client, &end->threads[i], end, !exited);
   if (!exited)
     report_last_calls (client, end);
   if (client->traced && !wpl_work_has_any (client) && !client->calls->launch_failed &&
-      (has_all_work || !client->calls->launched))
+      (end->flushed || !client->calls->launched))
     explain_no_work (client);
 }

@@ -199,7 +199,7 @@ report_cut (WplClient *client, const WplClientEnd *end)
     wpl_client_report (client, (WplProblem){"still-running", .severity = WPL_SEVERITY_NOTE},
                        _("%s (process %d) was still running when the recording ended."),
                           client->name, (int) client->pid);
-  else if (end->ending == WPL_ENDING_UNKNOWN)
+  else if (!end->flushed)
     wpl_client_report (client, cut,
                        _("%s (process %d) was killed or crashed. GPU work that finished in its "
                          "last tenth of a second may be missing."),

@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
   int64_t time_ns;
   gboolean still_running;
+  gboolean flushed; /* as its last act, so that all finished work has arrived */
   WplEnding ending;
   int code;
   const WplWireThread *threads; /* WPL_WIRE_MAX_THREADS of them */

@@ -193,6 +193,7 @@ end_client (WplConnection *connection)
   WplClientEnd end = {
       .time_ns = connection->closed_ns ? connection->closed_ns : wpl_ingest_now_ns (),
       .still_running = connection->closed_ns == 0,
+      .flushed = !connection->shared->flushing || connection->shared->ending == WPL_ENDING_EXEC,
       .ending = MIN (connection->shared->ending, WPL_ENDING_EXEC),
       .code = connection->shared->ending_code,
       .threads = connection->shared->threads,
@@ -214,10 +215,12 @@ wpl_connection_drain (WplConnection *connection, WplRingRecord *scratch)
 }
 
 void
-wpl_connection_ask_to_flush (WplConnection *connection)
+wpl_connection_ask_to_flush (WplConnection *connection, gboolean last)
 {
   if (!connection->shared)
     return;
+  if (last)
+    connection->shared->flush_is_last = TRUE;
   connection->flush_ticket = ++connection->shared->flush_asked;
   wpl_futex_wake (&connection->shared->flush_asked);
 }

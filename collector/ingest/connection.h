@@ -18,7 +18,7 @@ void wpl_connection_free (WplConnection *connection);
 /* Reads a few milliseconds' worth of records at most. */
 WplConnectionState wpl_connection_drain (WplConnection *connection, WplRingRecord *scratch);
 
-void wpl_connection_ask_to_flush (WplConnection *connection);
+void wpl_connection_ask_to_flush (WplConnection *connection, gboolean last);
 gboolean wpl_connection_has_flushed (WplConnection *connection);
 
 /* Reads what is there, and ends the recording of the process whether or not that has ended. */

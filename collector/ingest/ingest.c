@@ -268,14 +268,14 @@ have_all_flushed (WplIngest *ingest)
   return TRUE;
 }
 
-gboolean
-wpl_ingest_flush (WplIngest *ingest, int timeout_ms)
+static gboolean
+flush (WplIngest *ingest, gboolean last, int timeout_ms)
 {
   gint64 deadline = g_get_monotonic_time () + timeout_ms * G_TIME_SPAN_MILLISECOND;
 
   wpl_ingest_drain (ingest);
   for (guint i = 0; i < ingest->connections->len; i++)
-    wpl_connection_ask_to_flush (ingest->connections->pdata[i]);
+    wpl_connection_ask_to_flush (ingest->connections->pdata[i], last);
   for (;;) {
     gboolean flushed = have_all_flushed (ingest);
     gboolean behind = wpl_ingest_drain (ingest);
@@ -285,6 +285,18 @@ wpl_ingest_flush (WplIngest *ingest, int timeout_ms)
     if (!behind)
       poll (NULL, 0, 1);
   }
+}
+
+gboolean
+wpl_ingest_flush (WplIngest *ingest, int timeout_ms)
+{
+  return flush (ingest, FALSE, timeout_ms);
+}
+
+gboolean
+wpl_ingest_flush_for_kill (WplIngest *ingest, int timeout_ms)
+{
+  return flush (ingest, TRUE, timeout_ms);
 }
 
 void

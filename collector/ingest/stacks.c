@@ -14,7 +14,7 @@ typedef struct {
 
 struct WplStacks {
   GArray *modules;    /* Module, newest last */
-  GHashTable *frames; /* address → WplStackFrame without its caller */
+  GHashTable *frames; /* address → array of WplStackFrame, outermost first, without callers */
 };
 
 /* Between the program's call and the moment that its stack is taken. */
@@ -34,7 +34,8 @@ wpl_stacks_new (void)
 
   stacks->modules = g_array_new (FALSE, FALSE, sizeof (Module));
   g_array_set_clear_func (stacks->modules, clear_module);
-  stacks->frames = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, g_free);
+  stacks->frames =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, (GDestroyNotify) g_array_unref);
   return stacks;
 }
 
@@ -91,41 +92,54 @@ ensure_symbols (WplRun *run, const char *path)
   return symbols;
 }
 
-/* A frame of the machinery gets no function. */
 static WplStackFrame
-describe_frame (WplClient *client, uint64_t return_address)
+make_frame (WplWriter *writer, const char *module, uint64_t address, const WplLocation *location)
 {
-  const Module *module = find_module (client->stacks, return_address);
-  uint64_t address = return_address - (module ? module->span.bias : 0);
-  WplLocation location = {0};
+  g_autofree char *function = location->function ? wpl_name_demangle (location->function)
+                                                 : g_strdup_printf ("0x%" PRIx64, address);
 
-  if (module && module->is_machinery)
-    return (WplStackFrame){0};
-  /* The call is the instruction before the one that it returns to. */
-  if (module)
-    location = wpl_symbols_locate (ensure_symbols (client->run, module->path), address - 1);
-
-  g_autofree char *function = location.function ? wpl_name_demangle (location.function)
-                                                : g_strdup_printf ("0x%" PRIx64, address);
   return (WplStackFrame){
-      .function = wpl_writer_intern_string (client->writer, function),
-      .module = wpl_writer_intern_string (client->writer, module ? module->path : NULL),
-      .file = wpl_writer_intern_string (client->writer, location.file),
-      .line = MAX (location.line, 0),
+      .function = wpl_writer_intern_string (writer, function),
+      .module = wpl_writer_intern_string (writer, module),
+      .file = wpl_writer_intern_string (writer, location->file),
+      .line = MAX (location->line, 0),
   };
 }
 
-static WplStackFrame
-get_frame (WplClient *client, uint64_t address)
+static GArray *
+describe_address (WplClient *client, uint64_t return_address)
 {
-  WplStackFrame *frame = g_hash_table_lookup (client->stacks->frames, &address);
+  const Module *module = find_module (client->stacks, return_address);
+  GArray *frames = g_array_new (FALSE, FALSE, sizeof (WplStackFrame));
 
-  if (!frame) {
-    frame = g_new (WplStackFrame, 1);
-    *frame = describe_frame (client, address);
-    g_hash_table_insert (client->stacks->frames, g_memdup2 (&address, sizeof address), frame);
+  if (!module) {
+    WplStackFrame frame = make_frame (client->writer, NULL, return_address, &(WplLocation){0});
+    g_array_append_val (frames, frame);
+  } else if (!module->is_machinery) {
+    uint64_t address = return_address - module->span.bias;
+    /* The call is the instruction before the one that it returns to. */
+    g_autoptr (GArray) locations =
+        wpl_symbols_locate (ensure_symbols (client->run, module->path), address - 1);
+
+    for (guint i = 0; i < locations->len; i++) {
+      WplStackFrame frame = make_frame (client->writer, module->path, address,
+                                        &g_array_index (locations, WplLocation, i));
+      g_array_prepend_val (frames, frame);
+    }
   }
-  return *frame;
+  return frames;
+}
+
+static const GArray *
+get_frames (WplClient *client, uint64_t address)
+{
+  GArray *frames = g_hash_table_lookup (client->stacks->frames, &address);
+
+  if (!frames) {
+    frames = describe_address (client, address);
+    g_hash_table_insert (client->stacks->frames, g_memdup2 (&address, sizeof address), frames);
+  }
+  return frames;
 }
 
 WplId
@@ -134,11 +148,14 @@ wpl_stacks_intern (WplClient *client, const uint64_t *addresses, uint32_t n_addr
   WplId caller = 0;
 
   for (uint32_t i = n_addresses; i > 0; i--) {
-    WplStackFrame frame = get_frame (client, addresses[i - 1]);
+    const GArray *frames = get_frames (client, addresses[i - 1]);
 
-    frame.caller = caller;
-    if (frame.function != 0)
+    for (guint j = 0; j < frames->len; j++) {
+      WplStackFrame frame = g_array_index (frames, WplStackFrame, j);
+
+      frame.caller = caller;
       caller = wpl_writer_intern_stack_frame (client->writer, &frame);
+    }
   }
   return caller;
 }

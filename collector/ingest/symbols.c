@@ -1,6 +1,8 @@
 #include "collector/ingest/symbols.h"
 
+#include <dwarf.h>
 #include <elfutils/libdwfl.h>
+#include <stdlib.h>
 
 typedef struct {
   uint64_t start;
@@ -86,13 +88,67 @@ find_function (const GArray *functions, uint64_t address)
   return function && address - function->start < function->size ? function->name : NULL;
 }
 
-WplLocation
+static const char *
+get_function_name (Dwarf_Die *function)
+{
+  Dwarf_Attribute attribute;
+  const char *name =
+      dwarf_formstring (dwarf_attr_integrate (function, DW_AT_linkage_name, &attribute));
+
+  return name ? name : dwarf_diename (function);
+}
+
+static WplLocation
+get_call_site (Dwarf_Die *unit, Dwarf_Die *inlined)
+{
+  WplLocation location = {0};
+  Dwarf_Attribute attribute;
+  Dwarf_Files *files;
+  Dwarf_Word number;
+
+  if (dwarf_formudata (dwarf_attr (inlined, DW_AT_call_line, &attribute), &number) == 0)
+    location.line = (int) number;
+  if (dwarf_formudata (dwarf_attr (inlined, DW_AT_call_file, &attribute), &number) == 0 &&
+      dwarf_getsrcfiles (unit, &files, NULL) == 0)
+    location.file = dwarf_filesrc (files, number, NULL, NULL);
+  return location;
+}
+
+/* Moves `location` out to the function that the others were inlined into. A launch is nearly
+ * always inlined, so without this its line would be one of a generated stub. */
+static void
+add_inlined (Dwfl_Module *module, uint64_t address, WplLocation *location, GArray *locations)
+{
+  Dwarf_Addr bias;
+  Dwarf_Die *unit = dwfl_module_addrdie (module, address, &bias);
+  Dwarf_Die *innermost = NULL;
+  Dwarf_Die *scopes = NULL;
+  int n_scopes = unit && dwarf_getscopes (unit, address - bias, &innermost) > 0
+                     ? dwarf_getscopes_die (innermost, &scopes)
+                     : 0;
+
+  for (int i = 0; i < n_scopes; i++) {
+    if (dwarf_tag (&scopes[i]) != DW_TAG_inlined_subroutine)
+      continue;
+    location->function = get_function_name (&scopes[i]);
+    g_array_append_val (locations, *location);
+    *location = get_call_site (unit, &scopes[i]);
+  }
+  free (innermost);
+  free (scopes);
+}
+
+GArray *
 wpl_symbols_locate (WplSymbols *symbols, uint64_t address)
 {
-  WplLocation location = {find_function (symbols->functions, address)};
+  GArray *locations = g_array_new (FALSE, FALSE, sizeof (WplLocation));
   Dwfl_Line *line = symbols->module ? dwfl_module_getsrc (symbols->module, address) : NULL;
+  WplLocation location = {0};
 
-  if (line)
+  if (line) {
     location.file = dwfl_lineinfo (line, NULL, &location.line, NULL, NULL, NULL);
-  return location;
+    add_inlined (symbols->module, address, &location, locations);
+  }
+  location.function = find_function (symbols->functions, address);
+  return g_array_append_val (locations, location);
 }

@@ -18,5 +18,6 @@ typedef struct {
 WplSymbols *wpl_symbols_new (const char *path);
 void wpl_symbols_free (WplSymbols *symbols);
 
-/* `address` is as the file was linked: without the bias that it was loaded with. */
-WplLocation wpl_symbols_locate (WplSymbols *symbols, uint64_t address);
+/* `address` is as the file was linked: without the bias that it was loaded with. Returns a
+ * WplLocation for each function that was inlined there, innermost first, and then the real one. */
+GArray *wpl_symbols_locate (WplSymbols *symbols, uint64_t address);

@@ -245,9 +245,17 @@ wpl_work_end (WplClient *client, const WplClientEnd *end)
         _("The program exited before its GPU work had finished, so that work has no "
                          "times: %s. Call cudaDeviceSynchronize() before it exits."),
            list);
+  else if (end->flushed)
+    wpl_client_report (
+        client, problem,
+        _("GPU work was launched and never finished. If the program hung, the first "
+                         "is the likely cause: %s."),
+           list);
   else
-    wpl_client_report (client, problem,
-                       _("GPU work was launched and not seen to finish. If the program hung, the "
-                         "first is the likely cause: %s."),
-                          list);
+    wpl_client_report (
+        client, problem,
+        _("GPU work was launched and not seen to finish: %s. If the program hung, "
+                         "the first is the likely cause. Those in other streams may have finished, "
+                         "but CUPTI reports work in the order of its launches."),
+           list);
 }

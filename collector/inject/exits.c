@@ -15,7 +15,8 @@
 #define HASTY_TIMEOUT_MS 2000
 #define HANDLER_TIMEOUT_MS 250
 
-static const int ending_signals[] = {SIGINT, SIGTERM, SIGHUP};
+static const int ending_signals[] = {SIGINT,  SIGTERM, SIGHUP, SIGABRT,
+                                     SIGSEGV, SIGBUS,  SIGFPE, SIGILL};
 
 /* The signal that the process is to die of, once it has flushed. */
 static _Atomic int fatal_signal;
@@ -72,6 +73,13 @@ send_signal_later (int signal_number, int delay_ms)
 
 static void on_ending_signal (int signal_number);
 
+/* As opposed to a crash. */
+static bool
+is_request (int signal_number)
+{
+  return signal_number == SIGINT || signal_number == SIGTERM || signal_number == SIGHUP;
+}
+
 static bool
 is_handled_by (int signal_number, void (*handler) (int))
 {
@@ -87,6 +95,9 @@ on_ending_signal (int signal_number)
   if (!is_handled_by (signal_number, on_ending_signal)) {
     /* A handler of the program's has passed the signal on, and decides what follows. */
     wpl_flusher_flush (false, HANDLER_TIMEOUT_MS);
+    /* Except that returning from a fault would only repeat it. */
+    if (!is_request (signal_number))
+      die_of (signal_number);
   } else if (!wpl_flusher_is_here ()) {
     die_of (signal_number);
   } else {
@@ -94,7 +105,7 @@ on_ending_signal (int signal_number)
     note_ending (WPL_ENDING_SIGNAL, signal_number);
     signal (signal_number, SIG_DFL);
     wpl_flusher_signal_when_done (signal_number);
-    if (wpl_flusher_flush (true, HANDLER_TIMEOUT_MS))
+    if (wpl_flusher_flush (true, HANDLER_TIMEOUT_MS) || !is_request (signal_number))
       die_of (signal_number);
     /* The interrupted code may hold a lock that the flush needs, so let it go on for now. */
     send_signal_later (signal_number, HASTY_TIMEOUT_MS);

@@ -24,7 +24,8 @@ typedef struct Buffer {
   size_t used;
   pthread_t thread;
   bool retired;
-  Pending *pending;
+  Pending *pending; /* oldest first */
+  Pending *last_pending;
 } Buffer;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -173,8 +174,9 @@ fake_cupti_add_record (const void *record, size_t size, FakeProgress progress)
   if (progress != FAKE_COMPLETE) {
     Pending *pending = malloc (sizeof *pending);
 
-    *pending = (Pending){buffer->pending, place, .progress = progress};
-    buffer->pending = pending;
+    *pending = (Pending){NULL, place, .progress = progress};
+    *(buffer->pending ? &buffer->last_pending->next : &buffer->pending) = pending;
+    buffer->last_pending = pending;
     memcpy (pending->times, place + TIMES_OFFSET, sizeof pending->times);
     memset (place + TIMES_OFFSET, 0, sizeof pending->times);
     kind |= IN_PROGRESS;
@@ -193,20 +195,20 @@ fake_cupti_finish (void)
   pthread_mutex_unlock (&lock);
 }
 
+/* Unless it is forced, a flush stops at the first work that has not finished, in any stream. */
 static void
-complete_records (Buffer *buffer)
+complete_records (Buffer *buffer, bool *stopped)
 {
-  for (Pending **link = &buffer->pending; *link;) {
-    Pending *pending = *link;
+  while (buffer->pending) {
+    Pending *pending = buffer->pending;
 
-    if (pending->progress == FAKE_STUCK && !forced) {
-      link = &pending->next;
-      continue;
-    }
+    *stopped |= pending->progress == FAKE_STUCK && !forced;
+    if (*stopped)
+      return;
     if (pending->progress == FAKE_FINISHED)
       memcpy (pending->record + TIMES_OFFSET, pending->times, sizeof pending->times);
     *(uint32_t *) pending->record &= ~IN_PROGRESS;
-    *link = pending->next;
+    buffer->pending = pending->next;
     free (pending);
   }
 }
@@ -216,6 +218,7 @@ cuptiActivityFlushAll (uint32_t flag)
 {
   Buffer *ready = NULL;
   Buffer **ready_end = &ready;
+  bool stopped = false;
 
   fake_require (getpid () == owner, "a flush in a forked child waits for ever");
   fake_require (!fake_is_in_resource_callback (), "a flush in a resource callback deadlocks");
@@ -226,7 +229,7 @@ cuptiActivityFlushAll (uint32_t flag)
     Buffer *buffer = *link;
 
     buffer->retired = true;
-    complete_records (buffer);
+    complete_records (buffer, &stopped);
     if (buffer->pending) {
       link = &buffer->next;
       continue;

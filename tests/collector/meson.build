@@ -24,7 +24,7 @@ dump_trace = executable('dump-trace', 'dump-trace.c', dependencies: query_dep)
 recording_programs = [warpline, collector, inject, fake_program, dump_trace]
 test_env.prepend('PYTHONPATH', meson.current_source_dir())
 
-foreach name : ['records', 'survival']
+foreach name : ['records', 'replay', 'survival']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
        depends: [recording_programs, nvtx_program], suite: 'collector', timeout: 300)
 endforeach

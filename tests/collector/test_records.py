@@ -33,7 +33,10 @@ class Work(recording.FakeTestCase):
                     (5000, [264, 2, 1], [256, 1, 1], 32),
                 )
                 self.assertEqual(
-                    [(c.name, c.bytes, c.count) for c in trace.find("memcpy") + trace.find("memset")],
+                    [
+                        (c.name, c.bytes, c.count)
+                        for c in trace.find("memcpy") + trace.find("memset")
+                    ],
                     [("Memcpy HtoD", 4096, 0), ("Memcpy PtoP", 512, 0), ("Memset", 64, 0)],
                 )
                 self.assertEqual(trace.find("memcpy")[0].from_memory, "pinned")
@@ -147,7 +150,9 @@ class Nvtx(recording.TestCase):
             },
         )
         iterate = ranges["iterate"]
-        self.assertEqual((iterate.category, iterate.color, iterate.value), ("numerics", 0xFF336699, 2.5))
+        self.assertEqual(
+            (iterate.category, iterate.color, iterate.value), ("numerics", 0xFF336699, 2.5)
+        )
         self.assertEqual(
             [(m.name, m.track.name) for m in trace.find("mark")],
             [("on the other thread", "loader"), ("(unnamed)", "")],
@@ -211,14 +216,18 @@ class Options(recording.FakeTestCase):
     def test_noise_calls_are_muted_unless_asked_for(self):
         commands = ("init", "call cudaGetLastError_v3020", "kernel k")
         self.assertEqual(self.run_fake(*commands).names("runtime"), ["cudaLaunchKernel"])
-        self.assertIn("cudaGetLastError", self.run_fake(*commands, options=["--all-calls"]).names("runtime"))
+        self.assertIn(
+            "cudaGetLastError", self.run_fake(*commands, options=["--all-calls"]).names("runtime")
+        )
 
     def test_capture_between_profiler_calls_goes_by_the_launch(self):
         # The first kernel makes the others run long after their windows.
         commands = ("init", "kernel a 7 9000000000", self.START, "kernel b", self.STOP, "kernel c",
                     self.START, "kernel d")  # fmt: skip
         for level, n_calls in (("all", 2), ("gpu", 0)):
-            trace = self.run_fake(*commands, options=["--capture", "profiler-api", "--trace", level])
+            trace = self.run_fake(
+                *commands, options=["--capture", "profiler-api", "--trace", level]
+            )
             self.assertEqual(trace.names("kernel"), ["b", "d"])
             self.assertEqual(len(trace.find("runtime", "cudaLaunchKernel")), n_calls)
         self.assertEqual(len(self.run_fake(*commands).find("kernel")), 4)

@@ -52,21 +52,34 @@ class Endings(recording.FakeTestCase):
                 self.assertNotIn("cut-short", trace.problem_kinds())
 
     def test_a_device_reset_flushes_first(self):
-        trace = self.run_fake(*WORK, "call cudaDeviceReset 0 cuDevicePrimaryCtxReset_v2", "raise 9", status=None)
+        trace = self.run_fake(
+            *WORK, "call cudaDeviceReset 0 cuDevicePrimaryCtxReset_v2", "raise 9", status=None
+        )
         self.assert_work_is_whole(trace)
 
     def test_a_kill_keeps_what_was_finished_ahead_of_hung_work(self):
-        for ending in ("raise 9", "abort"):
-            with self.subTest(ending):
-                trace = self.run_fake("push epoch", *WORK, "stuck hung", "copy 8", "flushed", ending, status=None)
-                self.assert_work_is_whole(trace)
-                self.assertIn("hung in stream 7", trace.problem("unfinished-launches").message)
-                self.assertIn("cudaMemcpyAsync", trace.problem("last-call").message)
-                self.assertIn("cut-short", trace.problem_kinds())
-                self.assertEqual(trace.find("range")[0].flags, recording.UNFINISHED)
+        trace = self.run_fake(
+            "push epoch", *WORK, "stuck hung", "copy 8", "flushed", "raise 9", status=None
+        )
+        self.assert_work_is_whole(trace)
+        self.assertIn("hung in stream 7", trace.problem("unfinished-launches").message)
+        self.assertEqual(trace.problem("unfinished-launches").count, 2)
+        self.assertIn("cudaMemcpyAsync", trace.problem("last-call").message)
+        self.assertIn("cut-short", trace.problem_kinds())
+        self.assertEqual(trace.find("range")[0].flags, recording.UNFINISHED)
+
+    def test_a_crash_keeps_what_was_finished_behind_hung_work(self):
+        trace = self.run_fake("init", "stuck hung 13", *WORK[1:], "abort", status=None)
+        self.assert_work_is_whole(trace)
+        self.assertEqual(trace.processes[0].status, 128 + signal.SIGABRT)
+        self.assertEqual(
+            trace.problem_kinds() & {"unfinished-launches", "cut-short"}, {"unfinished-launches"}
+        )
 
     def test_work_that_was_read_early_is_not_counted_twice(self):
-        trace = self.run_fake(*WORK, "stuck slow", "kernel behind 13", "flushed", "finish", "flushed")
+        trace = self.run_fake(
+            *WORK, "stuck slow", "kernel behind 13", "flushed", "finish", "flushed"
+        )
         self.assertEqual(trace.counts("kernel"), {"done": 1007, "slow": 1, "behind": 1})
         self.assertEqual(trace.problems, [])
 
@@ -80,7 +93,9 @@ class Endings(recording.FakeTestCase):
         process.wait()
         trace = recording.Trace(self.output)
         self.assert_work_is_whole(trace)
-        self.assertEqual(trace.find("runtime", "cudaDeviceSynchronize")[0].flags, recording.UNFINISHED)
+        self.assertEqual(
+            trace.find("runtime", "cudaDeviceSynchronize")[0].flags, recording.UNFINISHED
+        )
         self.assertIn("cudaDeviceSynchronize", trace.problem("unfinished-call").message)
         self.assertIn("cudaMalloc", trace.problem("last-call").message)
         self.assertEqual(trace.problem("unfinished-launches").count, 40)
@@ -129,7 +144,9 @@ class Losses(recording.FakeTestCase):
 
     def test_untimed_work_is_counted_and_instant_work_is_kept(self):
         trace = self.run_fake("init", "untimed a", "untimed b", "kernel instant 7 0", "flushed")
-        self.assertEqual((trace.names("kernel"), trace.problem("untimed-records").count), (["instant"], 2))
+        self.assertEqual(
+            (trace.names("kernel"), trace.problem("untimed-records").count), (["instant"], 2)
+        )
 
     def test_an_overwritten_ring_keeps_what_came_before(self):
         trace = self.run_fake("mark before", "scribble", "say alive")
@@ -166,7 +183,9 @@ class Explanations(recording.FakeTestCase):
             self.assertIn(reason, self.record(*command).problem("no-cupti").message)
 
     def test_another_profiler_is_attached(self):
-        self.assertIn("torch.profiler", self.explain("other-profiler", "refuse 0 39", "init", "kernel k"))
+        self.assertIn(
+            "torch.profiler", self.explain("other-profiler", "refuse 0 39", "init", "kernel k")
+        )
 
     def test_another_profiler_takes_the_records(self):
         self.explain("no-gpu-records", "init", "call cudaLaunchKernel_v7000")

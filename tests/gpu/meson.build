@@ -1,0 +1,29 @@
+if not can_record
+  subdir_done()
+endif
+
+# Compiling CUDA is slow, so these are built only where there is a GPU, or for tests/gpu/pack.
+gpu_programs = [
+  shared_module('cupti-alone', 'cupti-alone.c', '../../collector/find-cupti.c',
+                include_directories: src_include, dependencies: fake_deps),
+  shared_module('spy-cupti', 'spy-cupti.c', include_directories: src_include, dependencies: fake_deps),
+]
+if nvcc.found()
+  gpu_programs += example_program
+  foreach name : ['endings', 'load', 'work']
+    gpu_programs += custom_target(name, input: 'programs' / name + '.cu', output: name,
+                                  depend_files: 'programs/common.cuh', command: nvcc_command)
+  endforeach
+endif
+alias_target('gpu-programs', gpu_programs, dump_trace)
+has_gpu = fs.exists('/dev/nvidiactl') or fs.exists('/dev/dxg')
+gpu_depends = recording_programs + (has_gpu ? gpu_programs : [])
+
+foreach name : ['cuda', 'endings', 'frameworks']
+  test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
+       depends: gpu_depends, suite: 'gpu', timeout: 900)
+endforeach
+foreach name : ['overhead', 'scale']
+  benchmark('recording-' + name, python, args: files('bench_' + name + '.py'), env: test_env,
+            depends: gpu_depends, timeout: 900)
+endforeach
