@@ -64,7 +64,7 @@ static const struct {
                                                                         WPL_SEVERITY_WARNING,
                                                                         N_("Intervals begin and never end. They are drawn up to the end of the trace.")},
                                                                         [WPL_FAULT_NEVER_BEGAN] = {
-                                                                            "unmatched-ends",
+                                                                            "unmatched-range-ends",
                                                                             WPL_SEVERITY_WARNING,
                                                                             N_("Intervals end without having begun, and were left out.")},
                                                                             [WPL_FAULT_FLOWS] = {

@@ -320,7 +320,7 @@ test_plain (void)
                        "013000+7000 generic [last]\n"
                        "problem flow-events 1\n"
                        "problem unfinished-ranges 1\n"
-                       "problem unmatched-ends 1\n"
+                       "problem unmatched-range-ends 1\n"
                        "problem unsupported-events 1\n");
   g_assert_cmpstr (wpl_trace_get_string (trace, wpl_trace_get_process (trace, 1)->name), ==,
                    "server");
