@@ -6,6 +6,7 @@ export_sources = files(
   'sql-events.c',
   'sql-facts.c',
   'sql-functions.c',
+  'sql-lookup.c',
   'sql-module.c',
   'sql-tables.c',
   'sql.c',

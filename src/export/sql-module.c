@@ -3,6 +3,7 @@
  */
 #include "export/sql-tables.h"
 
+#include "export/sql-lookup.h"
 #include "query/cursor.h"
 #include "query/stats.h"
 
@@ -19,6 +20,9 @@ enum {
 
 #define MAX_PLAN_ARGUMENTS 16
 
+/* A look-up by correlation id in the store costs about as much as scanning this many rows. */
+#define ROWS_PER_LOOKUP 400
+
 typedef struct {
   WplTrace *trace;
   WplFilter filter;
@@ -31,11 +35,14 @@ typedef struct {
   const WplSqlTable *table;
   WplTable *rows; /* of a table of facts, once it is read */
   double n_rows;  /* an estimate, once a query is planned */
+  int64_t n_lookups;
+  WplSqlLookup *lookup; /* once the look-ups have cost as much as making it */
 } Table;
 
 typedef struct {
   sqlite3_vtab_cursor base;
   WplCursor *events;
+  GArray *found; /* of WplEvent: the rows, if there is no cursor over events */
   WplSqlEvent row;
   int64_t index;
   gboolean at_end;
@@ -75,6 +82,7 @@ disconnect_table (sqlite3_vtab *base)
   Table *table = (Table *) base;
 
   g_clear_pointer (&table->rows, wpl_table_unref);
+  g_clear_pointer (&table->lookup, wpl_sql_lookup_free);
   g_free (table);
   return SQLITE_OK;
 }
@@ -171,6 +179,7 @@ open_cursor (sqlite3_vtab *table, sqlite3_vtab_cursor **result)
 {
   Cursor *cursor = g_new0 (Cursor, 1);
 
+  cursor->found = g_array_new (FALSE, FALSE, sizeof (WplEvent));
   *result = &cursor->base;
   return SQLITE_OK;
 }
@@ -181,6 +190,7 @@ close_cursor (sqlite3_vtab_cursor *base)
   Cursor *cursor = (Cursor *) base;
 
   g_clear_pointer (&cursor->events, wpl_cursor_free);
+  g_array_unref (cursor->found);
   g_free (cursor);
   return SQLITE_OK;
 }
@@ -198,7 +208,12 @@ advance_cursor (sqlite3_vtab_cursor *base)
     return SQLITE_OK;
   }
 
-  cursor->at_end = !cursor->events || !wpl_cursor_next (cursor->events, &row->event);
+  if (cursor->index < cursor->found->len) {
+    row->event = g_array_index (cursor->found, WplEvent, cursor->index);
+    cursor->at_end = FALSE;
+  } else {
+    cursor->at_end = !cursor->events || !wpl_cursor_next (cursor->events, &row->event);
+  }
   if (cursor->at_end)
     return g_cancellable_is_cancelled (table->source->cancellable) ? SQLITE_INTERRUPT : SQLITE_OK;
   row->trace = table->source->trace;
@@ -286,6 +301,23 @@ find_events (const Table *table, WplCursorOrder order, const char *letters, sqli
   return wpl_cursor_new (source->trace, &filter, order, source->cancellable);
 }
 
+static gboolean
+look_up (Table *table, const char *letters, sqlite3_value **values, GArray *found)
+{
+  const char *letter = strchr (letters, CORRELATION_IS);
+  sqlite3_value *id = letter ? values[letter - letters] : NULL;
+  WplFilter filter = table->source->filter;
+
+  if (!id || sqlite3_value_type (id) != SQLITE_INTEGER ||
+      (double) table->n_lookups++ * ROWS_PER_LOOKUP < table->n_rows)
+    return FALSE;
+
+  filter.kinds = table->table->kinds;
+  if (!table->lookup)
+    table->lookup = wpl_sql_lookup_new (table->source->trace, &filter, table->source->cancellable);
+  return wpl_sql_lookup_find (table->lookup, (uint64_t) sqlite3_value_int64 (id), found);
+}
+
 static WplTable *
 read_facts (const WplSqlTable *definition, WplTrace *trace)
 {
@@ -305,10 +337,13 @@ start_cursor (sqlite3_vtab_cursor *base, int order, const char *letters, int n_v
   Table *table = (Table *) base->pVtab;
 
   g_clear_pointer (&cursor->events, wpl_cursor_free);
-  if (!table->table->fill)
+  g_array_set_size (cursor->found, 0);
+  if (table->table->fill) {
+    if (!table->rows)
+      table->rows = read_facts (table->table, table->source->trace);
+  } else if (order != WPL_CURSOR_FORWARD || !look_up (table, letters, values, cursor->found)) {
     cursor->events = find_events (table, order, letters, values);
-  else if (!table->rows)
-    table->rows = read_facts (table->table, table->source->trace);
+  }
   cursor->index = -1;
   return advance_cursor (base);
 }

@@ -91,6 +91,24 @@ class Sql(harness.TestCase):
             list(zip(conditions, expected, strict=True)),
         )
 
+    def test_a_long_join_finds_every_pair(self):
+        generator = random.Random(5)
+        lines = ["process a pid=1", "process b pid=2"]
+        waits = []
+        for process in (1, 2):
+            for call in range(1, 3000):
+                start = call * 10 * process
+                where = f"corr={call} process={process}"
+                lines.append(f"runtime cudaGraphLaunch {start} {start + 1} {where}")
+                for _ in range(generator.randrange(3)):
+                    waits.append(generator.randrange(5000))
+                    lines.append(f"kernel k {start + waits[-1]} {start + waits[-1] + 1} {where}")
+        trace = self.make_trace("\n".join(lines))
+        for tables in ("api CROSS JOIN kernel", "kernel CROSS JOIN api"):
+            sql = f"""SELECT count(*), sum(kernel.start_ns - api.start_ns)
+                      FROM {tables} USING (process, correlation)"""
+            self.assertEqual(self.query(trace, sql), [(len(waits), sum(waits))])
+
     def test_order(self):
         trace = self.make_trace(
             "kernel b 5 6 stream=1\nkernel a 1 2 stream=2\nkernel c 9 9 stream=2"
