@@ -11,7 +11,9 @@ def make_text():
     for i in range(20):
         start = i * 100_000
         duration = 90_000 if i == 13 else 10_000 + i
-        shape = "grid=8,1,1 block=32,1,1 regs=16" if i == 0 else "grid=528,1,1 block=256,1,1 regs=128"
+        shape = (
+            "grid=8,1,1 block=32,1,1 regs=16" if i == 0 else "grid=528,1,1 block=256,1,1 regs=128"
+        )
         lines += [
             f"runtime cudaLaunchKernel {start} {start + 2000} corr={i + 1}",
             f"kernel stencil {start + 5000} {start + 5000 + duration} corr={i + 1} {shape}",
@@ -44,11 +46,16 @@ class Kernel(harness.TestCase):
     def test_shapes_and_occupancy(self):
         report = self.report("stencil")
         self.assertEqual(
-            [(row["calls"], row["theoretical_occupancy"], row["limiter"]) for row in report["shapes"]],
+            [
+                (row["calls"], row["theoretical_occupancy"], row["limiter"])
+                for row in report["shapes"]
+            ],
             [(19, 0.25, "registers"), (1, 0.5, "blocks")],
         )
         self.assertEqual((report["limiter"], report["waves"]), ("registers", 2))
-        self.assertRegex(self.warpline("kernel", self.trace, "stencil").stdout, "Limited by +registers")
+        self.assertRegex(
+            self.warpline("kernel", self.trace, "stencil").stdout, "Limited by +registers"
+        )
 
     def test_names(self):
         for name, total_ns in [
