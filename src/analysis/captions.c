@@ -101,6 +101,8 @@ label_track_alone (const WplTrace *trace, const WplTrack *track)
   switch (track->kind) {
   case WPL_TRACK_STREAM:
   case WPL_TRACK_GPU_RANGES:
+    if (track->flags & WPL_TRACK_DEFAULT_STREAM)
+      return g_strdup (_ ("Default stream"));
     if (track->native_id < 0)
       return g_strdup (_ ("All streams"));
     return g_strdup_printf (_ ("Stream %lld"), (long long) track->native_id);
@@ -134,10 +136,6 @@ wpl_caption_track (const WplTrace *trace, WplId track)
     g_string_append_printf (label, _ ("GPU %d"),
                             wpl_trace_get_device (trace, about->device)->ordinal);
     g_string_append (label, " · ");
-  } else if (about->process != 0 && wpl_trace_get_n_processes (trace) > 1) {
-    g_autofree char *process = wpl_caption_process (trace, about->process);
-
-    g_string_append_printf (label, "%s · ", process);
   }
   g_string_append (label, alone);
   if (about->name != 0)

@@ -18,7 +18,7 @@ char *wpl_caption_device (const WplTrace *trace, WplId device);
 /* "python (4121)". */
 char *wpl_caption_process (const WplTrace *trace, WplId process);
 
-/* "Stream 7" or "Thread 4121", with its name, and with its GPU or process if there are several. */
+/* "Stream 7" or "Thread 4121", with its name, and with its GPU if there are several. */
 char *wpl_caption_track (const WplTrace *trace, WplId track);
 
 /* "128 × 4", without trailing ones. NULL if the trace does not give the size. */

@@ -37,7 +37,7 @@ add_time_and_place (WplDescription *description, WplTrace *trace, const WplEvent
                        wpl_value_time (event->end_ns));
   wpl_description_take_text (description, "track", _ ("Where"),
                              wpl_caption_track (trace, event->track));
-  if (track->device != 0 && wpl_trace_get_n_processes (trace) > 1)
+  if (track->process != 0 && wpl_trace_get_n_processes (trace) > 1)
     wpl_description_take_text (description, "process", _ ("Process"),
                                wpl_caption_process (trace, track->process));
   if (track->kind == WPL_TRACK_RANGES && track->label != 0)

@@ -222,6 +222,8 @@ begin (WplTrace *trace, const WplFilter *scope, gboolean has_range)
     title = wpl_caption_process (trace, scope->process);
   else if (has_range)
     return wpl_description_new (_ ("Selected range"), _ ("Events that start in it"));
+  else if (wpl_trace_get_n_events (trace) == 0)
+    return wpl_description_new (when, _ ("No events"));
   else
     return wpl_description_new (when, _ ("Select an event for its details"));
   return wpl_description_new (title, when);
@@ -244,7 +246,7 @@ wpl_describe_scope (WplTrace *trace, const WplFilter *scope, GCancellable *cance
   if (!has_range)
     wpl_trace_get_span (trace, &start_ns, &end_ns);
   if (has_range || is_everything)
-    wpl_description_add (description, NULL, _ ("Length"), wpl_value_duration (end_ns - start_ns));
+    add_if_known (description, _ ("Length"), wpl_value_duration (end_ns - start_ns));
   if (has_range) {
     wpl_description_add (description, NULL, _ ("Start"), wpl_value_time (start_ns));
     wpl_description_add (description, NULL, _ ("End"), wpl_value_time (end_ns));

@@ -8,7 +8,9 @@ from panel_case import INSPECTOR, MARKUP
 class Inspector(panel_case.Case):
     def expect_fact(self, title, value):
         def facts():
-            return [row.texts() for row in self.gui.find_all(type="GtkListBoxRow", within=INSPECTOR)]
+            return [
+                row.texts() for row in self.gui.find_all(type="GtkListBoxRow", within=INSPECTOR)
+            ]
 
         self.gui.wait(lambda: [title, value] in facts(), f"{title}: {value}")
 
@@ -37,6 +39,9 @@ class Inspector(panel_case.Case):
         gui.click(tooltip="Previous Selection")
         self.expect_selected("stencil", 1_305_000)
         gui.wait_gone(tooltip="Previous Selection")
+        self.drag_range()
+        gui.click(tooltip="Previous Selection")
+        self.expect_fact("Limited by", "registers")
 
     def test_histogram_leads_to_launches(self):
         gui = self.open()

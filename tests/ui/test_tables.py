@@ -79,6 +79,17 @@ class Tables(panel_case.Case):
         gui.click(text="Whole Run")
         gui.find(contains="pageable", within=SHEET)
 
+    def test_changes_to_a_table_with_other_columns(self):
+        gui = self.open()
+        self.page("Copies")
+        self.cell("Rate")
+        gui.click(contains="pageable", within=SHEET)
+        gui.wait(lambda: gui.document("n-highlighted") == 1, "a highlight")
+        gui.click(type="GtkDropDown", within=SHEET)
+        gui.key("Down", "Return")
+        gui.find(text="64 B", within=SHEET)
+        self.assertEqual(gui.document("n-highlighted"), 0)
+
     def test_events(self):
         gui = self.open()
         self.page("Events")

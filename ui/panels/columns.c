@@ -105,7 +105,7 @@ choose_width_chars (const Column *column)
 {
   switch (describe_column (column)->type) {
   case WPL_VALUE_TEXT:
-    return column->is_name ? 18 : describe_column (column)->flags & WPL_TABLE_OPTIONAL ? 10 : 13;
+    return describe_column (column)->flags & WPL_TABLE_OPTIONAL ? 11 : 18;
   case WPL_VALUE_TIME:
     return 11;
   case WPL_VALUE_COUNT:
@@ -261,7 +261,10 @@ add_column (WplColumns *self, Column *column)
   g_signal_connect (factory, "setup", G_CALLBACK (on_setup), column);
   g_signal_connect (factory, "bind", G_CALLBACK (on_bind), column);
   g_signal_connect (factory, "unbind", G_CALLBACK (on_unbind), column);
-  g_object_set (view, "sorter", sorter, "resizable", TRUE, "expand", column->is_name, NULL);
+  g_object_set (view, "sorter", sorter, "resizable", TRUE, "expand",
+                describe_column (column)->type == WPL_VALUE_TEXT &&
+                    (describe_column (column)->flags & WPL_TABLE_OPTIONAL) == 0,
+                NULL);
   gtk_column_view_append_column (self->view, view);
   column->view = view;
   if (describe_column (column)->type != WPL_VALUE_TEXT && !column->has_meter)

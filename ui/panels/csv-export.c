@@ -116,8 +116,9 @@ void
 wpl_csv_export (GtkWidget *parent, WplDocument *document, const WplCsvRows *rows)
 {
   Export *export = g_new0 (Export, 1);
-  g_autofree char *name =
-      g_strdup_printf ("%s-%s.csv", wpl_document_get_title (document), rows->name);
+  const char *title = wpl_document_get_title (document);
+  int stem = (int) (strlen (title) - (g_str_has_suffix (title, ".warp") ? strlen (".warp") : 0));
+  g_autofree char *name = g_strdup_printf ("%.*s-%s.csv", stem, title, rows->name);
   GtkFileChooser *chooser = wpl_chooser_new (
       parent, _ ("Export as CSV"), GTK_FILE_CHOOSER_ACTION_SAVE, _ ("_Export"), on_chosen);
 

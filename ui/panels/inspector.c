@@ -171,7 +171,20 @@ remember (WplInspector *self, const WplEvent *event)
     g_array_append_vals (history, event, 1);
   if (history->len > MAX_HISTORY)
     g_array_remove_index (history, 0);
-  gtk_widget_set_visible (self->back, history->len > 1);
+}
+
+/* From a range, the way back leads to the event that is still selected. */
+static gboolean
+can_go_back (WplInspector *self)
+{
+  return self->history->len > (self->shows_range ? 0 : 1);
+}
+
+static void
+refresh (WplInspector *self)
+{
+  gtk_widget_set_visible (self->back, can_go_back (self));
+  wpl_watch_invalidate (&self->watch);
 }
 
 static void
@@ -179,9 +192,10 @@ go_back (WplInspector *self)
 {
   WplEvent previous;
 
-  g_return_if_fail (self->history->len > 1);
+  g_return_if_fail (can_go_back (self));
 
-  g_array_set_size (self->history, self->history->len - 1);
+  if (!self->shows_range)
+    g_array_set_size (self->history, self->history->len - 1);
   previous = g_array_index (self->history, WplEvent, self->history->len - 1);
   wpl_document_show_event (self->watch.document, &previous);
 }
@@ -191,14 +205,14 @@ on_selection_changed (WplInspector *self)
 {
   self->shows_range = FALSE;
   remember (self, wpl_document_get_selected_event (self->watch.document));
-  wpl_watch_invalidate (&self->watch);
+  refresh (self);
 }
 
 static void
 on_range_changed (WplInspector *self)
 {
   self->shows_range = wpl_document_get_range (self->watch.document, NULL, NULL);
-  wpl_watch_invalidate (&self->watch);
+  refresh (self);
 }
 
 /* Showing the selected event again changes no selection, but should bring it back. */

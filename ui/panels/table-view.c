@@ -100,7 +100,8 @@ arrange (WplTrace *trace, gpointer input, GCancellable *cancellable)
     if (wpl_words_match ((const char *const *) listing->words, texts))
       g_array_append_val (listing->rows, row);
   }
-  if (listing->sort_column >= 0)
+  if (listing->sort_column >= 0 &&
+      listing->sort_column < (int) wpl_table_get_n_columns (listing->table))
     g_array_sort_with_data (listing->rows, compare_rows, listing);
 
   for (guint position = 0; position < listing->rows->len; position++)
@@ -116,12 +117,16 @@ show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
 {
   WplTableView *self = owner;
   Listing *listing = input;
+  gboolean descending;
 
-  if (g_strcmp0 (listing->chosen, self->chosen) != 0) {
+  /* New columns reset the order, and the user may have chosen a row meanwhile. */
+  wpl_sheet_set_shape (self->sheet, listing->table);
+  if (wpl_columns_get_sort (wpl_sheet_get_columns (self->sheet), &descending) !=
+          listing->sort_column ||
+      g_strcmp0 (listing->chosen, self->chosen) != 0) {
     rearrange (self);
     return;
   }
-  wpl_sheet_set_shape (self->sheet, listing->table);
   g_clear_pointer (&self->shown, listing_unref);
   self->shown = g_atomic_rc_box_acquire (listing);
   wpl_sheet_set_rows (self->sheet, listing->rows->len, listing->selected, listing->rows->len,
@@ -143,8 +148,7 @@ rearrange (WplTableView *self)
   listing->words = wpl_sheet_dup_words (self->sheet);
   listing->sort_column =
       wpl_columns_get_sort (wpl_sheet_get_columns (self->sheet), &listing->descending);
-  if (listing->sort_column >= (int) wpl_table_get_n_columns (self->newest))
-    listing->sort_column = -1;
+
   listing->chosen = g_strdup (self->chosen);
   listing->rows = g_array_new (FALSE, FALSE, sizeof (guint));
   listing->selected = GTK_INVALID_LIST_POSITION;
