@@ -46,7 +46,7 @@ static void
 rank_texts (WplEventList *list, uint32_t n_ids)
 {
   g_auto (GStrv) texts = g_new0 (char *, (size_t) n_ids + 2);
-  g_autofree WplId *ids = g_new (WplId, (size_t) n_ids + 1);
+  g_autofree WplId *ids = g_new0 (WplId, (size_t) n_ids + 1);
 
   list->n_ranks = n_ids + 1;
   list->ranks = g_new0 (uint32_t, list->n_ranks);
@@ -162,7 +162,7 @@ collect (WplEventList *list, const WplFilter *filter, GCancellable *cancellable)
   WplEvent event;
 
   keep = MIN (keep, capacity - 1);
-  list->rows = g_new (WplEventRow, capacity);
+  list->rows = g_new0 (WplEventRow, capacity);
   while (keep > 0 && wpl_cursor_next (cursor, &event)) {
     WplEventRow row = wpl_event_row_from_event (&event);
 

@@ -76,7 +76,7 @@ explain_unknown (WplTrace *trace, const WplTable *kernels, const char *name, GEr
 WplKernelMatch *
 wpl_kernel_match_new (WplTrace *trace, const char *name, GError **error)
 {
-  g_autoptr (WplKernelMatch) match = g_new0 (WplKernelMatch, 1);
+  WplKernelMatch *match = g_new0 (WplKernelMatch, 1);
   g_autoptr (WplSummary) summary = wpl_summary_new (trace, &(WplFilter) WPL_FILTER_ALL, NULL);
 
   match->kernels = wpl_summary_build_table (summary, WPL_SUMMARY_KERNELS);
@@ -97,8 +97,9 @@ wpl_kernel_match_new (WplTrace *trace, const char *name, GError **error)
     }
   }
   if (match->rows->len > 0)
-    return g_steal_pointer (&match);
+    return match;
   explain_unknown (trace, match->kernels, name, error);
+  wpl_kernel_match_free (match);
   return NULL;
 }
 

@@ -39,7 +39,12 @@ class Inspector(panel_case.Case):
         gui.click(tooltip="Previous Selection")
         self.expect_selected("stencil", 1_305_000)
         gui.wait_gone(tooltip="Previous Selection")
+
+    def test_goes_back_from_a_range(self):
+        gui = self.open()
+        self.select_slowest_stencil()
         self.drag_range()
+        gui.find(text="Selected range", within=INSPECTOR)
         gui.click(tooltip="Previous Selection")
         self.expect_fact("Limited by", "registers")
 
