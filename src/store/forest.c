@@ -36,7 +36,7 @@ root_clear (gpointer data)
 {
   Root *root = data;
 
-  wpl_block_unref (root->strip);
+  g_clear_pointer (&root->strip, wpl_block_unref);
   wpl_block_unref (root->stats);
 }
 
@@ -172,8 +172,11 @@ wpl_forest_seal (WplForest *forest)
   Root root = {.node = put_chunk (forest)};
   Leaf leaf = {root.node.id, {root.node.start_ns, root.node.end_ns}};
 
-  root.strip = wpl_strip_new (&root.node);
-  wpl_strip_add_chunk (root.strip, &root.node, forest->chunk);
+  /* Only a lane's last leaf can be small, and then nothing but a parent needs its strip. */
+  if (root.node.n_events >= MIN_EVENTS_FOR_STRIP || (forest->leaves->len + 1) % WPL_FAN_OUT == 0) {
+    root.strip = wpl_strip_new (&root.node);
+    wpl_strip_add_chunk (root.strip, &root.node, forest->chunk);
+  }
   wpl_site_stats_builder_add_chunk (forest->context->stats_builder, forest->chunk);
   root.stats = wpl_site_stats_builder_take (forest->context->stats_builder);
   add_root (forest, &root);
