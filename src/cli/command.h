@@ -27,6 +27,8 @@ typedef struct {
 extern const WplCommand wpl_record_command;
 extern const WplCommand wpl_doctor_command;
 extern const WplCommand wpl_summary_command;
+extern const WplCommand wpl_analyze_command;
+extern const WplCommand wpl_whatif_command;
 extern const WplCommand wpl_kernel_command;
 extern const WplCommand wpl_open_command;
 extern const WplCommand wpl_import_command;

@@ -13,6 +13,8 @@
 static const WplCommand *const commands[] = {
     &wpl_record_command,
     &wpl_summary_command,
+    &wpl_analyze_command,
+    &wpl_whatif_command,
     &wpl_kernel_command,
     &wpl_open_command,
     &wpl_render_command,

@@ -1,4 +1,5 @@
 cli_sources = files(
+  'analyze.c',
   'command.c',
   'doctor.c',
   'export.c',
@@ -16,6 +17,7 @@ cli_sources = files(
   'summary.c',
   'task.c',
   'terminal.c',
+  'whatif.c',
 )
 warpline = executable('warpline', cli_sources,
   dependencies: [import_dep, metrics_dep, analysis_dep, render_dep, export_dep, session_dep],

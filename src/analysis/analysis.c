@@ -1,0 +1,82 @@
+#include "analysis/findings.h"
+
+/* A finding must save this share of the steady work and, unless that repeats and so would go on in
+ * a longer run, this share of the whole. */
+#define MIN_SHARE_OF_STEADY 0.03
+#define MIN_SHARE_OF_RUN 0.01
+#define MIN_SAVED_NS 50000
+
+static void
+find_steady_work (WplAnalysis *analysis)
+{
+  const WplModel *model = analysis->model;
+  const WplSteps *steps = analysis->steps;
+  WplOpId first = model->first_work;
+
+  if (!first)
+    return;
+  while (first < model->n_ops && wpl_model_get_site (model, first)->kind != WPL_KIND_KERNEL)
+    first++;
+  first = first < model->n_ops ? first : model->first_work;
+
+  /* From the return of the first launch, whose own time goes to loading the kernel. */
+  const WplOp *launch = &model->ops[model->ops[first].launch ? model->ops[first].launch : first];
+
+  analysis->steady_start_ns = MIN (launch->end_ns, model->ops[first].start_ns) - 1;
+  analysis->steady_end_ns = model->work_end_ns;
+  if (steps->n_warm_up > 0 ||
+      (steps->steps->len > 0 &&
+       wpl_trace_get_site (model->trace, steps->marker)->kind == WPL_KIND_RANGE))
+    analysis->steady_start_ns =
+        MAX (analysis->steady_start_ns, wpl_steps_get (steps, steps->n_warm_up)->start_ns);
+}
+
+int64_t
+wpl_analysis_get_start_up (const WplAnalysis *analysis)
+{
+  return wpl_extent_get_overlap (analysis->extent, INT64_MIN, analysis->steady_start_ns);
+}
+
+int64_t
+wpl_analysis_get_steady (const WplAnalysis *analysis)
+{
+  return wpl_extent_get_overlap (analysis->extent, analysis->steady_start_ns,
+                                 analysis->steady_end_ns);
+}
+
+WplAnalysis *
+wpl_analysis_new (WplModel *model, const WplScope *scope, GCancellable *cancellable)
+{
+  g_autoptr (WplAnalysis) analysis = g_new0 (WplAnalysis, 1);
+  g_autoptr (WplRangeIndex) ranges = wpl_range_index_new (model, cancellable);
+
+  analysis->model = wpl_model_ref (model);
+  analysis->extent = wpl_extent_new (model, scope);
+  analysis->scope_description = wpl_scope_describe (scope);
+  analysis->baseline_ns = wpl_extent_get_duration (analysis->extent);
+  analysis->breakdown = wpl_breakdown_new (model, analysis->extent, ranges);
+  analysis->path = wpl_critical_path_new (model, analysis->extent, NULL);
+  analysis->steps = wpl_steps_new (model, analysis->extent, cancellable);
+  find_steady_work (analysis);
+
+  double of_steady_ns = MIN_SHARE_OF_STEADY * (double) wpl_analysis_get_steady (analysis);
+  double of_run_ns =
+      analysis->steps->steps->len > 0 ? 0 : MIN_SHARE_OF_RUN * (double) analysis->baseline_ns;
+
+  analysis->min_saved_ns = MAX ((int64_t) MAX (of_steady_ns, of_run_ns), MIN_SAVED_NS);
+  analysis->findings = wpl_findings_find (analysis, ranges, cancellable);
+  return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&analysis);
+}
+
+void
+wpl_analysis_free (WplAnalysis *analysis)
+{
+  g_ptr_array_unref (analysis->findings);
+  wpl_steps_free (analysis->steps);
+  wpl_critical_path_free (analysis->path);
+  wpl_breakdown_free (analysis->breakdown);
+  g_free (analysis->scope_description);
+  g_array_unref (analysis->extent);
+  wpl_model_unref (analysis->model);
+  g_free (analysis);
+}

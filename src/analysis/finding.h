@@ -1,0 +1,33 @@
+/* One thing to change, with its evidence and what the change would save. */
+#pragma once
+
+#include "analysis/model/replay.h"
+
+typedef struct {
+  const char *rule; /* a stable id, such as "pageable-copy" */
+  char *title;
+  char *evidence;
+  char *advice;
+  char *assumption; /* what the estimate takes for granted */
+  int64_t saved_ns;
+
+  WplChange *change;    /* the fix, as the model sees it */
+  int64_t max_saved_ns; /* a bound that the change alone does not keep to */
+
+  /* The operations at fault. */
+  int64_t count;
+  int64_t cost_ns;
+  int64_t *site_cost_ns; /* by site; above 0 for those to highlight */
+  WplOpId example;       /* the costliest */
+  int64_t example_cost_ns;
+} WplFinding;
+
+WplFinding *wpl_finding_new (const char *rule, const WplModel *model,
+                             void (*edit) (const WplChange *, const WplModel *, WplOpId,
+                                           WplEdit *));
+void wpl_finding_free (WplFinding *finding);
+
+/* Counts the operation as evidence, and makes it part of the change. */
+void wpl_finding_blame (WplFinding *finding, const WplModel *model, WplOpId op, int64_t cost_ns);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplFinding, wpl_finding_free)

@@ -1,0 +1,123 @@
+#include "analysis/findings.h"
+
+#include <string.h>
+
+#include "analysis/rules/rule.h"
+
+/* A fix that keeps less than this share of its saving once the others are made treats a symptom. */
+#define MIN_OWN_SHARE 0.25
+
+#define HOST_WORK_NS 100000
+
+/* Python and the dispatcher take up to about this long over an operator. */
+#define PYTORCH_HOST_WORK_NS 500000
+
+/* The more specific and the easier to fix come first, and get the credit for a saving that two
+ * share. */
+static WplRule *const rules[] = {
+    wpl_rule_managed_faults, wpl_rule_pageable_copy,         wpl_rule_small_copies,
+    wpl_rule_alloc_in_loop,  wpl_rule_default_stream,        wpl_rule_needless_sync,
+    wpl_rule_no_overlap,     wpl_rule_exposed_communication, wpl_rule_small_grid,
+    wpl_rule_low_occupancy,  wpl_rule_launch_bound,          wpl_rule_host_bound,
+};
+
+static gboolean
+is_pytorch (const WplTrace *trace)
+{
+  for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++) {
+    const char *name = wpl_trace_get_string (trace, wpl_trace_get_site (trace, site)->name);
+
+    if (strstr (name, "2at6native") || strstr (name, "at::native") ||
+        g_str_has_prefix (name, "aten::") || g_str_has_prefix (name, "triton_poi_"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+choose_ops (const WplAnalysis *analysis, WplOpSet *in_extent, WplOpSet *steady)
+{
+  const WplModel *model = analysis->model;
+
+  for (WplOpId op = 1; op < model->n_ops; op++) {
+    if (!wpl_extent_has_op (analysis->extent, model, op))
+      continue;
+    wpl_op_set_add (in_extent, op);
+    if (model->ops[op].start_ns > analysis->steady_start_ns &&
+        model->ops[op].start_ns <= analysis->steady_end_ns)
+      wpl_op_set_add (steady, op);
+  }
+}
+
+static int
+compare_savings (gconstpointer a, gconstpointer b)
+{
+  int64_t first = (*(WplFinding *const *) a)->saved_ns;
+  int64_t second = (*(WplFinding *const *) b)->saved_ns;
+
+  return (first < second) - (first > second);
+}
+
+static int64_t
+predict_saving (const WplAnalysis *analysis, WplChange *const *changes, guint n_changes)
+{
+  return analysis->baseline_ns -
+         wpl_replay_predict (analysis->model, analysis->extent, changes, n_changes);
+}
+
+static GPtrArray *
+keep_root_causes (const WplAnalysis *analysis, GPtrArray *offered, GCancellable *cancellable)
+{
+  GPtrArray *kept = g_ptr_array_new_with_free_func ((GDestroyNotify) wpl_finding_free);
+  g_autofree WplChange **changes = g_new (WplChange *, offered->len + 1);
+  int64_t saved_so_far_ns = 0;
+
+  while (offered->len > 0 && !g_cancellable_is_cancelled (cancellable)) {
+    g_autoptr (WplFinding) finding = g_ptr_array_steal_index (offered, 0);
+    int64_t saved_ns = predict_saving (analysis, &finding->change, 1);
+
+    finding->saved_ns = MIN (saved_ns, finding->max_saved_ns);
+    if (finding->saved_ns < analysis->min_saved_ns)
+      continue;
+
+    changes[kept->len] = finding->change;
+    if (kept->len > 0)
+      saved_ns = predict_saving (analysis, changes, kept->len + 1);
+    if ((double) (saved_ns - saved_so_far_ns) < MIN_OWN_SHARE * (double) finding->saved_ns)
+      continue;
+    saved_so_far_ns = saved_ns;
+    g_ptr_array_add (kept, g_steal_pointer (&finding));
+  }
+  g_ptr_array_sort (kept, compare_savings);
+  return kept;
+}
+
+GPtrArray *
+wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
+                   GCancellable *cancellable)
+{
+  const WplModel *model = analysis->model;
+  g_autofree WplOpSet *in_extent = wpl_op_set_new (model);
+  g_autofree WplOpSet *steady = wpl_op_set_new (model);
+  g_autoptr (GPtrArray) offered =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) wpl_finding_free);
+  g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  WplRuleContext context = {model,
+                            ranges,
+                            analysis->breakdown,
+                            analysis->extent,
+                            in_extent,
+                            steady,
+                            analysis->min_saved_ns,
+                            is_pytorch (model->trace),
+                            .offered = offered,
+                            .texts = texts};
+
+  context.host_work_ns = context.is_pytorch ? PYTORCH_HOST_WORK_NS : HOST_WORK_NS;
+  choose_ops (analysis, in_extent, steady);
+  for (size_t i = 0;
+       i < G_N_ELEMENTS (rules) && model->first_work && !g_cancellable_is_cancelled (cancellable);
+       i++)
+    rules[i](&context);
+  return keep_root_causes (analysis, offered, cancellable);
+}
