@@ -14,6 +14,7 @@
 #define MIN_WIDTH 320
 #define MIN_HEIGHT 100
 #define MAX_SCALE 4
+#define MAX_PROJECTED_EVENTS 10000000
 /* The bounds of the height that is chosen to fit the rows. */
 #define MIN_FITTED_HEIGHT 200
 #define MAX_FITTED_HEIGHT 4000
@@ -112,10 +113,14 @@ find_mistake (const Options *options, const char *input, WplColorBy *color_by)
 }
 
 static WplProjection *
-project (WplTrace *trace)
+project (WplTrace *trace, const Options *options)
 {
   if (!wpl_projection_is_needed (trace))
     return NULL;
+  if (!options->expand && wpl_trace_get_n_events (trace) > MAX_PROJECTED_EVENTS) {
+    wpl_terminal_print_note ("%s", _("Showing ranges and graph launches on the GPU takes a pass over this large trace. Ask for it with --expand."));
+    return NULL;
+  }
 
   g_autoptr (WplTask) task = wpl_task_new (_("Matching ranges with GPU work"));
   g_autoptr (GError) error = NULL;
@@ -129,7 +134,7 @@ project (WplTrace *trace)
 static WplLayout *
 lay_out (WplTrace *trace, const Options *options)
 {
-  g_autoptr (WplProjection) projection = project (trace);
+  g_autoptr (WplProjection) projection = project (trace, options);
   g_autoptr (WplRowTree) rows = wpl_row_tree_new (trace, projection);
   g_autoptr (WplRowChoices) choices = wpl_row_choices_new ();
   g_autofree char *filter = g_utf8_make_valid (options->rows != NULL ? options->rows : "", -1);

@@ -194,12 +194,27 @@ add_gaps (GString *body, const WplPicture *picture, const WplRow *row, double x)
       : _("Events may still arrive here");
 }
 
+static WplHint
+describe_time (WplSpan span, WplRect rect, double x, const char *advice)
+{
+  int64_t pixel_ns = wpl_span_get_length (span) / MAX ((int) rect.width, 1);
+
+  return (WplHint){wpl_format_time (wpl_span_get_time (span, (x - rect.x) / rect.width), MAX (pixel_ns, 1)),
+                   g_strdup (advice)};
+}
+
 WplHint
 wpl_hint_at (const WplPicture *picture, const WplSpot *spot, double x, double y)
 {
   WplHint hint = {NULL};
   WplBand band;
 
+  if (picture->layout != NULL && picture->layout->places->len > 0) {
+    if (wpl_rect_contains (picture->regions.overview, x, y))
+      return describe_time (picture->run, picture->regions.overview, x, _("The whole run. Drag to move the view."));
+    if (wpl_rect_contains (picture->regions.ruler, x, y))
+      return describe_time (picture->span, picture->regions.ruler, x, _("Drag to select a time range."));
+  }
   if (picture->layout == NULL ||
       !wpl_layout_find_band_at (picture->layout, &picture->regions, y, &band))
     return hint;

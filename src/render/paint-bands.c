@@ -16,6 +16,7 @@ typedef struct {
   const WplRow *row;
   WplId track; /* 0 unless the band shows one track of `trace` */
   WplRect rect;
+  gboolean may_have_instants;
 } Band;
 
 /* One bar for each device pixel, and the column of the plot that it came from; -1 for none. */
@@ -102,15 +103,17 @@ is_instant (const Band *band, WplId site)
 
 /* An instant has no share of time to show, so it is a pin, named where there is room. */
 static void
-paint_instants (const Band *band, const WplPlot *plot, const Bars *bars)
+paint_instants (const Band *band, const WplPlot *plot, const Bars *bars, gboolean named)
 {
   double scale = band->canvas->scale;
   WplRect rect = band->rect;
   int next = bars->count;
 
   for (int x = bars->count - 1; x >= 0; x--) {
-    if (bars->columns[x] < 0)
+    if (bars->columns[x] < 0) {
+      next = bars->heights[x] > 0 ? x : next;
       continue;
+    }
     WplId site = plot->columns[bars->columns[x]].site;
     double left = rect.x + x / scale;
     double room = (next - x) / scale - 2 * LABEL_MARGIN - 2;
@@ -121,49 +124,34 @@ paint_instants (const Band *band, const WplPlot *plot, const Bars *bars)
     wpl_canvas_fill (band->canvas, (WplRect){left, rect.y + 2, 1, rect.height - 2},
                      bars->colors[x]);
     wpl_canvas_fill (band->canvas, (WplRect){left - 2, rect.y + 2, 5, 5}, bars->colors[x]);
-    for (guint i = 0; room >= MIN_LABEL_WIDTH && i < plot->boxes->len; i++) {
-      const WplBox *box = &g_array_index (plot->boxes, WplBox, i);
-
-      if (wpl_picture_get_x (band->picture, box->end_ns) > left + 1) {
-        room = MIN (room, wpl_picture_get_x (band->picture, box->start_ns) - left - 10);
-        break;
-      }
-    }
-    if (room >= MIN_LABEL_WIDTH)
+    if (named && room >= MIN_LABEL_WIDTH)
       wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, site),
                        WPL_FONT_SMALL, left + LABEL_MARGIN + 2, rect.y + rect.height / 2, room,
                        band->picture->theme->dim_text);
   }
 }
 
-/* With `all_faded`, the highlighted events are drawn over these from a plot of their own. */
-static void
-paint_bars (const Band *band, const WplScene *scene, const WplPlot *plot, float gain,
-            gboolean all_faded)
+/* With `all_faded`, the highlighted events are drawn over these from a plot of their own. Returns
+ * whether any bar is an instant. */
+static gboolean
+color_bars (const Band *band, const WplPlot *plot, Bars *bars, gboolean all_faded)
 {
-  g_auto (Bars) bars =
-      sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
   gboolean has_instants = FALSE;
   WplId site = 0;
   WplColor color = 0;
-  uint32_t kind = wpl_trace_get_track (band->trace, band->track)->kind;
-  gboolean may_have_instants =
-      band->track != 0 && plot->lane != WPL_LANE_ALL && kind != WPL_TRACK_STREAM;
 
-  for (int x = 0; x < bars.count; x++) {
-    if (bars.columns[x] < 0)
+  for (int x = 0; x < bars->count; x++) {
+    if (bars->columns[x] < 0)
       continue;
-    if (plot->columns[bars.columns[x]].site != site) {
-      site = plot->columns[bars.columns[x]].site;
+    if (plot->columns[bars->columns[x]].site != site) {
+      site = plot->columns[bars->columns[x]].site;
       color = get_color (band, site, band->track,
                          all_faded ? FADE_OF_UNMATCHED : get_fade (band->picture, site));
-      has_instants |= may_have_instants && is_instant (band, site);
+      has_instants |= band->may_have_instants && is_instant (band, site);
     }
-    bars.colors[x] = color;
+    bars->colors[x] = color;
   }
-  wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
-  if (has_instants)
-    paint_instants (band, plot, &bars);
+  return has_instants;
 }
 
 static gboolean
@@ -190,31 +178,53 @@ paint_label (const Band *band, const WplBox *box, WplRect rect, WplColor fill, d
                    fade >= FADE_OF_UNMATCHED ? wpl_color_mix (ink, fill, 0.55) : ink);
 }
 
+static double
+get_box_fade (const Band *band, const WplBox *box)
+{
+  const WplPicture *picture = band->picture;
+
+  return picture->launch != NULL && is_linked (band, box, picture->launch) ? 0 : get_fade (picture, box->site);
+}
+
+/* Boxes join the bars, so that the band is written once and line by line, however many they are.
+ * A pixel that has a bar keeps it: it tells of a shorter event too. */
 static void
-paint_box (const Band *band, const WplBox *box)
+add_box_to_bars (const Band *band, const WplBox *box, Bars *bars)
+{
+  int scale = band->canvas->scale;
+  WplRect rect = wpl_paint_locate (band->rect, band->picture->span, box->start_ns, box->end_ns, 1);
+  int left = (int) floor ((rect.x - band->rect.x) * scale + 0.5);
+  int right = (int) floor ((rect.x + rect.width - band->rect.x) * scale + 0.5);
+  double fade = get_box_fade (band, box);
+  WplColor fill = get_color (band, box->site, box->track, fade);
+  /* A shaded edge parts neighbours of one colour; a gap would pass for idle time. */
+  WplColor edge = wpl_color_mix (fill, 0, fade >= FADE_OF_UNMATCHED || rect.width < 4 ? 0.1 : 0.28);
+  uint16_t height = (uint16_t) (band->rect.height * scale);
+
+  for (int x = MAX (left, 0); x < MIN (right, bars->count); x++)
+    if (bars->columns[x] < 0) {
+      bars->heights[x] = height;
+      bars->colors[x] = x < right - scale ? fill : edge;
+    }
+}
+
+static void
+decorate_box (const Band *band, const WplBox *box)
 {
   const WplPicture *picture = band->picture;
   WplRect rect = wpl_paint_locate (band->rect, picture->span, box->start_ns, box->end_ns, 1);
-  gboolean launched = picture->launch != NULL && is_linked (band, box, picture->launch);
-  double fade = launched ? 0 : get_fade (picture, box->site);
-  WplColor fill = get_color (band, box->site, box->track, fade);
 
-  if (rect.x >= band->rect.x + band->rect.width || rect.x + rect.width <= band->rect.x)
-    return;
-  wpl_canvas_fill (band->canvas, rect, fill);
-  /* A shaded edge parts neighbours of one colour; a gap would pass for idle time. */
-  wpl_canvas_fill (band->canvas, (WplRect){rect.x + rect.width - 1, rect.y, 1, rect.height},
-                   wpl_color_mix (fill, 0, fade >= FADE_OF_UNMATCHED ? 0.08 : 0.28));
-  if (wpl_trace_get_site (band->trace, box->site)->flags & WPL_SITE_UNFINISHED) {
-    double width = MIN (rect.width, 28);
-
-    wpl_canvas_hatch (band->canvas,
-                      (WplRect){rect.x + rect.width - width, rect.y, width, rect.height},
-                      picture->theme->background);
-  }
-  paint_label (band, box, rect, fill, fade);
   if (picture->hover.has_event && is_linked (band, box, &picture->hover.event))
     wpl_canvas_outline (band->canvas, rect, 1, picture->theme->text);
+  if (rect.width < MIN_LABEL_WIDTH)
+    return;
+  if (wpl_trace_get_site (band->trace, box->site)->flags & WPL_SITE_UNFINISHED)
+    wpl_canvas_hatch (band->canvas,
+                      (WplRect){rect.x + rect.width - MIN_LABEL_WIDTH, rect.y, MIN_LABEL_WIDTH, rect.height},
+                      picture->theme->background);
+
+  double fade = get_box_fade (band, box);
+  paint_label (band, box, rect, get_color (band, box->site, box->track, fade), fade);
 }
 
 static void
@@ -270,6 +280,17 @@ paint_pending (const Band *band, const WplScene *scene, const WplPlot *plot)
 }
 
 static void
+paint_matches (const Band *band, const WplScene *scene, const WplPlot *plot, float gain)
+{
+  g_auto (Bars) bars = sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
+  gboolean has_instants = color_bars (band, plot, &bars, FALSE);
+
+  wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+  if (has_instants)
+    paint_instants (band, plot, &bars, FALSE);
+}
+
+static void
 paint_events (const Band *band, const WplScene *scene, const WplPlot *plot)
 {
   const WplPicture *picture = band->picture;
@@ -279,11 +300,18 @@ paint_events (const Band *band, const WplScene *scene, const WplPlot *plot)
   if (picture->highlight != NULL && scanned != NULL && scanned != scene &&
       scanned->highlight == picture->highlight)
     matches = wpl_scene_find (scanned, band->row, plot->lane);
+
+  g_auto (Bars) bars = sample_bars (band->canvas, band->rect, picture->span, scene, plot, 1);
+  gboolean has_instants = color_bars (band, plot, &bars, matches != NULL);
   for (guint i = 0; i < plot->boxes->len; i++)
-    paint_box (band, &g_array_index (plot->boxes, WplBox, i));
-  paint_bars (band, scene, plot, 1, matches != NULL);
+    add_box_to_bars (band, &g_array_index (plot->boxes, WplBox, i), &bars);
+  wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+  if (has_instants)
+    paint_instants (band, plot, &bars, TRUE);
   if (matches != NULL)
-    paint_bars (band, scanned, matches, (float) (matches->full_scale / plot->full_scale), FALSE);
+    paint_matches (band, scanned, matches, (float) (matches->full_scale / plot->full_scale));
+  for (guint i = 0; i < plot->boxes->len; i++)
+    decorate_box (band, &g_array_index (plot->boxes, WplBox, i));
 }
 
 static void
@@ -300,6 +328,8 @@ paint_band (const WplPicture *picture, WplCanvas *canvas, const WplBand *source)
   const WplScene *scene;
   const WplPlot *plot = wpl_picture_find_plot (picture, source, &scene);
 
+  band.may_have_instants = has_track && source->lane != WPL_LANE_ALL &&
+                           wpl_trace_get_track (band.trace, band.track)->kind != WPL_TRACK_STREAM;
   if (row->type == WPL_ROW_KERNELS && source->place->collapsed)
     wpl_canvas_text (canvas, row->hint, WPL_FONT_SMALL, band.rect.x + 8,
                      band.rect.y + band.rect.height / 2, band.rect.width - 16,

@@ -4,10 +4,13 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/units.h"
+#include "query/frame.h"
 #include "query/stats.h"
 
 #define MAX_OPEN_DEVICES 4
 #define MAX_LOOSE_STREAMS 8
+#define MAX_UNSORTED_STREAMS 4
+#define N_TIME_COLUMNS 256
 /* Kernel rows start open only while they are few, and quick to draw: they read every event. */
 #define MAX_OPEN_KERNELS 8
 #define MAX_OPEN_KERNEL_EVENTS 1000000
@@ -126,17 +129,67 @@ add_tracks_of_kind (Device *device, WplRow *parent, WplTrackKind kind)
   }
 }
 
+static int64_t
+get_stream_time (WplTrace *trace, WplId stream)
+{
+  WplFilter filter = {.tracks = &stream, .n_tracks = 1};
+  WplView view = {.width_px = N_TIME_COLUMNS};
+  WplColumn columns[N_TIME_COLUMNS];
+  int64_t total_ns = 0;
+
+  wpl_trace_get_track_span (trace, stream, &view.start_ns, &view.end_ns);
+  wpl_frame_fill (trace, &filter, &view, columns);
+  for (int x = 0; x < N_TIME_COLUMNS; x++)
+    total_ns += columns[x].busy_ns;
+  return total_ns;
+}
+
+/* Libraries make streams by the dozen and barely use them, which must not bury those that work. */
+static void
+sort_out_streams (const Device *device, GArray *major, GArray *minor)
+{
+  guint count = device->streams->len;
+  g_autofree int64_t *times_ns = g_new0 (int64_t, count);
+  int64_t most_ns = 0;
+
+  for (guint i = 0; count > MAX_UNSORTED_STREAMS && i < count; i++) {
+    times_ns[i] = get_stream_time (device->rows->trace, g_array_index (device->streams, WplId, i));
+    most_ns = MAX (most_ns, times_ns[i]);
+  }
+  for (guint i = 0; i < count; i++)
+    g_array_append_val (times_ns[i] < most_ns / 100 ? minor : major,
+                        g_array_index (device->streams, WplId, i));
+}
+
+static void
+add_stream_group (Device *device, GArray *streams, WplRow *group)
+{
+  if (group != NULL)
+    group->note = wpl_format_count (streams->len);
+  for (guint i = 0; i < streams->len; i++)
+    add_track (device, group != NULL ? group : device->row, device->rows->trace,
+               g_array_index (streams, WplId, i));
+}
+
 static void
 add_streams (Device *device)
 {
-  WplRow *parent = device->row;
+  g_autoptr (GArray) major = g_array_new (FALSE, FALSE, sizeof (WplId));
+  g_autoptr (GArray) minor = g_array_new (FALSE, FALSE, sizeof (WplId));
+  WplRow *group = NULL;
 
-  if (device->streams->len > MAX_LOOSE_STREAMS) {
-    parent =
-        wpl_row_tree_add (device->rows, parent, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
-    parent->note = wpl_format_count (device->streams->len);
+  sort_out_streams (device, major, minor);
+  if (major->len > MAX_LOOSE_STREAMS)
+    group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
+  add_stream_group (device, major, group);
+
+  group = NULL;
+  if (minor->len > 2) {
+    group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "minor streams", g_strdup (_("Little-used streams")));
+    group->hint = g_strdup (_("Each worked for less than a hundredth as long as the busiest stream"));
+    group->starts_collapsed = TRUE;
   }
-  add_tracks_of_kind (device, parent, WPL_TRACK_STREAM);
+  add_stream_group (device, minor, group);
 }
 
 static int
@@ -315,7 +368,7 @@ wpl_row_tree_add_device (WplRowTree *rows, WplRow *parent, WplId id, GArray *tra
   add_streams (&device);
   add_tracks_of_kind (&device, row, WPL_TRACK_COPIES);
   add_tracks_of_kind (&device, row, WPL_TRACK_UNIFIED_MEMORY);
+  add_kernels (&device, n_devices);
   add_tracks_of_kind (&device, row, WPL_TRACK_COUNTER);
   add_tracks_of_kind (&device, row, WPL_TRACK_ALLOCATIONS);
-  add_kernels (&device, n_devices);
 }

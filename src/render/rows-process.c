@@ -119,11 +119,16 @@ add_entry (WplRowTree *rows, WplRow *parent, const Entry *entry)
 static char *
 get_thread_title (WplTrace *trace, const Entry *entries, guint count)
 {
+  const WplProcess *process = wpl_trace_get_process (trace, entries->track->process);
+
+  /* Linux gives every thread the name of its process, until it is given another. */
   for (guint i = 0; i < count; i++)
-    if (entries[i].track->name != 0)
+    if (entries[i].track->name != 0 && entries[i].track->name != process->name)
       return g_strdup (wpl_trace_get_string (trace, entries[i].track->name));
   if (entries->track->native_id == 0)
     return g_strdup (_("Thread"));
+  if (entries->track->native_id == process->pid)
+    return g_strdup (_("Main thread"));
   return g_strdup_printf (_("Thread %lld"), (long long) entries->track->native_id);
 }
 

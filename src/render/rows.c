@@ -31,12 +31,12 @@ make_id (const WplRow *parent, const char *key)
   return id != 0 ? id : 1;
 }
 
-WplRow *
-wpl_row_tree_add (WplRowTree *rows, WplRow *parent, WplRowType type, const char *key, char *title)
+static WplRow *
+add_row (WplRowTree *rows, WplRow *parent, WplRowType type, uint64_t id, char *title)
 {
   WplRow *row = g_new0 (WplRow, 1);
 
-  row->id = make_id (parent, key);
+  row->id = id;
   row->type = type;
   row->title = title;
   row->parent = parent;
@@ -52,6 +52,12 @@ wpl_row_tree_add (WplRowTree *rows, WplRow *parent, WplRowType type, const char 
   g_ptr_array_add (rows->all, row);
   g_hash_table_insert (rows->by_id, &row->id, row);
   return row;
+}
+
+WplRow *
+wpl_row_tree_add (WplRowTree *rows, WplRow *parent, WplRowType type, const char *key, char *title)
+{
+  return add_row (rows, parent, type, make_id (parent, key), title);
 }
 
 static WplRowType
@@ -71,7 +77,8 @@ wpl_row_tree_add_track (WplRowTree *rows, WplRow *parent, WplId id, gboolean pro
   g_autofree char *key = projected
                              ? g_strdup_printf ("projected %u %u", track->kind, track->process)
                              : g_strdup_printf ("track %u", id);
-  WplRow *row = wpl_row_tree_add (rows, parent, get_row_type (track), key, title);
+  /* Any other track keeps its row's id when a growing trace moves it under another heading. */
+  WplRow *row = add_row (rows, parent, get_row_type (track), make_id (projected ? parent : NULL, key), title);
 
   g_array_append_val (row->tracks, id);
   row->projected = projected;
@@ -175,6 +182,22 @@ clear_owner (gpointer data)
   g_array_unref (((Owner *) data)->tracks);
 }
 
+/* A source that counts the memory in use knows better than a sum of the allocations it saw. */
+static void
+drop_redundant_allocations (WplTrace *trace, GArray *tracks)
+{
+  gboolean counted = FALSE;
+
+  for (guint i = 0; i < tracks->len; i++) {
+    const WplTrack *track = wpl_trace_get_track (trace, g_array_index (tracks, WplId, i));
+
+    counted |= track->kind == WPL_TRACK_COUNTER && g_str_equal (wpl_trace_get_string (trace, track->unit), "B");
+  }
+  for (guint i = tracks->len; counted && i > 0; i--)
+    if (wpl_trace_get_track (trace, g_array_index (tracks, WplId, i - 1))->kind == WPL_TRACK_ALLOCATIONS)
+      g_array_remove_index (tracks, i - 1);
+}
+
 /* In the order in which they are shown. */
 static GArray *
 list_owners (WplTrace *trace)
@@ -187,8 +210,10 @@ list_owners (WplTrace *trace)
     if (wpl_trace_get_track_span (trace, track, NULL, NULL) > 0)
       add_to_owner (trace, slots, track);
   for (size_t i = 0; i < n_slots; i++)
-    if (slots[i].tracks != NULL)
+    if (slots[i].tracks != NULL) {
+      drop_redundant_allocations (trace, slots[i].tracks);
       g_array_append_val (owners, slots[i]);
+    }
   g_array_set_clear_func (owners, clear_owner);
   g_array_sort (owners, compare_owners);
   return owners;

@@ -12,7 +12,7 @@
 #include "render/span.h"
 
 /* An event this wide, in logical pixels, is drawn as a box rather than as columns. */
-#define WPL_MIN_BOX_WIDTH 3
+#define WPL_MIN_BOX_WIDTH 2
 /* A column with any event in it is at least this high. */
 #define WPL_MIN_BAR_HEIGHT 3
 
