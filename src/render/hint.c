@@ -199,8 +199,9 @@ describe_time (WplSpan span, WplRect rect, double x, const char *advice)
 {
   int64_t pixel_ns = wpl_span_get_length (span) / MAX ((int) rect.width, 1);
 
-  return (WplHint){wpl_format_time (wpl_span_get_time (span, (x - rect.x) / rect.width), MAX (pixel_ns, 1)),
-                   g_strdup (advice)};
+  return (WplHint){
+      wpl_format_time (wpl_span_get_time (span, (x - rect.x) / rect.width), MAX (pixel_ns, 1)),
+      g_strdup (advice)};
 }
 
 WplHint
@@ -211,9 +212,11 @@ wpl_hint_at (const WplPicture *picture, const WplSpot *spot, double x, double y)
 
   if (picture->layout != NULL && picture->layout->places->len > 0) {
     if (wpl_rect_contains (picture->regions.overview, x, y))
-      return describe_time (picture->run, picture->regions.overview, x, _("The whole run. Drag to move the view."));
+      return describe_time (picture->run, picture->regions.overview, x,
+                            _("The whole run. Drag to move the view."));
     if (wpl_rect_contains (picture->regions.ruler, x, y))
-      return describe_time (picture->span, picture->regions.ruler, x, _("Drag to select a time range."));
+      return describe_time (picture->span, picture->regions.ruler, x,
+                            _("Drag to select a time range."));
   }
   if (picture->layout == NULL ||
       !wpl_layout_find_band_at (picture->layout, &picture->regions, y, &band))

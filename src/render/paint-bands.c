@@ -183,7 +183,9 @@ get_box_fade (const Band *band, const WplBox *box)
 {
   const WplPicture *picture = band->picture;
 
-  return picture->launch != NULL && is_linked (band, box, picture->launch) ? 0 : get_fade (picture, box->site);
+  return picture->launch != NULL && is_linked (band, box, picture->launch)
+             ? 0
+             : get_fade (picture, box->site);
 }
 
 /* Boxes join the bars, so that the band is written once and line by line, however many they are.
@@ -219,9 +221,10 @@ decorate_box (const Band *band, const WplBox *box)
   if (rect.width < MIN_LABEL_WIDTH)
     return;
   if (wpl_trace_get_site (band->trace, box->site)->flags & WPL_SITE_UNFINISHED)
-    wpl_canvas_hatch (band->canvas,
-                      (WplRect){rect.x + rect.width - MIN_LABEL_WIDTH, rect.y, MIN_LABEL_WIDTH, rect.height},
-                      picture->theme->background);
+    wpl_canvas_hatch (
+        band->canvas,
+        (WplRect){rect.x + rect.width - MIN_LABEL_WIDTH, rect.y, MIN_LABEL_WIDTH, rect.height},
+        picture->theme->background);
 
   double fade = get_box_fade (band, box);
   paint_label (band, box, rect, get_color (band, box->site, box->track, fade), fade);
@@ -282,7 +285,8 @@ paint_pending (const Band *band, const WplScene *scene, const WplPlot *plot)
 static void
 paint_matches (const Band *band, const WplScene *scene, const WplPlot *plot, float gain)
 {
-  g_auto (Bars) bars = sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
+  g_auto (Bars) bars =
+      sample_bars (band->canvas, band->rect, band->picture->span, scene, plot, gain);
   gboolean has_instants = color_bars (band, plot, &bars, FALSE);
 
   wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);

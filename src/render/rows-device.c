@@ -180,13 +180,16 @@ add_streams (Device *device)
 
   sort_out_streams (device, major, minor);
   if (major->len > MAX_LOOSE_STREAMS)
-    group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "streams", g_strdup (_("Streams")));
+    group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "streams",
+                              g_strdup (_("Streams")));
   add_stream_group (device, major, group);
 
   group = NULL;
   if (minor->len > 2) {
-    group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "minor streams", g_strdup (_("Little-used streams")));
-    group->hint = g_strdup (_("Each worked for less than a hundredth as long as the busiest stream"));
+    group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "minor streams",
+                              g_strdup (_("Little-used streams")));
+    group->hint =
+        g_strdup (_("Each worked for less than a hundredth as long as the busiest stream"));
     group->starts_collapsed = TRUE;
   }
   add_stream_group (device, minor, group);

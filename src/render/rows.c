@@ -78,7 +78,8 @@ wpl_row_tree_add_track (WplRowTree *rows, WplRow *parent, WplId id, gboolean pro
                              ? g_strdup_printf ("projected %u %u", track->kind, track->process)
                              : g_strdup_printf ("track %u", id);
   /* Any other track keeps its row's id when a growing trace moves it under another heading. */
-  WplRow *row = add_row (rows, parent, get_row_type (track), make_id (projected ? parent : NULL, key), title);
+  WplRow *row =
+      add_row (rows, parent, get_row_type (track), make_id (projected ? parent : NULL, key), title);
 
   g_array_append_val (row->tracks, id);
   row->projected = projected;
@@ -191,10 +192,12 @@ drop_redundant_allocations (WplTrace *trace, GArray *tracks)
   for (guint i = 0; i < tracks->len; i++) {
     const WplTrack *track = wpl_trace_get_track (trace, g_array_index (tracks, WplId, i));
 
-    counted |= track->kind == WPL_TRACK_COUNTER && g_str_equal (wpl_trace_get_string (trace, track->unit), "B");
+    counted |= track->kind == WPL_TRACK_COUNTER &&
+               g_str_equal (wpl_trace_get_string (trace, track->unit), "B");
   }
   for (guint i = tracks->len; counted && i > 0; i--)
-    if (wpl_trace_get_track (trace, g_array_index (tracks, WplId, i - 1))->kind == WPL_TRACK_ALLOCATIONS)
+    if (wpl_trace_get_track (trace, g_array_index (tracks, WplId, i - 1))->kind ==
+        WPL_TRACK_ALLOCATIONS)
       g_array_remove_index (tracks, i - 1);
 }
 
