@@ -8,6 +8,8 @@
 
 /* Work is matched with one of this many latest launches: far more than the driver will queue. */
 #define MAX_LAUNCHES 131072
+/* Each piece of work extends every open range, so a thread's further ones are not projected. */
+#define MAX_OPEN_RANGES 256
 /* The GPU's clock may put work this long before its own launch. */
 #define SKEW_NS 2000000
 
@@ -55,6 +57,7 @@ struct Scope {
   Claim *claim;
   Scope *outer;
   int64_t first_end_ns; /* of all claims in the list */
+  guint length;
 };
 
 typedef struct {
@@ -198,7 +201,8 @@ static Scope *
 push_scope (Scope *outer, Claim *claim)
 {
   Scope scope = {1, claim, outer,
-                 outer != NULL ? MIN (outer->first_end_ns, claim->end_ns) : claim->end_ns};
+                 outer != NULL ? MIN (outer->first_end_ns, claim->end_ns) : claim->end_ns,
+                 outer != NULL ? outer->length + 1 : 1};
 
   return g_memdup2 (&scope, sizeof scope);
 }
@@ -272,19 +276,31 @@ forget_launch (Pass *pass, Launch *launch)
   *launch = (Launch){0};
 }
 
-static void
-take_host_event (Pass *pass, const WplEvent *event, gboolean graphs)
+static Scope **
+get_scope (Pass *pass, const WplEvent *event)
 {
   Scope **scope = &pass->scopes[pass->thread_of_track[event->track]];
-  Role role = pass->roles[event->site];
-  Launch launch = {event->correlation, wpl_trace_get_track (pass->source, event->track)->process};
 
   close_ended_ranges (pass, scope, event->start_ns);
-  if (role == ROLE_NONE) {
-    *scope = push_scope (*scope, new_claim (event));
-    return;
-  }
-  graphs = graphs && role == ROLE_GRAPH_LAUNCH;
+  return scope;
+}
+
+static void
+take_range (Pass *pass, const WplEvent *range)
+{
+  Scope **scope = get_scope (pass, range);
+
+  if (*scope == NULL || (*scope)->length < MAX_OPEN_RANGES)
+    *scope = push_scope (*scope, new_claim (range));
+}
+
+static void
+take_call (Pass *pass, const WplEvent *event, gboolean graphs)
+{
+  Scope **scope = get_scope (pass, event);
+  Launch launch = {event->correlation, wpl_trace_get_track (pass->source, event->track)->process};
+
+  graphs = graphs && pass->roles[event->site] == ROLE_GRAPH_LAUNCH;
   if (launch.correlation == 0 || (*scope == NULL && !graphs) ||
       g_hash_table_contains (pass->launch_index, &launch))
     return;
@@ -333,40 +349,56 @@ find_threads (WplTrace *trace)
   return threads;
 }
 
+/* A cursor and the event that it is at. */
+typedef struct {
+  WplCursor *cursor;
+  WplEvent event;
+  gboolean has_event;
+} Feed;
+
+static void
+advance (Feed *feed)
+{
+  feed->has_event = feed->cursor != NULL && wpl_cursor_next (feed->cursor, &feed->event);
+}
+
 static void
 scan (Pass *pass, GCancellable *cancellable)
 {
   uint32_t n_sites = wpl_trace_get_n_sites (pass->source) + 1;
-  gboolean ranges = !has_track (pass->source, WPL_TRACK_GPU_RANGES);
-  gboolean graphs = !has_track (pass->source, WPL_TRACK_GRAPHS);
-  g_autofree uint8_t *wanted = g_new0 (uint8_t, n_sites);
-  WplFilter host_filter = WPL_FILTER_ALL;
+  gboolean with_ranges = !has_track (pass->source, WPL_TRACK_GPU_RANGES);
+  gboolean with_graphs = !has_track (pass->source, WPL_TRACK_GRAPHS);
+  WplFilter range_filter = WPL_FILTER_ALL;
+  WplFilter call_filter = WPL_FILTER_ALL;
   WplFilter work_filter = WPL_FILTER_ALL;
 
-  for (WplId site = 1; site < n_sites; site++) {
+  for (WplId site = 1; site < n_sites; site++)
     pass->roles[site] = get_role (pass->source, site);
-    wanted[site] = pass->roles[site] == ROLE_GRAPH_LAUNCH ||
-                   (ranges && (pass->roles[site] == ROLE_LAUNCH ||
-                               wpl_trace_get_site (pass->source, site)->kind == WPL_KIND_RANGE));
-  }
-  host_filter.sites = wanted;
-  host_filter.n_sites = n_sites;
+  range_filter.kinds = WPL_KINDS (WPL_KIND_RANGE);
+  call_filter.sites = pass->roles;
+  call_filter.n_sites = n_sites;
   work_filter.kinds = WPL_KINDS_GPU_WORK;
 
-  g_autoptr (WplCursor) host_events =
-      wpl_cursor_new (pass->source, &host_filter, WPL_CURSOR_FORWARD, cancellable);
-  g_autoptr (WplCursor) work_events =
-      wpl_cursor_new (pass->source, &work_filter, WPL_CURSOR_FORWARD, cancellable);
-  WplEvent host;
-  WplEvent work;
-  gboolean has_host = wpl_cursor_next (host_events, &host);
+  Feed ranges = {with_ranges
+                     ? wpl_cursor_new (pass->source, &range_filter, WPL_CURSOR_FORWARD, cancellable)
+                     : NULL};
+  Feed calls = {wpl_cursor_new (pass->source, &call_filter, WPL_CURSOR_FORWARD, cancellable)};
+  Feed work = {wpl_cursor_new (pass->source, &work_filter, WPL_CURSOR_FORWARD, cancellable)};
 
-  while (wpl_cursor_next (work_events, &work)) {
-    for (; has_host && host.start_ns <= work.start_ns + SKEW_NS;
-         has_host = wpl_cursor_next (host_events, &host))
-      take_host_event (pass, &host, graphs);
-    take_work (pass, &work);
+  advance (&ranges);
+  advance (&calls);
+  for (advance (&work); work.has_event; advance (&work)) {
+    for (; calls.has_event && calls.event.start_ns <= work.event.start_ns + SKEW_NS;
+         advance (&calls)) {
+      for (; ranges.has_event && ranges.event.start_ns <= calls.event.start_ns; advance (&ranges))
+        take_range (pass, &ranges.event);
+      take_call (pass, &calls.event, with_graphs);
+    }
+    take_work (pass, &work.event);
   }
+  g_clear_pointer (&ranges.cursor, wpl_cursor_free);
+  wpl_cursor_free (calls.cursor);
+  wpl_cursor_free (work.cursor);
 }
 
 static void

@@ -138,6 +138,8 @@ get_stream_time (WplTrace *trace, WplId stream)
   int64_t total_ns = 0;
 
   wpl_trace_get_track_span (trace, stream, &view.start_ns, &view.end_ns);
+  /* Column edges snap downwards, which would lose the last events. */
+  view.end_ns += (view.end_ns - view.start_ns) / (N_TIME_COLUMNS / 2);
   wpl_frame_fill (trace, &filter, &view, columns);
   for (int x = 0; x < N_TIME_COLUMNS; x++)
     total_ns += columns[x].busy_ns;

@@ -136,7 +136,8 @@ weigh (const WplColumn *columns, int end)
 static gboolean
 trim (WplTrace *trace, const WplFilter *filter, WplSpan *span)
 {
-  WplView view = {span->start_ns, span->end_ns + 1, N_COLUMNS};
+  /* Column edges snap downwards, which would lose the last events. */
+  WplView view = {span->start_ns, wpl_span_get_time (*span, 1 + 2.0 / N_COLUMNS), N_COLUMNS};
   WplColumn columns[N_COLUMNS];
   int64_t edges[N_COLUMNS + 1];
 
