@@ -6,6 +6,8 @@
 
 #define MIN_LABEL_WIDTH 22
 #define LABEL_MARGIN 4
+#define STEM_CLEARANCE 3
+#define STEM_OPACITY 0.3
 #define FADE_OF_UNMATCHED 0.8
 #define FADE_OF_UNSELECTED 0.3
 
@@ -64,6 +66,29 @@ sample_bars (const WplCanvas *canvas, WplRect rect, WplSpan span, const WplScene
         share >= 0 ? wpl_get_bar_height (share * gain, full_height, canvas->scale) : 0;
   }
   return bars;
+}
+
+/* A speck in an empty row is easily overlooked, so a faint line points to it. */
+static void
+paint_stems (WplCanvas *canvas, WplRect rect, const Bars *bars)
+{
+  int scale = canvas->scale;
+  int reach = STEM_CLEARANCE * scale;
+
+  for (int x = 0, last = -reach - 1; x < bars->count; x++) {
+    if (bars->heights[x] == 0)
+      continue;
+
+    gboolean is_lone = x - last > reach && bars->heights[x] == WPL_MIN_BAR_HEIGHT * scale;
+    last = x;
+    for (int next = x + 1; is_lone && next <= x + reach && next < bars->count; next++)
+      is_lone = bars->heights[next] == 0;
+    if (is_lone)
+      wpl_canvas_fill (canvas,
+                       (WplRect){rect.x + (double) x / scale, rect.y, 1.0 / scale,
+                                 rect.height - WPL_MIN_BAR_HEIGHT},
+                       wpl_color_with_alpha (bars->colors[x], STEM_OPACITY));
+  }
 }
 
 void
@@ -290,6 +315,7 @@ paint_matches (const Band *band, const WplScene *scene, const WplPlot *plot, flo
   gboolean has_instants = color_bars (band, plot, &bars, FALSE);
 
   wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+  paint_stems (band->canvas, band->rect, &bars);
   if (has_instants)
     paint_instants (band, plot, &bars, FALSE);
 }
@@ -310,6 +336,7 @@ paint_events (const Band *band, const WplScene *scene, const WplPlot *plot)
   for (guint i = 0; i < plot->boxes->len; i++)
     add_box_to_bars (band, &g_array_index (plot->boxes, WplBox, i), &bars);
   wpl_canvas_bars (band->canvas, band->rect, bars.heights, bars.colors);
+  paint_stems (band->canvas, band->rect, &bars);
   if (has_instants)
     paint_instants (band, plot, &bars, TRUE);
   if (matches != NULL)

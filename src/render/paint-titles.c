@@ -36,7 +36,7 @@ describe_load (const WplScene *scene, const WplPlot *plot)
 
   g_autofree char *share =
       wpl_format_percent (busy_ns / (double) MAX (scene->edges[width] - scene->edges[0], 1));
-  return g_strdup_printf (_("busy %s of the view"), share);
+  return g_strdup_printf (_("busy %s in view"), share);
 }
 
 /* What the height of a chart stands for. */
@@ -69,22 +69,26 @@ get_note (const WplPlace *place)
   return place->pinned && parent->parent != NULL ? parent->title : place->row->note;
 }
 
-/* The note gives way to the title, down to a share of the room. Returns the room left. */
-static double
-paint_note (const WplPicture *picture, WplCanvas *canvas, const WplPlace *place, WplFont style,
-            double x, double y)
+/* The note (nullable) stands at the right, and gives way to the text down to a share of the room.
+ */
+static void
+paint_line (const WplPicture *picture, WplCanvas *canvas, const char *text, WplFont font,
+            const char *note, double x, double y)
 {
-  const char *note = get_note (place);
+  const WplTheme *theme = picture->theme;
   double right = picture->regions.titles.width - MARGIN;
   double room = right - x;
 
-  if (note == NULL)
-    return room;
+  if (note != NULL) {
+    double spare = room - wpl_canvas_measure (canvas, text, font) - MARGIN;
+    double width =
+        MIN (wpl_canvas_measure (canvas, note, WPL_FONT_SMALL), MAX (spare, room * 0.35));
 
-  double spare = room - wpl_canvas_measure (canvas, place->row->title, style) - MARGIN;
-  double width = MIN (wpl_canvas_measure (canvas, note, WPL_FONT_SMALL), MAX (spare, room * 0.35));
-  wpl_canvas_text (canvas, note, WPL_FONT_SMALL, right - width, y, width, picture->theme->dim_text);
-  return room - width - MARGIN / 2.0;
+    wpl_canvas_text (canvas, note, WPL_FONT_SMALL, right - width, y, width, theme->dim_text);
+    room -= width + MARGIN;
+  }
+  wpl_canvas_text (canvas, text, font, x, y, room + MARGIN / 2.0,
+                   font == WPL_FONT_SMALL ? theme->dim_text : theme->text);
 }
 
 static void
@@ -118,13 +122,14 @@ paint_title (const WplPicture *picture, WplCanvas *canvas, const WplBand *band)
         canvas, (WplRect){x, y - 4, 9, 9},
         wpl_palette_get_color (picture->palette, g_array_index (row->sites, WplId, 0), 0));
   x += EXPANDER_WIDTH;
-  wpl_canvas_text (canvas, row->title, style, x, y,
-                   paint_note (picture, canvas, place, style, x, y), theme->text);
 
+  /* A GPU's name is long and its second line short, so its note goes there. */
+  gboolean note_below = row->type == WPL_ROW_DEVICE;
   g_autofree char *scale = wpl_place_is_chart (place) ? describe_scale (picture, band) : NULL;
+  paint_line (picture, canvas, row->title, style, note_below ? NULL : get_note (place), x, y);
   if (scale != NULL)
-    wpl_canvas_text (canvas, scale, WPL_FONT_SMALL, x, top + SECOND_LINE,
-                     rect.width - MARGIN / 2.0 - x, theme->dim_text);
+    paint_line (picture, canvas, scale, WPL_FONT_SMALL, note_below ? get_note (place) : NULL, x,
+                top + SECOND_LINE);
 }
 
 void

@@ -3,6 +3,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "query/frame.h"
 #include "query/stats.h"
@@ -14,7 +15,8 @@
 /* Kernel rows start open only while they are few, and quick to draw: they read every event. */
 #define MAX_OPEN_KERNELS 8
 #define MAX_OPEN_KERNEL_EVENTS 1000000
-#define N_HINTED_KERNELS 4
+#define N_HINTED_KERNELS 3
+#define MAX_HINTED_NAME_CELLS 30
 
 typedef struct {
   WplRowTree *rows;
@@ -288,8 +290,11 @@ add_kernels (Device *device, guint n_devices)
   for (guint i = 0; i < kernels->len; i++) {
     const WplRow *row = add_kernel (device, group, kernels->pdata[i], total_ns);
 
-    if (i < N_HINTED_KERNELS)
-      g_string_append_printf (hint, "%s%s %s", i > 0 ? "  ·  " : "", row->note, row->title);
+    if (i < N_HINTED_KERNELS) {
+      g_autofree char *name = wpl_text_ellipsize (row->title, MAX_HINTED_NAME_CELLS);
+
+      g_string_append_printf (hint, "%s%s %s", i > 0 ? "  ·  " : "", row->note, name);
+    }
   }
   group->hint = g_string_free (hint, FALSE);
 }
@@ -367,7 +372,7 @@ wpl_row_tree_add_device (WplRowTree *rows, WplRow *parent, WplId id, GArray *tra
   }
   if (parent != rows->root)
     g_array_append_vals (parent->tracks, streams->data, streams->len);
-  describe_load (&device, process);
+  describe_load (&device, n_devices > 1 ? process : 0);
   add_tracks_of_kind (&device, row, WPL_TRACK_GPU_RANGES);
   add_tracks_of_kind (&device, row, WPL_TRACK_GRAPHS);
   add_streams (&device);

@@ -7,6 +7,8 @@
 
 #define N_COLUMNS 256
 #define MAX_TRIMS 6
+#define MAX_SIFTED_EVENTS 500000
+#define MIN_TELLING_KERNELS 8
 /* Work is stray if a pause of this share of the span parts it from the rest, and it weighs less
  * than this, by the mean of its shares of events and of time. */
 #define MIN_PAUSE 0.25
@@ -132,6 +134,30 @@ weigh (const WplColumn *columns, int end)
   return (starts[0] / MAX (starts[0] + starts[1], 1) + busy[0] / MAX (busy[0] + busy[1], 1)) / 2;
 }
 
+/* Uploading a model can outweigh running it, so kernels alone count where they are quick to tell
+ * from copies. Leaves `columns` as they are otherwise. */
+static void
+keep_kernels (WplTrace *trace, const WplFilter *filter, const WplView *view, WplColumn *columns)
+{
+  if (wpl_trace_get_n_events (trace) > MAX_SIFTED_EVENTS)
+    return;
+
+  uint32_t n_sites = wpl_trace_get_n_sites (trace) + 1;
+  g_autofree int32_t *groups = g_new (int32_t, n_sites);
+  WplColumn kernels[N_COLUMNS];
+  int64_t count = 0;
+
+  for (WplId site = 0; site < n_sites; site++)
+    groups[site] = wpl_trace_get_site (trace, site)->kind == WPL_KIND_KERNEL ? 0 : -1;
+  wpl_frame_fill_groups (trace, filter, view, groups, 1, kernels, NULL);
+  for (int x = 0; x < N_COLUMNS; x++)
+    count += kernels[x].starts;
+  for (int x = 0; count >= MIN_TELLING_KERNELS && x < N_COLUMNS; x++) {
+    columns[x].starts = kernels[x].starts;
+    columns[x].busy_ns = kernels[x].busy_ns;
+  }
+}
+
 /* Returns FALSE once there is nothing more to cut off. */
 static gboolean
 trim (WplTrace *trace, const WplFilter *filter, WplSpan *span)
@@ -143,6 +169,7 @@ trim (WplTrace *trace, const WplFilter *filter, WplSpan *span)
 
   wpl_view_get_edges (trace, &view, edges);
   wpl_frame_fill (trace, filter, &view, columns);
+  keep_kernels (trace, filter, &view, columns);
   for (int first = 0, end = 0; first < N_COLUMNS; first = ++end) {
     while (end < N_COLUMNS && columns[end].site == 0)
       end++;

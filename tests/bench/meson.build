@@ -20,3 +20,9 @@ benchmark('import-nvprof', python, args: [files('import_nvprof.py'), warpline], 
 benchmark('import-nvprof-50m', python,
           args: [files('import_nvprof.py'), warpline, '--events', '50000000'], env: test_env,
           timeout: 1800)
+
+if is_variable('warpline_gui')
+  bench_timeline = executable('bench-timeline', 'bench-timeline.c', dependencies: ui_dep)
+  benchmark('timeline', python, args: [files('timeline.py'), bench_timeline, make_synthetic],
+            env: test_env, timeout: 900)
+endif

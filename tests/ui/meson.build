@@ -24,6 +24,7 @@ foreach name : [
   'recording',
   'sessions',
   'tables',
+  'timeline',
   'window',
 ]
   test(name, python, args: files('test_@0@.py'.format(name)), env: test_env, protocol: 'tap',
