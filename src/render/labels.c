@@ -43,6 +43,11 @@ wpl_labels_use_bundled_fonts (void)
     return;
 
   FcConfig *config = FcConfigCreate ();
+  FcConfigParseAndLoadFromMemory (
+      config,
+      (const FcChar8
+           *) "<fontconfig><cachedir prefix='xdg'>warpline/fontconfig</cachedir></fontconfig>",
+      FcFalse);
   FcConfigAppFontAddDir (config, (const FcChar8 *) folder);
   FcConfigSetCurrent (config);
   FcConfigDestroy (config);

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "render/ruler.h"
 
+#define MIN_WIDTH_FOR_HANDLES 12
 #define TAG_HEIGHT 17
 #define TAG_PADDING 6
 #define MAX_TAG_WIDTH 160
@@ -256,6 +257,8 @@ wpl_paint_overview (const WplPicture *picture, WplCanvas *canvas)
   wpl_canvas_clip (canvas, rect);
   paint_overview_marks (picture, canvas, rect);
   wpl_canvas_outline (canvas, window, 1, theme->accent);
+  if (window.width < MIN_WIDTH_FOR_HANDLES)
+    return;
   wpl_canvas_fill (canvas, (WplRect){window.x, rect.y + 10, 3, rect.height - 20}, theme->accent);
   wpl_canvas_fill (canvas, (WplRect){window.x + window.width - 3, rect.y + 10, 3, rect.height - 20},
                    theme->accent);

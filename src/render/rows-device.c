@@ -69,7 +69,8 @@ get_track_title (WplTrace *trace, const WplTrack *track)
   case WPL_TRACK_COPIES:
     return g_strdup (get_copy_title ((WplCopyKind) track->native_id));
   case WPL_TRACK_GPU_RANGES:
-    return g_strdup (_("Ranges on GPU"));
+    return g_strdup (track->name != 0 ? wpl_trace_get_string (trace, track->name)
+                                      : _("Ranges on GPU"));
   case WPL_TRACK_GRAPHS:
     return g_strdup (_("Graph launches"));
   case WPL_TRACK_UNIFIED_MEMORY:
@@ -102,7 +103,7 @@ add_track (Device *device, WplRow *parent, WplTrace *source, WplId id)
                                         get_track_title (source, track));
 
   row->note = get_track_note (device, track);
-  if (track->kind == WPL_TRACK_GPU_RANGES)
+  if (track->kind == WPL_TRACK_GPU_RANGES && track->name == 0)
     row->hint = g_strdup (_("Each range, from the first to the last GPU work that it launched"));
   else if (track->kind == WPL_TRACK_COPIES)
     row->hint = g_strdup (_("The copies of all streams in this direction"));

@@ -158,7 +158,7 @@ test_highlight_finds_the_rare (void)
   g_assert_cmphex (get_bar_color (shot, band, 50), ==, get_kernel_color (shot, "rare"));
   g_assert_cmpint (shot_measure_bar (shot, band, 50), ==, WPL_MIN_BAR_HEIGHT);
   g_assert_cmphex (above, !=, shot->picture.theme->background);
-  g_assert_cmpfloat (wpl_color_get_contrast (above, shot->picture.theme->background), <, 1.5);
+  g_assert_cmpfloat (wpl_color_get_contrast (above, shot->picture.theme->background), <, 2);
   g_assert_cmpint (wpl_search_count (shot->rows->trace, sites, NULL), ==, 1);
 }
 

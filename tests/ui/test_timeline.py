@@ -136,6 +136,7 @@ class Moving(TimelineCase):
         self.assertEqual(self.press("End")[1], whole[1])
         self.assertEqual(self.moved(lambda: gui.menu("View", "Zoom to Whole Run")), whole)
 
+        gui.key("ctrl+t")
         gui.screen.xdotool("keydown", "w")
         gui.wait(lambda: length(self.view()) == 20, "a held key to zoom all the way")
         gui.screen.xdotool("keyup", "w")
@@ -338,7 +339,8 @@ class Keeping(TimelineCase):
         self.expect_selected("<b>relu&", 3)
         gui.key("b", "F2")
         gui.find(text="Remove")
-        gui.type("slow = [step]\n")
+        gui.type("slow = [step]")
+        gui.key("Return")
         gui.wait_gone(text="Remove")
         self.select("Stream 7", 7.5)
         self.expect_selected("gemm", 7)

@@ -153,8 +153,8 @@ get_cursor (WplTimeline *self)
   int64_t time_ns = wpl_span_get_time (picture.span, 0.5);
   WplSpan span;
 
-  if (wpl_timeline_get_selected_span (self, &span) && span.end_ns >= picture.span.start_ns &&
-      span.start_ns <= picture.span.end_ns)
+  if (wpl_timeline_get_selected_span (self, &span) && span.end_ns >= self->view.target.start_ns &&
+      span.start_ns <= self->view.target.end_ns)
     return span;
   if (self->pointer.inside && self->pointer.x >= picture.regions.chart.x)
     time_ns = wpl_picture_get_time (&picture, self->pointer.x);
