@@ -160,7 +160,7 @@ parse (GKeyFile *keys, const char *folder, GError **error)
 
   if (version != FORMAT_VERSION) {
     g_set_error_literal (error, WPL_ERROR, version == 0 ? WPL_ERROR_DAMAGED : WPL_ERROR_UNSUPPORTED,
-                         _("no format version"));
+                         _("its [Session] group lacks the line “version=1”"));
     return NULL;
   }
   settings = wpl_settings_from_key_file (keys, error);

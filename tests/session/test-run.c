@@ -2,6 +2,7 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 
+#include "home.h"
 #include "session/preflight.h"
 #include "session/run.h"
 #include "store/trace.h"
@@ -46,7 +47,7 @@ start_command (Fixture *fixture, const char *const *command)
 {
   g_autoptr (WplSettings) settings = wpl_settings_new ();
 
-  g_mkdir_with_parents (g_get_home_dir (), 0700);
+  wpl_test_home_empty ();
   wpl_settings_set_command (settings, command);
   settings->directory = dup_path (NULL);
   settings->output = dup_path ("run.warp");
@@ -198,7 +199,8 @@ test_program_outlives_the_collector (Fixture *fixture, gconstpointer data)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  wpl_test_home_init ();
+  g_test_init (&argc, &argv, NULL);
   ADD ("/run/output-and-input", test_output_and_input);
   ADD ("/run/flood-arrives-whole", test_flood_arrives_whole);
   ADD ("/run/stop-reaches-children", test_stop_reaches_children);

@@ -1,6 +1,7 @@
 #include <glib/gstdio.h>
 
 #include "base/error.h"
+#include "home.h"
 #include "session/output.h"
 #include "session/session.h"
 
@@ -160,8 +161,6 @@ test_trash (void)
   g_autofree char *trashed =
       g_build_filename (g_get_user_data_dir (), "Trash/files/doomed/run-3.warp", NULL);
 
-  /* GLib finds the trash by the home folder's disk. */
-  g_mkdir_with_parents (g_get_home_dir (), 0700);
   add_run (session, 0);
   g_assert_true (wpl_session_trash_run (session, add_run (session, 0), NULL));
   g_assert_true (g_file_test (trashed_run, G_FILE_TEST_EXISTS));
@@ -244,20 +243,34 @@ test_edited_elsewhere (void)
   g_assert_false (wpl_session_is_foreign (edited));
 }
 
+static void
+run_in_empty_home (gconstpointer test)
+{
+  wpl_test_home_empty ();
+  ((GTestFunc) test) ();
+}
+
+static void
+add_test (const char *path, GTestFunc test)
+{
+  g_test_add_data_func (path, (gconstpointer) test, run_in_empty_home);
+}
+
 int
 main (int argc, char **argv)
 {
   g_setenv ("GIO_USE_VFS", "local", TRUE);
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-  g_test_add_func ("/sessions/survives-a-restart", test_survives_a_restart);
-  g_test_add_func ("/sessions/names-stay-inside-the-place", test_names_stay_inside_the_place);
-  g_test_add_func ("/sessions/rename-edit-duplicate", test_rename_edit_duplicate);
-  g_test_add_func ("/sessions/failed-launch-leaves-no-run", test_failed_launch_leaves_no_run);
-  g_test_add_func ("/sessions/two-windows-lose-nothing", test_two_windows_lose_nothing);
-  g_test_add_func ("/sessions/trash", test_trash);
-  g_test_add_func ("/sessions/corrupt-file-is-set-aside", test_corrupt_file_is_set_aside);
-  g_test_add_func ("/sessions/newer-format-is-left-alone", test_newer_format_is_left_alone);
-  g_test_add_func ("/sessions/damaged-list", test_damaged_list_keeps_its_good_lines);
-  g_test_add_func ("/sessions/edited-elsewhere", test_edited_elsewhere);
+  wpl_test_home_init ();
+  g_test_init (&argc, &argv, NULL);
+  add_test ("/sessions/survives-a-restart", test_survives_a_restart);
+  add_test ("/sessions/names-stay-inside-the-place", test_names_stay_inside_the_place);
+  add_test ("/sessions/rename-edit-duplicate", test_rename_edit_duplicate);
+  add_test ("/sessions/failed-launch-leaves-no-run", test_failed_launch_leaves_no_run);
+  add_test ("/sessions/two-windows-lose-nothing", test_two_windows_lose_nothing);
+  add_test ("/sessions/trash", test_trash);
+  add_test ("/sessions/corrupt-file-is-set-aside", test_corrupt_file_is_set_aside);
+  add_test ("/sessions/newer-format-is-left-alone", test_newer_format_is_left_alone);
+  add_test ("/sessions/damaged-list", test_damaged_list_keeps_its_good_lines);
+  add_test ("/sessions/edited-elsewhere", test_edited_elsewhere);
   return g_test_run ();
 }
