@@ -40,6 +40,11 @@ def find_collector(job):
 
 
 class TestCase(harness.TestCase):
+    def setUp(self):
+        super().setUp()
+        # Meson puts the folder of every stand-in library there.
+        self.env.pop("LD_LIBRARY_PATH", None)
+
     def script(self, name, text, mode=0o755):
         path = self.dir / name
         path.write_bytes(os.fsencode(text))

@@ -35,7 +35,7 @@ class Doctor(support.TestCase):
 
     @needs_no_driver
     def test_no_driver(self):
-        self.assertIn("no-driver", self.examine(status=1, LD_LIBRARY_PATH=""))
+        self.assertIn("no-driver", self.examine(status=1))
 
     def test_driver_faults(self):
         self.assertIn("error 803", self.examine(status=1, FAKE_DRIVER_INIT="803")["driver-failed"])
@@ -64,7 +64,7 @@ class Doctor(support.TestCase):
 class EmptyResult(support.TestCase):
     @needs_no_driver
     def test_no_driver(self):
-        result = self.record("sh", "-c", "echo out; exit 3", status=3, env={"LD_LIBRARY_PATH": ""})
+        result = self.record("sh", "-c", "echo out; exit 3", status=3)
         self.assertEqual(result.stdout, "out\n")
         self.assertIn("no NVIDIA driver", result.stderr)
         self.assertEqual(list(self.problems()), ["no-driver"])
