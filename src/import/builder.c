@@ -74,17 +74,17 @@ wpl_builder_get_process (WplBuilder *builder, int64_t key, int64_t pid)
 }
 
 void
-wpl_builder_set_command (WplBuilder *builder, WplId id, const char *command)
+wpl_builder_set_command (WplBuilder *builder, WplId process, const char *command)
 {
   g_autofree char *program = g_strndup (command, strcspn (command, " "));
   g_autofree char *base = g_path_get_basename (program);
   WplId name = wpl_builder_intern (builder, base);
   WplId whole = wpl_builder_intern (builder, command);
-  WplProcess *process = wpl_writer_edit_process (builder->writer, id);
+  WplProcess *edited = wpl_writer_edit_process (builder->writer, process);
 
-  process->name = name;
-  process->command = whole;
-  if (id == 1)
+  edited->name = name;
+  edited->command = whole;
+  if (process == 1)
     wpl_writer_set_meta (builder->writer, WPL_META_COMMAND, command);
 }
 

@@ -29,4 +29,4 @@ typedef struct {
   double to;
 } WplProgressSlice;
 
-void wpl_progress_slice_report (double fraction, gpointer slice);
+void wpl_progress_slice_report (double fraction, gpointer data);

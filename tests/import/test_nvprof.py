@@ -183,6 +183,13 @@ class Timeline(importing.TestCase):
             {"label": "Power", "value": 35.5},
         )
 
+    def test_numbers_may_be_stored_as_reals_text_or_defaults(self):
+        with Nvprof(self.path) as p:
+            p.kernel("axpy", 0, 5, gridX=80.0, gridY="2", gridZ=1)
+            p.work("~MEMSET", 6, 7)
+            p.db.execute("ALTER TABLE CUPTI_ACTIVITY_KIND_MEMSET ADD COLUMN bytes DEFAULT 9")
+        self.assert_events(self.dump(), {"grid": [80, 2, 1]}, {"bytes": 9})
+
     def test_records_without_times_are_counted(self):
         with Nvprof(self.path) as p:
             p.kernel("good", 0, 5)

@@ -1,10 +1,13 @@
 #include "import/sqlite/database.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <sqlite3.h>
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "import/scratch.h"
+#include "import/sqlite/pages.h"
 
 #define MAX_BINDINGS 40
 #define ROWS_PER_TICK 16384
@@ -18,6 +21,7 @@
 
 struct WplDatabase {
   sqlite3 *connection;
+  int fd;
   WplImporter *importer;
   GHashTable *tables;
   int64_t size;
@@ -37,11 +41,13 @@ typedef struct {
   void *variable;
   WplCellType type;
   Value first;
+  int column; /* its place in the table */
 } Cell;
 
 struct WplRows {
   WplDatabase *db;
   sqlite3_stmt *statement;
+  WplTableScan *scan; /* used in place of the statement where it can be */
   Cell cells[MAX_BINDINGS];
   int n_cells;
   int64_t n_read;
@@ -92,9 +98,9 @@ step (WplDatabase *db, sqlite3_stmt *statement)
   return status == SQLITE_ROW;
 }
 
-/* Returns the set of the texts in one column of a query's result. */
+/* Returns the integers in one column of a query's result, by the texts in another. */
 static GHashTable *
-query_names (WplDatabase *db, const char *sql, int column)
+query_names (WplDatabase *db, const char *sql, int column, int value_column)
 {
   GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   sqlite3_stmt *statement = prepare (db, sql);
@@ -103,7 +109,8 @@ query_names (WplDatabase *db, const char *sql, int column)
     const char *name = (const char *) sqlite3_column_text (statement, column);
 
     if (name)
-      g_hash_table_add (names, g_strdup (name));
+      g_hash_table_insert (names, g_strdup (name),
+                           GINT_TO_POINTER (sqlite3_column_int (statement, value_column)));
   }
   sqlite3_finalize (statement);
   return names;
@@ -148,6 +155,7 @@ wpl_database_open (const char *path, WplImporter *importer, GError **error)
                                 SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
 
   db->importer = importer;
+  db->fd = open (path, O_RDONLY | O_CLOEXEC);
   db->size = stat (path, &file) == 0 ? MAX (file.st_size, 1) : 1;
   if (status == SQLITE_OK) {
     distrust (db->connection);
@@ -156,8 +164,8 @@ wpl_database_open (const char *path, WplImporter *importer, GError **error)
   } else {
     fail (db, status);
   }
-  db->tables =
-      query_names (db, "SELECT name FROM sqlite_schema WHERE type = 'table' AND rootpage > 0", 0);
+  db->tables = query_names (
+      db, "SELECT name, rootpage FROM sqlite_schema WHERE type = 'table' AND rootpage > 0", 0, 1);
   check_size (db);
   return wpl_database_check (db, error) ? g_steal_pointer (&db) : NULL;
 }
@@ -166,6 +174,8 @@ void
 wpl_database_free (WplDatabase *db)
 {
   sqlite3_close (db->connection);
+  if (db->fd >= 0)
+    wpl_fd_close (db->fd);
   g_hash_table_unref (db->tables);
   g_clear_error (&db->error);
   g_free (db);
@@ -201,7 +211,7 @@ query_columns (WplDatabase *db, const char *table)
 {
   g_autofree char *sql = g_strdup_printf ("PRAGMA table_info (\"%s\")", table);
 
-  return query_names (db, sql, 1);
+  return query_names (db, sql, 1, 0);
 }
 
 gboolean
@@ -229,10 +239,40 @@ select_column (WplRows *rows, const WplBinding *binding, GHashTable *columns, GS
       cell = &rows->cells[rows->n_cells++];
       cell->variable = binding->variable;
       cell->type = binding->type;
+      cell->column = GPOINTER_TO_INT (g_hash_table_lookup (columns, *name));
       memcpy (&cell->first, cell->variable, cell_sizes[cell->type]);
       return;
     }
   }
+}
+
+/* The big tables hold only integers. Where each is stored at its column's place, as it is with no
+ * generated columns, defaults or key among them, their pages can be read directly. */
+static gboolean
+can_scan (WplRows *rows, const char *table)
+{
+  enum {
+    PLACE,
+    DEFAULT = 4,
+    KEY,
+    HIDDEN
+  };
+  g_autofree char *sql = g_strdup_printf ("PRAGMA table_xinfo (\"%s\")", table);
+  sqlite3_stmt *info = prepare (rows->db, sql);
+  gboolean is_plain = TRUE;
+
+  while (step (rows->db, info)) {
+    int place = sqlite3_column_int (info, PLACE);
+    gboolean is_special =
+        sqlite3_column_type (info, DEFAULT) != SQLITE_NULL || sqlite3_column_int (info, KEY);
+
+    is_plain &= place < WPL_RECORD_MAX_VALUES && !sqlite3_column_int (info, HIDDEN);
+    for (const Cell *cell = rows->cells; cell < rows->cells + rows->n_cells; cell++)
+      is_plain &= cell->column != place ||
+                  (!is_special && (cell->type == WPL_CELL_INT64 || cell->type == WPL_CELL_INT32));
+  }
+  sqlite3_finalize (info);
+  return is_plain;
 }
 
 WplRows *
@@ -249,29 +289,29 @@ wpl_rows_new (WplDatabase *db, const char *table, const WplBinding *bindings)
   for (; bindings->name; bindings++)
     select_column (rows, bindings, columns, sql);
   g_string_append_printf (sql, "%s FROM \"%s\" NOT INDEXED", rows->n_cells ? "" : "0", table);
-  rows->statement = prepare (db, sql->str);
+  if (can_scan (rows, table))
+    rows->scan =
+        wpl_table_scan_new (db->fd, GPOINTER_TO_UINT (g_hash_table_lookup (db->tables, table)));
+  if (!rows->scan)
+    rows->statement = prepare (db, sql->str);
   rows->row_bytes = TYPICAL_ROW_BYTES + TYPICAL_VALUE_BYTES * g_hash_table_size (columns);
   return rows;
 }
 
 /* The connection has no mutex, so a column's value may be used as it is. */
-static inline void
+static void
 load_cell (const Cell *cell, sqlite3_value *value)
 {
-  int64_t integer = 0;
-
-  if (cell->type == WPL_CELL_INT64 || cell->type == WPL_CELL_INT32)
-    integer = sqlite3_value_int64 (value);
-  if (integer == 0 && sqlite3_value_type (value) == SQLITE_NULL) {
+  if (sqlite3_value_type (value) == SQLITE_NULL) {
     memcpy (cell->variable, &cell->first, cell_sizes[cell->type]);
     return;
   }
   switch (cell->type) {
   case WPL_CELL_INT64:
-    *(int64_t *) cell->variable = integer;
+    *(int64_t *) cell->variable = sqlite3_value_int64 (value);
     break;
   case WPL_CELL_INT32:
-    *(uint32_t *) cell->variable = (uint32_t) integer;
+    *(uint32_t *) cell->variable = (uint32_t) sqlite3_value_int64 (value);
     break;
   case WPL_CELL_DOUBLE:
     *(double *) cell->variable = sqlite3_value_double (value);
@@ -286,15 +326,59 @@ load_cell (const Cell *cell, sqlite3_value *value)
   }
 }
 
+static gboolean
+step_row (WplRows *rows)
+{
+  if (!step (rows->db, rows->statement))
+    return FALSE;
+  for (int i = 0; i < rows->n_cells; i++)
+    load_cell (&rows->cells[i], sqlite3_column_value (rows->statement, i));
+  return TRUE;
+}
+
+/* A tool that rewrote the file may have stored numbers as reals or as text. */
+static int64_t
+coerce_to_integer (const WplRecordValue *value)
+{
+  g_autofree char *text = NULL;
+
+  if (value->type == SQLITE_FLOAT)
+    return value->real > -9e18 && value->real < 9e18 ? (int64_t) value->real : INT64_MAX;
+  text = g_strndup (value->bytes, MIN (value->size, 32));
+  return g_ascii_strtoll (text, NULL, 10);
+}
+
+static gboolean
+scan_row (WplRows *rows)
+{
+  gboolean is_damaged = FALSE;
+  const WplRecord *record = rows->db->error ? NULL : wpl_table_scan_next (rows->scan, &is_damaged);
+
+  if (is_damaged)
+    fail (rows->db, SQLITE_CORRUPT);
+  for (const Cell *cell = rows->cells; record && cell < rows->cells + rows->n_cells; cell++) {
+    const WplRecordValue *value = &record->values[cell->column];
+    int64_t integer;
+
+    if (cell->column >= record->n_values || value->type == SQLITE_NULL)
+      integer = cell->type == WPL_CELL_INT64 ? cell->first.int64 : cell->first.int32;
+    else
+      integer = value->type == SQLITE_INTEGER ? value->integer : coerce_to_integer (value);
+    if (cell->type == WPL_CELL_INT64)
+      *(int64_t *) cell->variable = integer;
+    else
+      *(uint32_t *) cell->variable = (uint32_t) integer;
+  }
+  return record != NULL;
+}
+
 gboolean
 wpl_rows_next (WplRows *rows)
 {
   WplDatabase *db = rows->db;
 
-  if (!step (db, rows->statement))
+  if (!(rows->scan ? scan_row (rows) : step_row (rows)))
     return FALSE;
-  for (int i = 0; i < rows->n_cells; i++)
-    load_cell (&rows->cells[i], sqlite3_column_value (rows->statement, i));
   if (++rows->n_read % ROWS_PER_TICK == 0) {
     db->bytes_read += rows->row_bytes * ROWS_PER_TICK;
     if (rows->n_read > db->size / MIN_ROW_BYTES)
@@ -309,6 +393,7 @@ void
 wpl_rows_free (WplRows *rows)
 {
   sqlite3_finalize (rows->statement);
+  g_clear_pointer (&rows->scan, wpl_table_scan_free);
   g_free (rows);
 }
 

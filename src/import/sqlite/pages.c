@@ -18,22 +18,33 @@ typedef struct {
   gboolean failed;
 } Reader;
 
-static uint64_t
+static inline uint64_t
 take_big_endian (Reader *reader, size_t size)
 {
   uint64_t value = 0;
 
-  if (reader->at > reader->size || size > reader->size - reader->at)
+  if (reader->at + size > reader->size) {
     reader->failed = TRUE;
-  for (size_t i = 0; i < size && !reader->failed; i++)
-    value = value << 8 | reader->bytes[reader->at++];
+    return 0;
+  }
+  if (reader->at + sizeof value <= reader->size) {
+    memcpy (&value, reader->bytes + reader->at, sizeof value);
+    value = GUINT64_FROM_BE (value) >> (64 - 8 * size);
+  } else {
+    for (size_t i = 0; i < size; i++)
+      value = value << 8 | reader->bytes[reader->at + i];
+  }
+  reader->at += size;
   return value;
 }
 
-static uint64_t
+static inline uint64_t
 take_varint (Reader *reader)
 {
   uint64_t value = 0;
+
+  if (reader->at < reader->size && reader->bytes[reader->at] < 0x80)
+    return reader->bytes[reader->at++];
 
   for (int i = 0; i < 8; i++) {
     uint64_t byte = take_big_endian (reader, 1);
@@ -156,12 +167,13 @@ append_overflow (WplPageFile *file, uint32_t number, size_t size, GByteArray *pa
   return TRUE;
 }
 
-static void
+static inline void
 decode_value (Reader *body, uint64_t serial_type, WplRecordValue *value)
 {
   static const uint8_t integer_sizes[] = {0, 1, 2, 3, 4, 6, 8};
 
-  *value = (WplRecordValue){.type = SQLITE_INTEGER};
+  value->type = SQLITE_INTEGER;
+  value->integer = 0;
   if (serial_type == 0) {
     value->type = SQLITE_NULL;
   } else if (serial_type < G_N_ELEMENTS (integer_sizes)) {
@@ -187,21 +199,21 @@ decode_value (Reader *body, uint64_t serial_type, WplRecordValue *value)
 
 /* The values must fill the payload exactly, which random bytes hardly ever do. */
 static gboolean
-decode_record (WplRecord *record)
+decode_record (WplRecord *record, const uint8_t *payload, size_t size)
 {
-  Reader header = {record->payload->data, record->payload->len};
+  Reader header = {payload, size};
   Reader body = header;
+  int n = 0;
 
   body.at = take_varint (&header);
   if (header.failed || body.at > body.size)
     return FALSE;
   header.size = body.at;
-  for (record->n_values = 0; header.at < header.size; record->n_values++) {
-    if (record->n_values == WPL_RECORD_MAX_VALUES || header.failed || body.failed)
-      return FALSE;
-    decode_value (&body, take_varint (&header), &record->values[record->n_values]);
-  }
-  return !header.failed && !body.failed && body.at == body.size && record->n_values > 0;
+  while (header.at < header.size && n < WPL_RECORD_MAX_VALUES)
+    decode_value (&body, take_varint (&header), &record->values[n++]);
+  record->n_values = n;
+  return !header.failed && !body.failed && header.at == header.size && body.at == body.size &&
+         n > 0;
 }
 
 gboolean
@@ -217,10 +229,72 @@ wpl_page_get_record (const WplPage *page, WplPageFile *file, uint32_t cell, WplR
   local = get_local_size (file, size);
   if (local > reader.size - reader.at)
     return FALSE;
+  if (local == size)
+    return decode_record (record, reader.bytes + reader.at, size);
   g_byte_array_set_size (record->payload, 0);
   g_byte_array_append (record->payload, reader.bytes + reader.at, local);
   reader.at += local;
-  if (local < size && !append_overflow (file, take_big_endian (&reader, 4), size, record->payload))
+  return append_overflow (file, take_big_endian (&reader, 4), size, record->payload) &&
+         decode_record (record, record->payload->data, size);
+}
+
+struct WplTableScan {
+  WplPageFile file;
+  WplRecord record;
+  WplPage path[WPL_MAX_TREE_DEPTH];
+  uint32_t next_cells[WPL_MAX_TREE_DEPTH];
+  int depth;
+  uint32_t n_visited;
+};
+
+WplTableScan *
+wpl_table_scan_new (int fd, uint32_t root)
+{
+  WplTableScan *scan = g_new0 (WplTableScan, 1);
+
+  scan->record.payload = g_byte_array_new ();
+  if (!wpl_page_file_init (&scan->file, fd) || !wpl_page_read (&scan->path[0], &scan->file, root))
+    g_clear_pointer (&scan, wpl_table_scan_free);
+  return scan;
+}
+
+void
+wpl_table_scan_free (WplTableScan *scan)
+{
+  for (int i = 0; i < WPL_MAX_TREE_DEPTH; i++)
+    wpl_page_clear (&scan->path[i]);
+  g_byte_array_unref (scan->record.payload);
+  g_free (scan);
+}
+
+static gboolean
+descend (WplTableScan *scan, const WplPage *page, uint32_t cell)
+{
+  uint32_t child = page->last_child;
+  int64_t last_rowid;
+
+  if ((cell < page->n_cells && !wpl_page_get_child (page, cell, &child, &last_rowid)) ||
+      ++scan->depth == WPL_MAX_TREE_DEPTH || ++scan->n_visited > scan->file.n_pages)
     return FALSE;
-  return decode_record (record);
+  scan->next_cells[scan->depth] = 0;
+  return wpl_page_read (&scan->path[scan->depth], &scan->file, child);
+}
+
+const WplRecord *
+wpl_table_scan_next (WplTableScan *scan, gboolean *is_damaged)
+{
+  while (scan->depth >= 0) {
+    const WplPage *page = &scan->path[scan->depth];
+    uint32_t cell = scan->next_cells[scan->depth]++;
+
+    if (cell >= page->n_cells + !page->is_leaf) {
+      scan->depth--;
+    } else if (page->is_leaf && wpl_page_get_record (page, &scan->file, cell, &scan->record)) {
+      return &scan->record;
+    } else if (page->is_leaf || !descend (scan, page, cell)) {
+      *is_damaged = TRUE;
+      scan->depth = -1;
+    }
+  }
+  return NULL;
 }

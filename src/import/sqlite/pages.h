@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define WPL_RECORD_MAX_VALUES 128
+#define WPL_MAX_TREE_DEPTH 20
 
 typedef struct {
   int fd;
@@ -38,7 +39,7 @@ typedef struct {
   int64_t rowid;
   int n_values;
   WplRecordValue values[WPL_RECORD_MAX_VALUES];
-  GByteArray *payload; /* the caller's buffer, which the values point into */
+  GByteArray *payload; /* the caller's buffer; the values point into it or into the page */
 } WplRecord;
 
 /* Borrows `fd`. Fails if the header gives no page size. */
@@ -52,5 +53,15 @@ gboolean wpl_page_get_record (const WplPage *page, WplPageFile *file, uint32_t c
                               WplRecord *record);
 
 void wpl_page_clear (WplPage *page);
+
+/* Walks a whole table in order, several times as fast as SQLite steps through it. */
+typedef struct WplTableScan WplTableScan;
+
+/* Returns NULL unless `root` is a page of a table with rowids. */
+WplTableScan *wpl_table_scan_new (int fd, uint32_t root);
+void wpl_table_scan_free (WplTableScan *scan);
+
+/* Returns NULL at the end, and at the first damage, for which it also sets `is_damaged`. */
+const WplRecord *wpl_table_scan_next (WplTableScan *scan, gboolean *is_damaged);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WplPage, wpl_page_clear)

@@ -8,7 +8,6 @@
 #include "import/scratch.h"
 #include "import/sqlite/pages.h"
 
-#define MAX_TREE_DEPTH 20
 #define MAX_TABLES 1000
 #define MAX_HOLES 10000
 
@@ -227,7 +226,7 @@ walk (Salvage *salvage, Table *table, uint32_t number, Hole span,
   gboolean has_leaves = FALSE;
   Hole part = {.last = span.after};
 
-  if (number > salvage->file.n_pages || salvage->visited[number] || depth > MAX_TREE_DEPTH ||
+  if (number > salvage->file.n_pages || salvage->visited[number] || depth > WPL_MAX_TREE_DEPTH ||
       should_stop (salvage) || !wpl_page_read (&page, &salvage->file, number))
     return NODE_LOST;
   salvage->visited[number] = TRUE;

@@ -385,14 +385,13 @@ wpl_listing_rows_add (WplListingRows *rows, const WplListingTable *table, WplId 
     return add_bracketed (rows);
   if (!rows->has_duration)
     return FALSE;
-  if (get_count (rows, WPL_LISTING_GRID_X) || *get_text (rows, WPL_LISTING_GRID))
-    add_kernel (rows);
-  else if (!get_count (rows, WPL_LISTING_STREAM))
+  if (!get_count (rows, WPL_LISTING_GRID_X) && !*get_text (rows, WPL_LISTING_GRID) &&
+      !get_count (rows, WPL_LISTING_STREAM))
     add_call (rows);
-  else if (*get_text (rows, WPL_LISTING_SIZE))
-    return FALSE;
-  else
+  else if (!*get_text (rows, WPL_LISTING_SIZE))
     add_kernel (rows);
+  else
+    return FALSE;
   return TRUE;
 }
 
