@@ -10,6 +10,7 @@
 
 /* A smaller trace is scanned in the time that a person takes to notice. */
 #define QUICK_SCAN_EVENTS 500000
+#define MAX_TITLE_BYTES 24
 #define MAX_STACK_FRAMES 64
 #define MAX_DETAILS 48
 /* json-glib's parser recurses, and the text comes from a file. */
@@ -355,7 +356,8 @@ wpl_describe_event (WplTrace *trace, const WplEvent *event, const WplDescribeOpt
   g_autoptr (WplDescription) description = wpl_description_new (*name != '\0' ? name : kind, kind);
   gboolean may_scan = !options->quick || wpl_trace_get_n_events (trace) <= QUICK_SCAN_EVENTS;
 
-  if (!g_str_equal (name, wpl_trace_get_site_name (trace, event->site)))
+  if (strlen (name) > MAX_TITLE_BYTES ||
+      !g_str_equal (name, wpl_trace_get_site_name (trace, event->site)))
     description->signature = g_strdup (wpl_trace_get_site_name (trace, event->site));
   add_time_and_place (description, trace, event);
   if (site->flags & WPL_SITE_UNFINISHED)

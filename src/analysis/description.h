@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
   char *title; /* may be the user's text */
   char *subtitle;
-  char *signature; /* a kernel's whole name, if the title is less; nullable */
+  char *signature; /* the whole name, if the title is less or is long; nullable */
   WplReport *report;
   GArray *extras; /* of WplFactExtra, by item */
 

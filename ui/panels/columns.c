@@ -127,7 +127,7 @@ on_setup (GtkListItemFactory *factory, GtkListItem *item, Column *column)
   guint width = choose_width_chars (column);
   GtkWidget *cell =
       g_object_new (GTK_TYPE_INSCRIPTION, "min-chars", width, "nat-chars", width, "xalign",
-                    is_text ? 0.0 : 1.0, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_MIDDLE,
+                    is_text ? 0.0 : 1.0, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
                     "valign", GTK_ALIGN_CENTER, "has-tooltip", is_text, NULL);
 
   if (is_text) {
