@@ -26,6 +26,8 @@ typedef struct {
 static void
 cover (Coverage *coverage, const WplEvent *range)
 {
+  g_assert (coverage->spans);
+
   GArray *spans = coverage->spans;
   Span span = {range->start_ns, MAX (range->end_ns, range->start_ns + 1)};
   Span *last = spans->len ? &g_array_index (spans, Span, spans->len - 1) : NULL;
