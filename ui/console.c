@@ -127,7 +127,27 @@ on_scrolled (WplConsole *self, GtkAdjustment *scrolling)
 {
   double end = gtk_adjustment_get_upper (scrolling) - gtk_adjustment_get_page_size (scrolling);
 
-  self->follows_end = gtk_adjustment_get_value (scrolling) >= end - 1;
+  if (gtk_adjustment_get_value (scrolling) >= end - 1)
+    self->follows_end = TRUE;
+}
+
+/* Only the user ends the following: the view also scrolls by itself as lines come and go. */
+static gboolean
+on_event (WplConsole *self, GdkEvent *event)
+{
+  GdkEventType type = gdk_event_get_event_type (event);
+  double dx = 0, dy = 0;
+
+  if (type == GDK_SCROLL && gdk_scroll_event_get_direction (event) == GDK_SCROLL_SMOOTH)
+    gdk_scroll_event_get_deltas (event, &dx, &dy);
+  else if (type == GDK_SCROLL)
+    dy = gdk_scroll_event_get_direction (event) == GDK_SCROLL_UP ? -1 : 1;
+
+  gboolean looks_back = dy < 0 || type == GDK_BUTTON_PRESS || type == GDK_TOUCH_BEGIN ||
+                        (type == GDK_KEY_PRESS && !gdk_key_event_is_modifier (event));
+  if (looks_back && gtk_adjustment_get_value (self->scrolling) > 0)
+    self->follows_end = FALSE;
+  return GDK_EVENT_PROPAGATE;
 }
 
 static void
@@ -238,6 +258,7 @@ wpl_console_class_init (WplConsoleClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WplConsole, input);
   gtk_widget_class_bind_template_callback (widget_class, on_input_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_scrolled);
+  gtk_widget_class_bind_template_callback (widget_class, on_event);
   gtk_widget_class_bind_template_callback (widget_class, on_extent_changed);
   gtk_widget_class_bind_template_callback (widget_class, schedule_update);
   gtk_widget_class_bind_template_callback (widget_class, cancel_update);

@@ -1,11 +1,21 @@
 #include "ui/menu-bar.h"
 
+#include <adwaita.h>
+
 typedef struct {
   GtkWidget *bar;
   GWeakRef previous_focus;
   guint n_open;
   guint idle_source;
 } Keeper;
+
+/* When a menu's focused item goes away, GTK passes the focus to a neighbour of the bar. */
+static gboolean
+has_strayed (Keeper *keeper, GtkWidget *focus)
+{
+  return focus == NULL || !gtk_widget_get_mapped (focus) ||
+         gtk_widget_is_ancestor (focus, gtk_widget_get_ancestor (keeper->bar, ADW_TYPE_HEADER_BAR));
+}
 
 static gboolean
 return_focus (gpointer data)
@@ -17,9 +27,7 @@ return_focus (gpointer data)
 
   keeper->idle_source = 0;
   /* The chosen item may have moved the focus on purpose. */
-  if (root == NULL || keeper->n_open > 0 ||
-      (focus != NULL && gtk_widget_get_mapped (focus) &&
-       !gtk_widget_is_ancestor (focus, keeper->bar)))
+  if (root == NULL || keeper->n_open > 0 || !has_strayed (keeper, focus))
     return G_SOURCE_REMOVE;
   gtk_root_set_focus (root, previous != NULL && gtk_widget_get_mapped (previous) ? previous : NULL);
   return G_SOURCE_REMOVE;
@@ -41,7 +49,7 @@ on_focus_changed (GtkWidget *bar, GParamSpec *pspec, GtkWindow *window)
 
   if (focus != NULL && gtk_widget_is_ancestor (focus, bar))
     queue_return (keeper);
-  else if (focus != NULL)
+  else if (focus != NULL && keeper->n_open == 0 && keeper->idle_source == 0)
     g_weak_ref_set (&keeper->previous_focus, focus);
 }
 

@@ -5,5 +5,5 @@
 
 #include <gtk/gtk.h>
 
-/* The bar must have its menus. */
+/* The bar must have its menus, and be in a header bar. */
 void wpl_menu_bar_return_focus (GtkWidget *bar, GtkWindow *window);

@@ -292,8 +292,13 @@ class Gui:
 
     def fill(self, name, text):
         """Replaces the text of an entry."""
-        entry = self.reveal(name=name)
-        self.click(entry, at=(40, entry.height * 0.6))
+        # A message that appears above the entry can move it from under the pointer.
+        def take_focus():
+            entry = self.reveal(name=name)
+            self.click(entry, at=(40, entry.height * 0.6))
+            return self.find_all(focused=True, within=entry) and entry
+
+        entry = self.wait(take_focus, f"the focus in {name}")
         self.key("ctrl+a")
         self.type(text)
         self.wait(lambda: entry.get("text") == text, f"{text} in {name}")

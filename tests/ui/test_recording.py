@@ -1,9 +1,11 @@
 """Recording from the window: the live trace, the console, stopping, and the history of runs."""
 
 import signal
+import unittest
 
 import driver
 import harness
+import recording
 
 SIDEBAR = {"type": "WplSidebar"}
 QUESTION = {"type": "AdwMessageDialog"}
@@ -50,7 +52,7 @@ class Console(RecordingCase):
         gui.wait_gone(name="input")
 
     def test_a_flood_is_bounded_and_its_end_is_in_view(self):
-        gui = self.record("seq 200000; read _")
+        gui = self.record("seq 200000; read _; echo more; read _")
         wait_for_line(gui, "200000")
         self.assertEqual(console_lines(gui), [str(n) for n in range(195002, 200001)])
         gui.find(text="195,002 earlier lines are not shown")
@@ -61,6 +63,56 @@ class Console(RecordingCase):
             return view.get("vadjustment.upper") - shown
 
         gui.wait(lambda: distance_to_end() < 2, "the console to scroll")
+        gui.scroll(view, steps=-5)
+        gui.wait(lambda: distance_to_end() > 50, "the console to scroll back")
+        gui.fill("input", "go")
+        gui.key("Return")
+        wait_for_line(gui, "more")
+        gui.wait(lambda: distance_to_end() < 2, "the console to follow again")
+
+
+@unittest.skipUnless(recording.FAKE_PROGRAM.exists(), "needs the CUDA Toolkit to build")
+class Live(RecordingCase):
+    def test_the_trace_grows_while_it_is_explored(self):
+        commands = "init 'repeat 50 1' 'kernel first' wait 'repeat 7 1' 'kernel second' wait"
+        gui = self.start()
+        gui.menu("File", "New Session…")
+        gui.fill("program", str(recording.FAKE_PROGRAM))
+        gui.fill("arguments", commands)
+        gui.key("Return")
+        gui.find(type="WplTimeline")
+        gui.key("ctrl+f")
+        gui.type("first")
+        gui.find(text="50 matches")
+        gui.key("Return")
+        gui.wait(lambda: gui.document("selected-name") == "first")
+
+        gui.click(name="input")
+        gui.key("Return", "ctrl+f")
+        gui.type("second")
+        gui.find(text="7 matches")
+        self.assertTrue(gui.document("recording"))
+        gui.find(contains="Recording: ", within={"type": "AdwWindowTitle"})
+
+        gui.click(name="input")
+        gui.key("Return")
+        wait_for_end(gui)
+        gui.wait(lambda: gui.find(name="pages").get("visible-child-name") == "kernels")
+        self.assertEqual(self.warpline_json("summary", *self.traces())["kernel_count"], 57)
+
+
+class Example(RecordingCase):
+    def test_without_a_gpu_it_opens_a_labelled_recording(self):
+        gui = self.start(env={"CUDA_VISIBLE_DEVICES": ""})
+        gui.find(name="machine_label", contains="cannot record")
+        gui.click(name="machine_label")
+        gui.find(text="CUPTI", within={"type": "WplMachineDialog"})
+        gui.key("Escape")
+        gui.wait_gone(type="WplMachineDialog")
+        gui.click(text="Try the Example")
+        gui.find(name="banner_label", contains="made on another machine")
+        gui.wait(lambda: gui.document("n-events"))
+        self.assertEqual(self.traces(), [])
 
 
 class Environment(RecordingCase):

@@ -1,6 +1,7 @@
 """The New Session dialog and the sessions sidebar."""
 
 import configparser
+import re
 import shlex
 import shutil
 
@@ -83,18 +84,20 @@ class NewSession(SessionCase):
 
     def test_every_option_of_record_is_there_and_is_saved(self):
         gui = self.open_dialog()
-        usage = self.warpline("record", "--help").stdout.split()
-        flags = {word[2:].split("=")[0] for word in usage if word.startswith("--")}
+        usage = self.warpline("record", "--help").stdout
+        flags = set(re.findall(r"^ +(?:-\w, )?--([a-z-]+)", usage, re.MULTILINE))
+        self.assertIn("delay", flags)
         names = {widget.name for widget in gui.find_all(within=DIALOG)}
-        self.assertEqual(flags - names - {"", "help", "output", "force", "quiet"}, set())
+        self.assertEqual(flags - names - {"help", "output", "force", "quiet", "summary"}, set())
 
-        gui.type("true\t\t-x")
         gui.click(name="unified-memory")
         gui.click(name="trace")
         gui.click(text="GPU work only", within={"type": "GtkPopover"})
         gui.fill("duration", "soon")
         gui.find(name="duration-message")
         gui.fill("duration", "30")
+        gui.fill("program", "true")
+        gui.fill("arguments", "-x")
         gui.fill("name", "my <b>run")
         gui.fill("location", "~/elsewhere")
         command = gui.find(name="command_label").text
