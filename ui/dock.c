@@ -1,6 +1,7 @@
 #include "ui/dock.h"
 
 #define DEFAULT_SHARE 0.36
+#define MAX_DEFAULT_PX 290
 
 struct _WplDock {
   AdwBin parent_instance;
@@ -50,7 +51,8 @@ wpl_dock_size_allocate (GtkWidget *widget, int width, int height, int baseline)
   GtkOrientation orientation = gtk_orientable_get_orientation (GTK_ORIENTABLE (paned));
 
   self->room_px = orientation == GTK_ORIENTATION_HORIZONTAL ? width : height;
-  int size_px = self->size_px > 0 ? self->size_px : (int) (self->room_px * DEFAULT_SHARE);
+  int size_px = self->size_px > 0 ? self->size_px
+                                  : MIN ((int) (self->room_px * DEFAULT_SHARE), MAX_DEFAULT_PX);
 
   self->is_allocating = TRUE;
   gtk_paned_set_position (GTK_PANED (paned), MAX (0, self->room_px - size_px));

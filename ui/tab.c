@@ -12,7 +12,7 @@
 #include "ui/panels/panels.h"
 
 #define PROGRESS_INTERVAL_MS 120
-#define MAX_SUBTITLE_WIDTH 200
+#define MAX_SUBTITLE_WIDTH 70
 
 struct _WplTab {
   GtkBox parent_instance;

@@ -292,6 +292,7 @@ class Gui:
 
     def fill(self, name, text):
         """Replaces the text of an entry."""
+
         # A message that appears above the entry can move it from under the pointer.
         def take_focus():
             entry = self.reveal(name=name)

@@ -199,6 +199,7 @@ class Layout(driver.TestCase):
             settings.write_bytes(content)
             gui = self.start()
             gui.find(contains=aside)
+            gui.settle()
             gui.click(text="Close")
             gui.wait_gone(type="AdwMessageDialog")
             gui.key("F9")
@@ -212,7 +213,9 @@ class Layout(driver.TestCase):
     def test_settings_saved_by_an_editor_are_read(self):
         settings = self.dir / ".config/warpline/window.ini"
         settings.parent.mkdir(parents=True)
-        settings.write_bytes("\ufeff[Window]\r\nshow-sidebar=true\r\nsidebar-width = 250\r\nwindow-width=-9".encode())
+        settings.write_bytes(
+            "\ufeff[Window]\r\nshow-sidebar=true\r\nsidebar-width = 250\r\nwindow-width=-9".encode()
+        )
         gui = self.start(scale=2)
         self.assertEqual(gui.find(type="WplSidebar").width, 500)
         self.assertEqual(len(gui.windows()), 1)
@@ -228,8 +231,9 @@ class Layout(driver.TestCase):
             use_menus()
             gui.settle()
             gui.find(focused=True, within=timeline)
+        gui.hover(type="WplInspector")
         gui.key("F10")
-        gui.find(text="New Session…")
+        gui.find(type="GtkModelButton", focused=True)
         gui.key("Right")
         gui.find(text="Inspector")
         gui.key("n")

@@ -148,7 +148,7 @@ describe_windows (void)
     g_autoptr (GtkWidget) window = g_list_model_get_item (windows, i);
 
     if (gtk_widget_get_mapped (window) &&
- gdk_surface_get_mapped (gtk_native_get_surface (GTK_NATIVE (window))))
+        gdk_surface_get_mapped (gtk_native_get_surface (GTK_NATIVE (window))))
       json_array_add_object_element (array, describe (window));
   }
   return json_node_init_array (json_node_alloc (), array);
