@@ -36,11 +36,11 @@ typedef struct {
 } Bench;
 
 static int64_t
-get_cpu_time (void)
+get_cpu_time (clockid_t clock)
 {
   struct timespec now;
 
-  clock_gettime (CLOCK_THREAD_CPUTIME_ID, &now);
+  clock_gettime (clock, &now);
   return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
 }
 
@@ -140,17 +140,18 @@ await_first_picture (Bench *bench)
       GTK_WIDGET (gtk_application_get_active_window (GTK_APPLICATION (bench->application)));
   WplTimeline *timeline = find_timeline (window);
   double seconds = (double) (g_get_monotonic_time () - bench->launch_us) / 1e6;
+  double cpu_seconds = (double) get_cpu_time (CLOCK_PROCESS_CPUTIME_ID) / 1e6;
 
   if (!bench->has_file) {
-    g_print ("empty window: %.2f s (target: 0.5 s), %.0f MB\n", seconds, get_peak_megabytes ());
+    g_print ("empty window: %.2f s (target: 0.5 s; CPU time %.2f s), %.0f MB\n", seconds, cpu_seconds, get_peak_megabytes ());
     finish (bench);
   } else if (timeline != NULL && is_exact (timeline)) {
     g_autofree char *count =
         wpl_format_count (wpl_trace_get_n_events (wpl_timeline_get_rows (timeline)->trace));
 
     g_print (
-        "%s events to the first picture: %.2f s (target for 100M: 1 s), %.0f MB (target: 300 MB)\n",
-        count, seconds, get_peak_megabytes ());
+        "%s events to the first picture: %.2f s (target for 100M: 1 s; CPU time %.2f s), %.0f MB (target: 300 MB)\n",
+        count, seconds, cpu_seconds, get_peak_megabytes ());
     g_print ("window %d×%d, timeline %d×%d with %u bands, %s\n", gtk_widget_get_width (window),
              gtk_widget_get_height (window), gtk_widget_get_width (timeline->surface),
              gtk_widget_get_height (timeline->surface), timeline->frame.quick.scene->plots->len,
@@ -164,14 +165,14 @@ static void
 on_before_paint (Bench *bench)
 {
   bench->frame_start_us = g_get_monotonic_time ();
-  bench->frame_start_cpu_us = get_cpu_time ();
+  bench->frame_start_cpu_us = get_cpu_time (CLOCK_THREAD_CPUTIME_ID);
 }
 
 static void
 on_after_paint (Bench *bench)
 {
   double wall_ms = (double) (g_get_monotonic_time () - bench->frame_start_us) / 1e3;
-  double cpu_ms = (double) (get_cpu_time () - bench->frame_start_cpu_us) / 1e3;
+  double cpu_ms = (double) (get_cpu_time (CLOCK_THREAD_CPUTIME_ID) - bench->frame_start_cpu_us) / 1e3;
 
   if (bench->finished)
     return;

@@ -119,38 +119,20 @@ load_scenes (WplTimeline *self, int scale)
   wpl_scene_loader_wait (&self->frame.overview, deadline_us);
 }
 
-/* GTK holds on to an image for a frame or two. Fresh memory each time would cost more in page
- * faults than the painting does. */
-static cairo_surface_t *
-take_buffer (WplTimeline *self, int width, int height)
-{
-  cairo_surface_t **buffer = self->frame.buffers;
-
-  while (*buffer != NULL && cairo_surface_get_reference_count (*buffer) > 1 &&
-         buffer < &self->frame.buffers[WPL_N_FRAME_BUFFERS - 1])
-    buffer++;
-  if (*buffer != NULL && (cairo_surface_get_reference_count (*buffer) > 1 ||
-                          cairo_image_surface_get_width (*buffer) != width ||
-                          cairo_image_surface_get_height (*buffer) != height))
-    g_clear_pointer (buffer, cairo_surface_destroy);
-  if (*buffer == NULL)
-    *buffer = cairo_image_surface_create (CAIRO_FORMAT_ARGB32, width, height);
-  return *buffer;
-}
-
+/* A new image for each frame, since Cairo then hands its pixels to GTK's recording without a copy.
+ * A texture would be converted pixel by pixel by the Cairo renderer of GTK 4.8. */
 static void
-append_image (GtkSnapshot *snapshot, cairo_surface_t *image, const WplRegions *regions)
+append_image (GtkSnapshot *snapshot, cairo_surface_t *image, const WplRegions *regions, int scale)
 {
-  int height = cairo_image_surface_get_height (image);
-  size_t stride = cairo_image_surface_get_stride (image);
-  g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (
-      cairo_image_surface_get_data (image), stride * height, (GDestroyNotify) cairo_surface_destroy,
-      cairo_surface_reference (image));
-  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
-      cairo_image_surface_get_width (image), height, GDK_MEMORY_DEFAULT, bytes, stride);
+  cairo_t *cr = gtk_snapshot_append_cairo (
+      snapshot, &GRAPHENE_RECT_INIT (0, 0, regions->width, regions->height));
 
-  gtk_snapshot_append_texture (snapshot, texture,
-                               &GRAPHENE_RECT_INIT (0, 0, regions->width, regions->height));
+  cairo_scale (cr, 1.0 / scale, 1.0 / scale);
+  cairo_set_source_surface (cr, image, 0, 0);
+  cairo_pattern_set_filter (cairo_get_source (cr), CAIRO_FILTER_NEAREST);
+  cairo_rectangle (cr, 0, 0, regions->width * scale, regions->height * scale);
+  cairo_fill (cr);
+  cairo_destroy (cr);
 }
 
 /* Nothing is looked up while the view moves: it would be gone before it could be read. */
@@ -182,7 +164,8 @@ wpl_timeline_surface_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (width < 2 || height < 2)
     return;
-  cairo_surface_t *image = take_buffer (self, width * scale, height * scale);
+  cairo_surface_t *image =
+      cairo_image_surface_create (CAIRO_FORMAT_RGB24, width * scale, height * scale);
   if (cairo_surface_status (image) != CAIRO_STATUS_SUCCESS)
     return;
   if (self->content.layout != NULL)
@@ -195,7 +178,8 @@ wpl_timeline_surface_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   wpl_canvas_begin (&canvas, image, self->frame.labels, width, height);
   wpl_picture_paint (&picture, &canvas);
   wpl_canvas_end (&canvas);
-  append_image (snapshot, image, &picture.regions);
+  append_image (snapshot, image, &picture.regions, scale);
+  cairo_surface_destroy (image);
   if (self->frame.hint.title != NULL)
     wpl_hint_card_snapshot (widget, snapshot, &self->frame.hint, self->pointer.x, self->pointer.y);
   self->frame.dirty = FALSE;
@@ -263,6 +247,4 @@ wpl_timeline_clear_frame (WplTimeline *self)
   g_clear_pointer (&self->frame.palette, wpl_palette_free);
   g_clear_pointer (&self->frame.labels, wpl_labels_free);
   wpl_hint_clear (&self->frame.hint);
-  for (int i = 0; i < WPL_N_FRAME_BUFFERS; i++)
-    g_clear_pointer (&self->frame.buffers[i], cairo_surface_destroy);
 }

@@ -31,8 +31,6 @@ typedef enum {
   WPL_DRAG_OVERVIEW_EDGE,
 } WplDragMode;
 
-#define WPL_N_FRAME_BUFFERS 3
-
 struct _WplTimeline {
   GtkWidget parent_instance;
 
@@ -86,7 +84,6 @@ struct _WplTimeline {
     WplLabels *labels;
     WplColorBy color_by;
     int title_width;
-    cairo_surface_t *buffers[WPL_N_FRAME_BUFFERS];
     gboolean dirty;
     WplHint hint;
   } frame;
