@@ -5,7 +5,7 @@ test_env = environment({
   'G_DEBUG': 'fatal-criticals',
 })
 
-foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'render', 'export',
+foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'advice', 'render', 'export',
                   'collector', 'session', 'cli', 'ui', 'fuzz', 'gpu', 'bench']
   if fs.exists(folder / 'meson.build')
     subdir(folder)

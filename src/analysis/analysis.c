@@ -1,10 +1,40 @@
+#include <string.h>
+
 #include "analysis/findings.h"
+#include "query/cursor.h"
 
 /* A finding must save this share of the steady work and, unless that repeats and so would go on in
  * a longer run, this share of the whole. */
 #define MIN_SHARE_OF_STEADY 0.03
 #define MIN_SHARE_OF_RUN 0.01
 #define MIN_SAVED_NS 50000
+
+/* The end of the last range that the program itself calls warm-up, if GPU work follows it. */
+static int64_t
+find_declared_warm_up (const WplAnalysis *analysis)
+{
+  WplTrace *trace = analysis->model->trace;
+  uint32_t n_sites = wpl_trace_get_n_sites (trace) + 1;
+  g_autofree uint8_t *sites = g_malloc0 (n_sites);
+  int64_t end_ns = INT64_MIN;
+  WplEvent range;
+
+  for (WplId site = 1; site < n_sites; site++) {
+    if (wpl_trace_get_site (trace, site)->kind == WPL_KIND_RANGE) {
+      g_autofree char *name = g_ascii_strdown (wpl_trace_get_site_name (trace, site), -1);
+
+      sites[site] = strstr (name, "warmup") || strstr (name, "warm-up") || strstr (name, "warm_up") || strstr (name, "warm up");
+    }
+  }
+
+  WplFilter filter = { INT64_MIN, INT64_MAX, .kinds = WPL_KINDS (WPL_KIND_RANGE), .sites = sites, .n_sites = n_sites };
+  g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_ANY_ORDER, NULL);
+
+  while (wpl_cursor_next (cursor, &range))
+    if (wpl_extent_get_overlap (analysis->extent, range.end_ns, analysis->model->work_end_ns) > 0)
+      end_ns = MAX (end_ns, range.end_ns);
+  return end_ns;
+}
 
 static void
 find_steady_work (WplAnalysis *analysis)
@@ -22,7 +52,9 @@ find_steady_work (WplAnalysis *analysis)
   /* From the return of the first launch, whose own time goes to loading the kernel. */
   const WplOp *launch = &model->ops[model->ops[first].launch ? model->ops[first].launch : first];
 
-  analysis->steady_start_ns = MIN (launch->end_ns, model->ops[first].start_ns) - 1;
+  int64_t declared_ns = find_declared_warm_up (analysis);
+
+  analysis->steady_start_ns = MAX (MIN (launch->end_ns, model->ops[first].start_ns) - 1, declared_ns);
   analysis->steady_end_ns = model->work_end_ns;
   if (steps->n_warm_up > 0 ||
       (steps->steps->len > 0 &&

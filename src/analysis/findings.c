@@ -108,7 +108,7 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
                             analysis->extent,
                             in_extent,
                             steady,
-                            analysis->min_saved_ns,
+                            analysis->min_saved_ns, analysis->baseline_ns - wpl_breakdown_get_busy (analysis->breakdown),
                             is_pytorch (model->trace),
                             .offered = offered,
                             .texts = texts};

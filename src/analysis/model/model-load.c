@@ -255,6 +255,8 @@ load_sync_records (Loader *loader)
       record.stream = 0;
     if (record.call)
       g_array_append_val (loader->builder->sync_records, record);
+    else if (!record.is_event_record)
+      loader->model->flags |= WPL_MODEL_LACKS_QUERIES;
   }
   g_array_sort (loader->builder->sync_records, compare_by_call);
 }

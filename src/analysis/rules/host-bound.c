@@ -59,6 +59,7 @@ offer_range (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *gr
     if (sites[gap->range])
       wpl_finding_blame (finding, model, gap->call, gap->duration_ns);
 
+  finding->max_saved_ns = context->idle_ns;
   finding->evidence = g_strdup_printf (
       g_dngettext (
           GETTEXT_PACKAGE,

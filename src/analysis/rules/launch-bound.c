@@ -80,6 +80,9 @@ find_runs (const WplRuleContext *context, WplOpSet *calls)
 void
 wpl_rule_launch_bound (WplRuleContext *context)
 {
+  if (context->idle_ns < context->min_saved_ns)
+    return;
+
   const WplModel *model = context->model;
   g_autoptr (WplFinding) finding = wpl_finding_new ("launch-bound", model, put_in_graph);
   int64_t host_ns = find_runs (context, finding->change->ops);
@@ -99,6 +102,7 @@ wpl_rule_launch_bound (WplRuleContext *context)
   if (finding->count == 0 || finding->cost_ns < context->min_saved_ns)
     return;
 
+  finding->max_saved_ns = context->idle_ns;
   finding->title = g_strdup (_("Launch fewer, larger pieces of work"));
   finding->evidence = g_strdup_printf (_("%s launches took the host %s each, for work that ran for %s on average, so the GPU kept waiting for the next. The most delayed is %s."),
       wpl_rule_count (context, finding->count), wpl_rule_time (context, host_ns / finding->count),

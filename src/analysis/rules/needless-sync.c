@@ -81,8 +81,7 @@ wpl_rule_needless_sync (WplRuleContext *context)
     return;
 
   /* Some of the waits may be all that keeps two streams apart. */
-  finding->max_saved_ns =
-      context->breakdown->total_ns - wpl_breakdown_get_busy (context->breakdown);
+  finding->max_saved_ns = context->idle_ns;
   finding->title = g_strdup_printf (_("Stop waiting for the GPU in %s"),
                                        wpl_rule_name_culprit (context, finding));
   finding->evidence = g_strdup_printf (

@@ -1,0 +1,119 @@
+"""What `analyze` and `whatif` say."""
+
+import harness
+
+
+def loop(host_us, *, ranges=True, kernel="step", load="load batch"):
+    """A step for each item of `host_us`: that much host work, two kernels of 1 ms, and a sync."""
+    lines, now = ["runtime cudaMalloc 0 200ms"], 200000
+    for step, host in enumerate(host_us):
+        start, now = now, now + host
+        for i, name in enumerate([kernel, "update"]):
+            corr, at = f"corr={2 * step + i + 1}", now + 5 + 1001 * i
+            lines.append(f"runtime cudaLaunchKernel {now + 3 * i}us {now + 3 * i + 2}us {corr}")
+            lines.append(f"kernel '{name}' {at}us {at + 1000}us {corr}")
+        lines.append(f"runtime cudaDeviceSynchronize {now + 6}us {now + 2010}us")
+        if ranges:
+            lines.append(f"range 'iteration {step}' {start}us {now + 2011}us")
+            lines.append(f"range '{load}' {start}us {now}us")
+        now += 2011
+    return "\n".join(lines)
+
+
+def by(rows, key, value):
+    return {row[key]: row[value] for row in rows}
+
+
+class Analyze(harness.TestCase):
+    def analyze(self, text, *options):
+        return self.warpline_json("analyze", self.make_trace(text), *options)
+
+    def test_names_the_root_cause_and_blames_its_range(self):
+        answer = self.analyze(loop([6000] * 10))
+        first = answer["findings"][0]
+        self.assertEqual(first["rule"], "host-bound")
+        self.assertIn("load batch", first["title"])
+        self.assertAlmostEqual(first["saved_ns"], 60e6, delta=1e6)
+        self.assertTrue(first["evidence"] and first["advice"] and first["assumption"])
+        host = [row for row in answer["idle"] if row["category"] == "host"]
+        self.assertEqual((host[0]["name"], host[0]["time_ns"]), ("load batch", 54000000))
+
+    def test_one_saving_is_not_offered_twice(self):
+        rules = [finding["rule"] for finding in self.analyze(loop([1000] * 10))["findings"]]
+        self.assertEqual(rules, ["needless-sync"])
+
+    def test_parts_add_up(self):
+        answer = self.analyze(loop([700] * 10))
+        spent = by(answer["breakdown"], "category", "time_ns")
+        self.assertEqual(sum(spent.values()), answer["baseline_ns"])
+        self.assertEqual((spent["compute"], spent["start-up"]), (20000000, 200705000))
+        path = by(answer["critical_path"], "label", "path_ns")
+        self.assertEqual(sum(path.values()), answer["baseline_ns"])
+        self.assertEqual((path["step"], path["cudaMalloc"]), (10000000, 200000000))
+
+    def test_a_tuned_program_is_told_so_and_start_up_is_apart(self):
+        answer = self.analyze(loop([5] * 10))
+        self.assertEqual(answer["findings"], [])
+        self.assertEqual(answer["start_up_ns"], 200000000)
+        self.assertRegex(answer["verdict"], "keeps the GPU busy.*start-up.*kernel to look into")
+
+    def test_steps_by_ranges(self):
+        answer = self.analyze(loop([90000, 500, 500, 500, 8000, 500, 500, 500]))
+        self.assertEqual((answer["step_count"], answer["warm_up_step_count"]), (8, 1))
+        self.assertEqual(answer["typical_step_ns"], 2511000)
+        self.assertEqual(by(answer["slow_steps"], "step", "warm_up"), {1: True, 5: False})
+        self.assertEqual(answer["slow_steps"][1]["difference"], "7.50 ms more in load batch")
+
+    def test_steps_without_ranges(self):
+        answer = self.analyze(loop([500] * 4 + [8000] + [500] * 5, ranges=False))
+        self.assertEqual((answer["step_count"], answer["typical_step_ns"]), (9, 2511000))
+        self.assertEqual([row["step"] for row in answer["slow_steps"]], [4])
+
+    def test_declared_warm_up_is_no_finding(self):
+        text = loop([0, 50000, 5], ranges=False) + "\nrange Warm-up 0 254ms"
+        self.assertEqual(self.analyze(text)["findings"], [])
+
+    def test_scope_sets_the_baseline(self):
+        answer = self.analyze(loop([700] * 10), "--range", "iteration 3")
+        self.assertEqual(answer["baseline_ns"], 2711000)
+
+    def test_without_gpu_work(self):
+        self.assertIn("nothing to analyse", self.analyze("runtime cudaFree 0 1ms")["verdict"])
+
+    def test_names_stay_text(self):
+        trace = self.make_trace(loop([6000] * 5, kernel="\x1b[2J%s", load="\x1b]0;%n\x07"))
+        self.assertNotIn("\x1b", self.warpline("analyze", trace).stdout)
+
+
+class WhatIf(harness.TestCase):
+    def test_says_what_holds_the_run_up(self):
+        trace = self.make_trace("""
+            runtime cudaLaunchKernel 0 2us corr=1
+            runtime cudaLaunchKernel 3us 5us corr=2
+            kernel a 5us 1005us corr=1 stream=13
+            kernel b 8us 908us corr=2 stream=14
+            runtime cudaDeviceSynchronize 6us 1010us""")
+        answer = self.warpline_json("whatif", trace, "--kernel", "a=0.5")
+        self.assertEqual(answer["saved_ns"], 97000)
+        self.assertIn("Stream 14 holds it up", answer["explanation"])
+
+    def test_copies_and_several_changes(self):
+        trace = self.make_trace("memcpy HtoD 0 1ms bytes=1MiB\nkernel a 1ms 2ms\nkernel b 2ms 3ms")
+        options = ["--copy", "htod=0.25", "--kernel", "a=0", "b=2"]
+        self.assertEqual(self.warpline_json("whatif", trace, *options)["predicted_ns"], 2250000)
+
+    def test_mistakes_name_their_fix(self):
+        trace = self.make_trace(loop([5] * 3))
+        for options, words in [
+            (["--kernel", "step"], "NAME=FACTOR"),
+            (["--kernel", "step=-1"], "0.5 means half"),
+            (["--kernel", "step=nan"], "NAME=FACTOR"),
+            (["--kernel", "updat=2"], "update"),
+            (["--remove", "cudaMaloc"], "cudaMalloc"),
+            (["--copy", "HtoD=1"], "no copies"),
+        ]:
+            with self.subTest(options):
+                self.assertIn(words, self.warpline("whatif", trace, *options, status=2).stderr)
+
+
+harness.main()
