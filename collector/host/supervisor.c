@@ -127,6 +127,8 @@ stop (Supervisor *self, int signal_number)
 {
   g_autoptr (GArray) family = NULL;
 
+  if (signal_number == SIGKILL && self->recording)
+    wpl_ingest_flush_for_kill (wpl_recording_get_ingest (self->recording), FLUSH_TIMEOUT_MS);
   save_work (self);
   family = list_family (self);
   for (guint i = 0; i < family->len; i++) {

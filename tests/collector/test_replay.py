@@ -24,7 +24,7 @@ class Replay(recording.FakeTestCase):
         for _, digits, *name in (
             line.split(" ", 2) for line in lines if line.startswith("record ")
         ):
-            kind, start, end = struct.unpack_from("<I12xQQ", bytes.fromhex(digits))
+            kind, start, end = struct.unpack_from("<I12xQQ", bytes.fromhex(digits) + bytes(8))
             if kind in (KERNEL, MEMCPY, MEMSET):
                 expected[name[0] if name else "", end - start] += 1
         transfers = trace.find("memcpy") + trace.find("memset")

@@ -76,6 +76,13 @@ class Endings(recording.FakeTestCase):
             trace.problem_kinds() & {"unfinished-launches", "cut-short"}, {"unfinished-launches"}
         )
 
+    def test_a_forced_stop_keeps_what_was_finished_behind_hung_work(self):
+        deaf = ("sh", "-c", 'trap "" TERM; exec "$@"', "sh", FAKE_PROGRAM)
+        commands = ("init", "stuck hung 13", *WORK[1:], "hang")
+        trace = self.record(*deaf, *commands, options=["--duration", "3s"], status=None)
+        self.assert_work_is_whole(trace)
+        self.assertEqual(trace.processes[0].status, 128 + signal.SIGKILL)
+
     def test_work_that_was_read_early_is_not_counted_twice(self):
         trace = self.run_fake(
             *WORK, "stuck slow", "kernel behind 13", "flushed", "finish", "flushed"
