@@ -51,9 +51,7 @@ configure_file(output: 'config.h', configuration: config)
 src_include = include_directories('.', 'src')
 
 foreach folder : ['src', 'collector', 'ui', 'data', 'po']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach
 if get_option('tests')
   subdir('tests')

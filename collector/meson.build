@@ -48,6 +48,4 @@ if can_record
   subdir('inject')
 endif
 subdir('ingest')
-if fs.exists('host' / 'meson.build')
-  subdir('host')
-endif
+subdir('host')

@@ -1,6 +1,4 @@
-if fs.exists('examples/meson.build')
-  subdir('examples')
-endif
+subdir('examples')
 
 if not is_variable('warpline_gui')
   subdir_done()

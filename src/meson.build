@@ -1,7 +1,5 @@
 # Each folder is one static library, and uses only those before it.
 foreach folder : ['base', 'store', 'query', 'import', 'metrics', 'analysis', 'render', 'export',
                   'session', 'cli']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach

@@ -7,7 +7,5 @@ test_env = environment({
 
 foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'advice', 'render', 'export',
                   'collector', 'session', 'cli', 'ui', 'fuzz', 'gpu', 'bench']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach

@@ -70,10 +70,10 @@ show_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer self)
 static void
 show_about (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
-  adw_show_about_window (
-      GTK_WINDOW (WPL_APPLICATION (self)->window), "application-name", g_get_application_name (),
-      "application-icon", WPL_APP_ID, "version", WPL_VERSION, "developer-name",
-      _("A visual profiler for CUDA programs"), "license-type", GTK_LICENSE_MIT_X11, NULL);
+  adw_show_about_window (GTK_WINDOW (WPL_APPLICATION (self)->window), "application-name",
+                         g_get_application_name (), "application-icon", WPL_APP_ID, "version",
+                         WPL_VERSION, "developer-name", _ ("A visual profiler for CUDA programs"),
+                         "license-type", GTK_LICENSE_MIT_X11, NULL);
 }
 
 static void
@@ -163,7 +163,7 @@ wpl_application_activate (GApplication *application)
 
   gtk_window_present (GTK_WINDOW (self->window));
   if (problem != NULL)
-    wpl_dialog_show_error (GTK_WIDGET (self->window), _("The Layout Was Reset"), problem);
+    wpl_dialog_show_error (GTK_WIDGET (self->window), _ ("The Layout Was Reset"), problem);
 }
 
 static void
@@ -202,21 +202,22 @@ parse_command_line (WplApplication *self, GStrv *arguments)
 {
   gboolean records = FALSE, shows_version = FALSE;
   const GOptionEntry entries[] = {
-      {"record", 0, 0, G_OPTION_ARG_NONE, &records, N_("Record COMMAND at once, in a session")},
-       {"example", 0, 0, G_OPTION_ARG_NONE, &self->runs_example,
-        N_("Record the bundled example or, without a GPU, open a recording of it")},
-        {"version", 0, 0, G_OPTION_ARG_NONE, &shows_version, N_("Print the version")}, {NULL},
-       };
+      {"record", 0, 0, G_OPTION_ARG_NONE, &records, N_ ("Record COMMAND at once, in a session")},
+      {"example", 0, 0, G_OPTION_ARG_NONE, &self->runs_example,
+       N_ ("Record the bundled example or, without a GPU, open a recording of it")},
+      {"version", 0, 0, G_OPTION_ARG_NONE, &shows_version, N_ ("Print the version")},
+      {NULL},
+  };
   g_autoptr (GOptionContext) context =
-      g_option_context_new (_("[FILE…]\n  warpline-gui --record [OPTION…] [--] COMMAND…"));
+      g_option_context_new (_ ("[FILE…]\n  warpline-gui --record [OPTION…] [--] COMMAND…"));
   g_autoptr (GError) error = NULL;
 
-  g_option_context_set_summary (context, _("Opens traces and sessions in Warpline’s window."));
+  g_option_context_set_summary (context, _ ("Opens traces and sessions in Warpline’s window."));
   g_option_context_set_strict_posix (context, TRUE);
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   g_option_context_add_group (context, wpl_settings_new_option_group (self->settings));
   if (!g_option_context_parse_strv (context, arguments, &error)) {
-    g_printerr (_("warpline-gui: %s. See “warpline-gui --help”.\n"), error->message);
+    g_printerr (_ ("warpline-gui: %s. See “warpline-gui --help”.\n"), error->message);
     return EXIT_USAGE;
   }
   if (shows_version) {
@@ -226,8 +227,8 @@ parse_command_line (WplApplication *self, GStrv *arguments)
 
   char **rest = *arguments + (g_strcmp0 ((*arguments)[1], "--") == 0 ? 2 : 1);
   if (records && (*rest == NULL || self->settings->output != NULL)) {
-    g_printerr (_("warpline-gui: --record takes a command and no --output, as in “warpline-gui "
-                  "--record ./app”.\n"));
+    g_printerr (_ ("warpline-gui: --record takes a command and no --output, as in “warpline-gui "
+                   "--record ./app”.\n"));
     return EXIT_USAGE;
   }
   *(records ? &self->settings->command : &self->files) = g_strdupv (rest);
@@ -246,8 +247,8 @@ wpl_application_local_command_line (GApplication *application, char ***arguments
   *status = EXIT_USAGE;
   if (!wpl_display_open ()) {
     g_printerr (
-        _("warpline-gui: There is no display to open the window on. Connect with “ssh -X”, "
-                  "or use “warpline summary FILE” in the terminal.\n"));
+        _ ("warpline-gui: There is no display to open the window on. Connect with “ssh -X”, "
+           "or use “warpline summary FILE” in the terminal.\n"));
   } else if (!g_application_register (application, NULL, &error)) {
     g_printerr ("warpline-gui: %s\n", error->message);
   } else {

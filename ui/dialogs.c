@@ -19,7 +19,7 @@ wpl_dialog_show_error (GtkWidget *parent, const char *heading, const char *body)
 {
   AdwMessageDialog *dialog = new_dialog (parent, heading, body);
 
-  adw_message_dialog_add_response (dialog, "close", _("_Close"));
+  adw_message_dialog_add_response (dialog, "close", _ ("_Close"));
   adw_message_dialog_set_default_response (dialog, "close");
   gtk_window_present (GTK_WINDOW (dialog));
 }
@@ -30,7 +30,7 @@ wpl_dialog_ask (GtkWidget *parent, const char *heading, const char *body, const 
 {
   AdwMessageDialog *dialog = new_dialog (parent, heading, body);
 
-  adw_message_dialog_add_responses (dialog, "close", _("_Cancel"), "accept", accept_label, NULL);
+  adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "accept", accept_label, NULL);
   adw_message_dialog_set_response_appearance (dialog, "accept", appearance);
   adw_message_dialog_set_default_response (
       dialog, appearance == ADW_RESPONSE_DESTRUCTIVE ? "close" : "accept");
@@ -55,9 +55,8 @@ on_chooser_response (GtkFileChooser *chooser, int response, Choice *choice)
     if (g_file_peek_path (file) != NULL)
       choice->chosen (choice->owner, g_file_peek_path (file));
     else
-      wpl_dialog_show_error (choice->owner,
-                             _("Not a Local File"),
-                                _("Mount its location, or copy it to this machine first."));
+      wpl_dialog_show_error (choice->owner, _ ("Not a Local File"),
+                             _ ("Mount its location, or copy it to this machine first."));
   }
   g_object_set_data (G_OBJECT (choice->owner), "chooser", NULL);
 }
@@ -109,11 +108,11 @@ wpl_format_moment (gint64 seconds_since_1970)
   if (then == NULL)
     return g_strdup ("");
   /* Translators: these three are formats of g_date_time_format(). xgettext:no-c-format */
-  const char *format = _("%-d %b %Y");
+  const char *format = _ ("%-d %b %Y");
   if (g_date_time_get_year (now) == g_date_time_get_year (then))
     /* xgettext:no-c-format */
-    format = g_date_time_get_day_of_year (now) == g_date_time_get_day_of_year (then) ? _("%H:%M")
-                                                                                     : _("%-d %b");
+    format = g_date_time_get_day_of_year (now) == g_date_time_get_day_of_year (then) ? _ ("%H:%M")
+                                                                                     : _ ("%-d %b");
   return g_date_time_format (then, format);
 }
 

@@ -30,7 +30,7 @@ wpl_example_find_recording (GError **error)
 
   if (path == NULL)
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("%s is missing from Warpline’s data folder. Install Warpline again."),
-                    RECORDING);
+                 _ ("%s is missing from Warpline’s data folder. Install Warpline again."),
+                 RECORDING);
   return path;
 }

@@ -69,11 +69,11 @@ on_written (gpointer owner, WplTrace *trace, gpointer input, gpointer unused)
   Request *request = input;
   GtkWidget *parent = GTK_WIDGET (gtk_window_get_transient_for (progress->dialog));
   g_autofree char *name = g_filename_display_basename (request->path);
-  g_autofree char *message = g_strdup_printf (_("Exported to %s"), name);
+  g_autofree char *message = g_strdup_printf (_ ("Exported to %s"), name);
 
   gtk_window_destroy (progress->dialog);
   if (request->error != NULL)
-    wpl_dialog_show_error (parent, _("Could Not Export"), request->error->message);
+    wpl_dialog_show_error (parent, _ ("Could Not Export"), request->error->message);
   else
     gtk_widget_activate_action (parent, "win.show-message", "s", message);
 }
@@ -103,7 +103,7 @@ on_chosen (gpointer parent, const char *path)
   Request *request = g_object_steal_data (parent, "export");
   Progress *progress = g_new0 (Progress, 1);
   GtkWidget *dialog =
-      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), _("Exporting…"), NULL);
+      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), _ ("Exporting…"), NULL);
 
   request->path = g_strdup (path);
   progress->request = request;
@@ -111,7 +111,7 @@ on_chosen (gpointer parent, const char *path)
   progress->bar = GTK_PROGRESS_BAR (gtk_progress_bar_new ());
   progress->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, progress);
   adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), GTK_WIDGET (progress->bar));
-  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _("_Cancel"));
+  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Cancel"));
   g_signal_connect_swapped (dialog, "unrealize", G_CALLBACK (end_progress), progress);
   gtk_window_present (progress->dialog);
   wpl_job_run (&progress->job, &type, progress, request->trace, request);
@@ -134,9 +134,10 @@ wpl_export_ask (GtkWidget *parent, WplDocument *document, const char *source,
 
   g_autofree char *name = g_strconcat (stem, wpl_export_format_get_suffix (format), NULL);
   GtkFileChooser *chooser = wpl_chooser_new (
-      parent, wpl_document_get_range (document, NULL, NULL)
-      ? _("Export the Selected Time Range")
-      : _("Export the Whole Trace"), GTK_FILE_CHOOSER_ACTION_SAVE, _("_Export"), on_chosen);
+      parent,
+      wpl_document_get_range (document, NULL, NULL) ? _ ("Export the Selected Time Range")
+                                                    : _ ("Export the Whole Trace"),
+      GTK_FILE_CHOOSER_ACTION_SAVE, _ ("_Export"), on_chosen);
   gtk_file_chooser_set_current_name (chooser, name);
   wpl_chooser_show (chooser, NULL);
 }

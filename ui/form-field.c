@@ -66,7 +66,7 @@ new_choice_row (const WplOption *option)
   g_autoptr (GtkStringList) labels = gtk_string_list_new (NULL);
 
   for (const WplOptionChoice *choice = option->choices; choice->id != NULL; choice++)
-    gtk_string_list_append (labels, _(choice->label));
+    gtk_string_list_append (labels, _ (choice->label));
   return g_object_new (ADW_TYPE_COMBO_ROW, "model", labels, NULL);
 }
 
@@ -77,8 +77,8 @@ new_control (const WplOption *option)
     return g_object_new (GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL);
   return g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "activates-default", TRUE,
                        "width-chars", option->type == WPL_OPTION_TIME ? 8 : 18, "max-width-chars",
-                       1, "placeholder-text",
-                       option->type == WPL_OPTION_TIME ? _("None") : NULL, NULL);
+                       1, "placeholder-text", option->type == WPL_OPTION_TIME ? _ ("None") : NULL,
+                       NULL);
 }
 
 static WplFormField *
@@ -91,7 +91,7 @@ add_described_option (AdwPreferencesGroup *group, const WplOption *option, GCall
   const char *signal = option->type == WPL_OPTION_SWITCH ? "notify::active" : "changed";
 
   g_object_set (row, "use-markup", FALSE, NULL);
-  g_object_set (row, "title", _(option->label), "subtitle", _(option->description), NULL);
+  g_object_set (row, "title", _ (option->label), "subtitle", _ (option->description), NULL);
   if (!is_choice) {
     adw_action_row_add_suffix (ADW_ACTION_ROW (row), control);
     adw_action_row_set_activatable_widget (ADW_ACTION_ROW (row), control);
@@ -108,11 +108,11 @@ wpl_form_field_add_option (AdwPreferencesGroup *group, const WplOption *option, 
   WplFormField *field = NULL;
 
   if (option->type == WPL_OPTION_ENVIRONMENT) {
-    field = wpl_form_field_add_entry (group, option->id,
-                                      _("Environment, as NAME=value words"), changed, owner);
-    gtk_widget_set_tooltip_text (field->row, _(option->description));
+    field = wpl_form_field_add_entry (group, option->id, _ ("Environment, as NAME=value words"),
+                                      changed, owner);
+    gtk_widget_set_tooltip_text (field->row, _ (option->description));
   } else if (option->section == WPL_OPTION_SECTION_LAUNCH && option->type == WPL_OPTION_TEXT) {
-    field = wpl_form_field_add_entry (group, option->id, _(option->label), changed, owner);
+    field = wpl_form_field_add_entry (group, option->id, _ (option->label), changed, owner);
   } else {
     field = add_described_option (group, option, changed, owner);
   }
@@ -150,8 +150,8 @@ on_chooser_clicked (GtkWidget *button, WplFormField *field)
   g_object_get (button, "tooltip-text", &title, NULL);
   /* No filter: programs have no extension, and may be scripts or links. */
   wpl_chooser_show (
-      wpl_chooser_new (field->row, title, field->chooser_action, _("_Select"), on_chosen),
-                       g_file_test (folder, G_FILE_TEST_IS_DIR) ? folder : NULL);
+      wpl_chooser_new (field->row, title, field->chooser_action, _ ("_Select"), on_chosen),
+      g_file_test (folder, G_FILE_TEST_IS_DIR) ? folder : NULL);
 }
 
 void

@@ -110,10 +110,9 @@ wpl_help_show (GtkWindow *parent)
   g_autofree char *first = wpl_paths_find_data ("docs/" FIRST_PAGE);
 
   if (first == NULL) {
-    wpl_dialog_show_error (GTK_WIDGET (parent),
-                           _("The Manual Is Not Installed"),
-                              _("The docs folder is missing from Warpline’s data folder. Install "
-                             "Warpline again."));
+    wpl_dialog_show_error (GTK_WIDGET (parent), _ ("The Manual Is Not Installed"),
+                           _ ("The docs folder is missing from Warpline’s data folder. Install "
+                              "Warpline again."));
     return;
   }
   if (self == NULL) {

@@ -128,7 +128,7 @@ wpl_library_dup_run_title (WplSession *session, guint number)
   g_autofree char *name = wpl_text_make_safe (wpl_session_get_name (session));
 
   /* Translators: a session's name, and the number of one of its recordings. */
-  return g_strdup_printf (_("%s – Run %u"), name, number);
+  return g_strdup_printf (_ ("%s – Run %u"), name, number);
 }
 
 char *

@@ -30,7 +30,7 @@ wpl_image_show_check_level (GtkImage *image, WplCheckLevel level)
   static const char *const icons[] = {"object-select-symbolic", "dialog-information-symbolic",
                                       "dialog-warning-symbolic", "dialog-error-symbolic"};
   static const char *const classes[] = {"success", "dim-label", "warning", "error"};
-  const char *names[] = {_("Fine"), _("Note"), _("Warning"), _("Error")};
+  const char *names[] = {_ ("Fine"), _ ("Note"), _ ("Warning"), _ ("Error")};
 
   gtk_image_set_from_icon_name (image, icons[level]);
   gtk_widget_set_css_classes (GTK_WIDGET (image), (const char *[]){classes[level], NULL});

@@ -14,11 +14,7 @@ ui_args = [
   '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   '-DWPL_RESOURCES="/@0@"'.format(app_id.replace('.', '/')),
 ]
-ui_deps = [gtk_dep, adw_dep, json_dep]
-foreach folder : ['base', 'store', 'query', 'import', 'metrics', 'analysis', 'render', 'export',
-                  'session']
-  ui_deps += get_variable(folder + '_dep', [])
-endforeach
+ui_deps = [gtk_dep, adw_dep, json_dep, import_dep, analysis_dep, render_dep, export_dep, session_dep]
 
 ui_sources = files(
   'application.c',

@@ -84,13 +84,13 @@ read_file (WplPreferences *self, const GStatBuf *status, GError **error)
   gsize size = 0;
 
   if (!S_ISREG (status->st_mode) || status->st_size > MAX_FILE_BYTES) {
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("Not a small text file"));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("Not a small text file"));
     return FALSE;
   }
   if (!g_file_get_contents (self->path, &text, &size, error))
     return FALSE;
   if (!g_utf8_validate_len (text, size, NULL)) {
-    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _("Not UTF-8 text"));
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, _ ("Not UTF-8 text"));
     return FALSE;
   }
 
@@ -118,15 +118,15 @@ set_aside (WplPreferences *self, const GError *cause)
   }
   if (g_rename (self->path, aside) != 0) {
     g_clear_pointer (&self->path, g_free);
-    return g_strdup_printf (_("The window’s settings in %s could not be read (%s). The layout "
-                              "will not be remembered until you repair or remove that file."),
-                               shown, reason);
+    return g_strdup_printf (_ ("The window’s settings in %s could not be read (%s). The layout "
+                               "will not be remembered until you repair or remove that file."),
+                            shown, reason);
   }
 
   g_autofree char *name = g_path_get_basename (aside);
-  return g_strdup_printf (_("The window’s settings in %s could not be read (%s). The file was "
-                            "renamed to %s, and the default layout is in use."),
-                             shown, reason, name);
+  return g_strdup_printf (_ ("The window’s settings in %s could not be read (%s). The file was "
+                             "renamed to %s, and the default layout is in use."),
+                          shown, reason, name);
 }
 
 WplPreferences *
@@ -162,7 +162,7 @@ wpl_preferences_save (WplPreferences *self)
     write_value (file, props[id]->name, &self->values[id]);
   g_mkdir_with_parents (folder, 0700);
   if (!g_key_file_save_to_file (file, self->path, &error)) {
-    g_printerr (_("warpline-gui: The layout will not be remembered: %s\n"), error->message);
+    g_printerr (_ ("warpline-gui: The layout will not be remembered: %s\n"), error->message);
     g_clear_pointer (&self->path, g_free);
   }
 }

@@ -64,9 +64,9 @@ describe_failure (WplRun *run)
   int signal_number = wpl_run_get_term_signal (run);
 
   if (signal_number != 0)
-    return g_strdup_printf (_("The program was ended by signal %d (%s)."), signal_number,
-                               g_strsignal (signal_number));
-  return status > 0 ? g_strdup_printf (_("The program exited with status %d."), status) : NULL;
+    return g_strdup_printf (_ ("The program was ended by signal %d (%s)."), signal_number,
+                            g_strsignal (signal_number));
+  return status > 0 ? g_strdup_printf (_ ("The program exited with status %d."), status) : NULL;
 }
 
 static void
@@ -79,11 +79,11 @@ on_finished (WplRecording *self, WplRun *run)
   if (error != NULL)
     failure = g_strdup (error->message);
   else if (self->state == WPL_RUN_STOPPING)
-    add_notice (self, _("The recording was stopped."));
+    add_notice (self, _ ("The recording was stopped."));
   else if (status == 0)
-    add_notice (self, _("The program finished."));
+    add_notice (self, _ ("The program finished."));
   else if (status < 0)
-    add_notice (self, _("The recording ended before the program did."));
+    add_notice (self, _ ("The recording ended before the program did."));
   else
     failure = describe_failure (run);
   finish (self, status, failure);
@@ -204,7 +204,7 @@ wpl_recording_stop (WplRecording *self)
     return;
   if (self->run == NULL) {
     wpl_job_cancel (&self->preflight);
-    finish (self, -1, g_strdup (_("The recording was stopped before the program started.")));
+    finish (self, -1, g_strdup (_ ("The recording was stopped before the program started.")));
   } else if (self->state == WPL_RUN_STOPPING) {
     wpl_run_force_stop (self->run);
   } else {

@@ -64,7 +64,7 @@ save (WplSessionDialog *self, gboolean should_record)
   g_autoptr (WplSession) session = store (self, settings, &error);
 
   if (session == NULL) {
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Save the Session"), error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Save the Session"), error->message);
     return;
   }
   g_signal_emit (self, saved_signal, 0, session, should_record);
@@ -156,7 +156,7 @@ on_copy_clicked (WplSessionDialog *self)
 {
   gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)),
                           gtk_label_get_text (self->command_label));
-  adw_toast_overlay_add_toast (self->toasts, adw_toast_new (_("The command was copied")));
+  adw_toast_overlay_add_toast (self->toasts, adw_toast_new (_ ("The command was copied")));
 }
 
 /* Running an untrusted command takes a deliberate press: Enter only cancels. */
@@ -173,9 +173,9 @@ void
 wpl_session_dialog_propose (WplSessionDialog *self, const WplSettings *settings, const char *source)
 {
   g_autofree char *text = g_strdup_printf (
-      _("These settings come from “%s”. Read the command below before you record: "
-                         "it will run on this machine with your permissions."),
-         source);
+      _ ("These settings come from “%s”. Read the command below before you record: "
+         "it will run on this machine with your permissions."),
+      source);
 
   wpl_session_form_fill (&self->form, settings);
   warn (self, text);
@@ -186,10 +186,8 @@ wpl_session_dialog_new (GtkWindow *parent, WplSession *session, gboolean may_rec
 {
   WplSessionDialog *self =
       g_object_new (WPL_TYPE_SESSION_DIALOG, "transient-for", parent, "title",
-                    session != NULL
-                    ? _("Edit Session")
-                    : _("New Session"), "default-height",
-                         CLAMP (gtk_widget_get_height (GTK_WIDGET (parent)) - 48, 480, 860), NULL);
+                    session != NULL ? _ ("Edit Session") : _ ("New Session"), "default-height",
+                    CLAMP (gtk_widget_get_height (GTK_WIDGET (parent)) - 48, 480, 860), NULL);
 
   g_set_object (&self->session, session);
   wpl_session_form_init (&self->form, self->page, session == NULL, on_changed, self);
@@ -206,8 +204,8 @@ wpl_session_dialog_new (GtkWindow *parent, WplSession *session, gboolean may_rec
   gtk_widget_grab_focus (GTK_WIDGET (wpl_form_field_get_editable (self->form.program)));
   if (session != NULL && wpl_session_is_foreign (session))
     warn (self,
-          _("This session was last saved by someone else, or somewhere else. Read the command "
-                  "below before you record: it will run on this machine with your permissions."));
+          _ ("This session was last saved by someone else, or somewhere else. Read the command "
+             "below before you record: it will run on this machine with your permissions."));
   return self;
 }
 

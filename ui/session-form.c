@@ -210,16 +210,16 @@ add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group)
 {
   GtkEventController *focus = gtk_event_controller_focus_new ();
 
-  form->program = wpl_form_field_add_entry (group, "program",
-                                            _("Program, or a whole command line"),
-                                               G_CALLBACK (on_field_changed), form);
-  form->arguments = wpl_form_field_add_entry (group, ARGUMENTS_ID,
-                                              _("Arguments"), G_CALLBACK (on_field_changed), form);
+  form->program =
+      wpl_form_field_add_entry (group, "program", _ ("Program, or a whole command line"),
+                                G_CALLBACK (on_field_changed), form);
+  form->arguments = wpl_form_field_add_entry (group, ARGUMENTS_ID, _ ("Arguments"),
+                                              G_CALLBACK (on_field_changed), form);
   add_options (form, group, WPL_OPTION_SECTION_LAUNCH);
-  wpl_form_field_add_chooser (form->program, _("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN);
+  wpl_form_field_add_chooser (form->program, _ ("Choose a Program"), GTK_FILE_CHOOSER_ACTION_OPEN);
   wpl_form_field_add_chooser (g_hash_table_lookup (form->options, DIRECTORY_ID),
-                              _("Choose the Working Directory"),
-                                 GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+                              _ ("Choose the Working Directory"),
+                              GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
 
   GtkEditable *program = wpl_form_field_get_editable (form->program);
   g_signal_connect_swapped (gtk_editable_get_delegate (program), "insert-text",
@@ -232,17 +232,17 @@ static void
 add_session_fields (WplSessionForm *form, AdwPreferencesGroup *group, gboolean is_new)
 {
   form->name = wpl_form_field_add_entry (group, "name",
-                                         is_new ? _("Name, if not the program’s")
-                                                : _("Name"), G_CALLBACK (on_field_changed), form);
+                                         is_new ? _ ("Name, if not the program’s") : _ ("Name"),
+                                         G_CALLBACK (on_field_changed), form);
   if (!is_new)
     return;
 
   g_autofree char *folder = wpl_sessions_dup_default_folder ();
   g_autofree char *shown = wpl_format_path (folder);
-  form->location = wpl_form_field_add_entry (
-      group, "location", _("Keep the session’s folder in"), G_CALLBACK (on_field_changed), form);
-  wpl_form_field_add_chooser (form->location, _("Choose Where to Keep the Session"),
-                                                 GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+  form->location = wpl_form_field_add_entry (group, "location", _ ("Keep the session’s folder in"),
+                                             G_CALLBACK (on_field_changed), form);
+  wpl_form_field_add_chooser (form->location, _ ("Choose Where to Keep the Session"),
+                              GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
   wpl_form_field_set_text (form->location, shown);
 }
 
@@ -254,10 +254,10 @@ wpl_session_form_init (WplSessionForm *form, AdwPreferencesPage *page, gboolean 
   form->owner = owner;
   form->options = g_hash_table_new (g_str_hash, g_str_equal);
   add_launch_fields (form, add_group (page, ""));
-  add_options (form, add_group (page, _("What to Record")), WPL_OPTION_SECTION_WHAT);
-  add_options (form, add_group (page, _("When to Record")), WPL_OPTION_SECTION_WHEN);
-  add_session_fields (form, add_group (page, _("Session")), is_new);
-  add_options (form, add_group (page, _("Advanced")), WPL_OPTION_SECTION_ADVANCED);
+  add_options (form, add_group (page, _ ("What to Record")), WPL_OPTION_SECTION_WHAT);
+  add_options (form, add_group (page, _ ("When to Record")), WPL_OPTION_SECTION_WHEN);
+  add_session_fields (form, add_group (page, _ ("Session")), is_new);
+  add_options (form, add_group (page, _ ("Advanced")), WPL_OPTION_SECTION_ADVANCED);
 }
 
 void

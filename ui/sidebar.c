@@ -61,13 +61,13 @@ static GMenuModel *
 new_run_menu (WplSidebar *self, const Item *item)
 {
   GMenu *menu = g_menu_new ();
-  g_autoptr (GMenuItem) trash = g_menu_item_new (_("Move to _Trash"), NULL);
+  g_autoptr (GMenuItem) trash = g_menu_item_new (_ ("Move to _Trash"), NULL);
 
   if (is_in_progress (self, item->session, item->run_number)) {
-    g_menu_append (menu, _("_Stop"), "win.stop");
+    g_menu_append (menu, _ ("_Stop"), "win.stop");
   } else {
     g_menu_item_set_action_and_target (trash, "win.trash-run", "^ay", item->path);
-    g_menu_append (menu, _("_Record Again"), "win.record");
+    g_menu_append (menu, _ ("_Record Again"), "win.record");
     g_menu_append_item (menu, trash);
   }
   return G_MENU_MODEL (menu);
@@ -147,15 +147,15 @@ describe_run (const WplSessionRun *run)
   if (run->duration_ns < 0)
     return g_steal_pointer (&date);
   if (run->exit_status > 0)
-    return g_strdup_printf (_("%s\nExited with status %d after %s"), date, run->exit_status,
-                               duration);
-  return g_strdup_printf (_("%s\nRan for %s"), date, duration);
+    return g_strdup_printf (_ ("%s\nExited with status %d after %s"), date, run->exit_status,
+                            duration);
+  return g_strdup_printf (_ ("%s\nRan for %s"), date, duration);
 }
 
 static void
 add_run (WplSidebar *self, WplSession *session, const WplSessionRun *run)
 {
-  g_autofree char *name = g_strdup_printf (_("Run %u"), run->number);
+  g_autofree char *name = g_strdup_printf (_ ("Run %u"), run->number);
   g_autofree char *tooltip = describe_run (run);
   g_autofree char *moment = wpl_format_moment (run->started_s);
   GtkBox *box = add_row (self, session, run, name, tooltip);
@@ -165,7 +165,7 @@ add_run (WplSidebar *self, WplSession *session, const WplSessionRun *run)
     GtkWidget *icon = gtk_image_new_from_icon_name (in_progress ? "media-record-symbolic"
                                                                 : "dialog-warning-symbolic");
     gtk_widget_add_css_class (icon, in_progress ? "error" : "dim-label");
-    wpl_widget_set_name_and_tooltip (icon, in_progress ? _("Recording") : tooltip);
+    wpl_widget_set_name_and_tooltip (icon, in_progress ? _ ("Recording") : tooltip);
     gtk_box_append (box, icon);
   }
   gtk_box_append (box, new_label (moment, "detail"));
@@ -193,7 +193,7 @@ add_session (WplSidebar *self, WplSession *session)
 
   gtk_widget_add_css_class (button, "flat");
   gtk_widget_set_valign (button, GTK_ALIGN_CENTER);
-  wpl_widget_set_name_and_tooltip (button, _("Session Menu"));
+  wpl_widget_set_name_and_tooltip (button, _ ("Session Menu"));
   g_signal_connect_swapped (button, "clicked", G_CALLBACK (on_menu_clicked), self);
   gtk_box_append (box, button);
 

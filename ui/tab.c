@@ -96,7 +96,7 @@ static char *
 dup_subtitle (WplTab *self)
 {
   if (get_run_state (self) == WPL_RUN_STOPPING)
-    return g_strdup (_("Stopping…"));
+    return g_strdup (_ ("Stopping…"));
   if (self->document != NULL)
     return describe_trace (self, wpl_document_get_trace (self->document));
   return g_strdup ("");
@@ -185,7 +185,7 @@ on_page_requested (WplTab *self, const char *name)
 static void
 add_console_page (WplTab *self)
 {
-  gtk_stack_add_titled (self->pages, GTK_WIDGET (self->console), "console", _("Console"));
+  gtk_stack_add_titled (self->pages, GTK_WIDGET (self->console), "console", _ ("Console"));
   gtk_stack_set_visible_child (self->pages, GTK_WIDGET (self->console));
 }
 
@@ -223,7 +223,7 @@ on_opened (gpointer owner, WplTrace *trace, const GError *error)
   if (trace != NULL)
     show_trace (self, trace);
   else
-    show_failure (self, _("Could Not Open the Trace"), error->message);
+    show_failure (self, _ ("Could Not Open the Trace"), error->message);
   on_trace_changed (self);
 }
 
@@ -261,7 +261,7 @@ wpl_tab_open (WplTab *self, const char *path)
   self->opening = wpl_opening_start (&self->job, path, on_opened, self);
 
   g_autofree char *title = dup_title (self);
-  g_autofree char *text = g_strdup_printf (_("Opening %s…"), title);
+  g_autofree char *text = g_strdup_printf (_ ("Opening %s…"), title);
   begin_waiting (self, text);
 }
 
@@ -280,8 +280,8 @@ on_recording_changed (WplTab *self)
   wpl_console_set_takes_input (self->console, !has_finished);
   if (has_finished && self->path == NULL) {
     g_clear_handle_id (&self->progress_source, g_source_remove);
-    show_failure (self, _("Could Not Record"),
-                           failure != NULL ? failure : _("The program did not start."));
+    show_failure (self, _ ("Could Not Record"),
+                  failure != NULL ? failure : _ ("The program did not start."));
   } else if (has_finished && self->document != NULL) {
     wpl_document_refresh (self->document);
   }
@@ -300,7 +300,7 @@ wpl_tab_follow_recording (WplTab *self, WplRecording *recording)
                     "swapped-object-signal::notice", wpl_console_add_notice, self->console, NULL);
   g_signal_connect_object (self->console, "input", G_CALLBACK (wpl_recording_send_input), recording,
                            G_CONNECT_SWAPPED);
-  begin_waiting (self, _("Starting the program…"));
+  begin_waiting (self, _ ("Starting the program…"));
 }
 
 WplTab *

@@ -39,7 +39,7 @@ open_session (WplWindow *self, const char *path)
   g_autoptr (WplSession) opened = wpl_session_open (path, &error);
 
   if (opened == NULL) {
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Open the Session"), error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Open the Session"), error->message);
     return;
   }
 
@@ -83,15 +83,15 @@ choose_files (GSimpleAction *action, GVariant *parameter, gpointer data)
   const char *current = self->tab != NULL ? wpl_tab_get_path (self->tab) : NULL;
   g_autofree char *folder = current != NULL ? g_path_get_dirname (current) : NULL;
   GtkFileChooser *chooser =
-      wpl_chooser_new (GTK_WIDGET (self), _("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN,
-                                             _("_Open"), (WplChosenFunc) wpl_window_open);
+      wpl_chooser_new (GTK_WIDGET (self), _ ("Open a Trace"), GTK_FILE_CHOOSER_ACTION_OPEN,
+                       _ ("_Open"), (WplChosenFunc) wpl_window_open);
 
   /* All files come first, since a trace is known by its content and may have any name. */
-  add_filter (chooser, _("All Files"), (const char *[]){"*", NULL});
-  add_filter (chooser, _("Traces and Sessions"),
-                          (const char *[]){"*.warp", "*.nvvp", "*.nvprof", "*.prof", "*.sqlite",
-                                           "*.db", "*.nsys-rep", "*.json", "*.gz", "*.zst",
-                                           WPL_SESSION_FILE_NAME, NULL});
+  add_filter (chooser, _ ("All Files"), (const char *[]){"*", NULL});
+  add_filter (chooser, _ ("Traces and Sessions"),
+              (const char *[]){"*.warp", "*.nvvp", "*.nvprof", "*.prof", "*.sqlite", "*.db",
+                               "*.nsys-rep", "*.json", "*.gz", "*.zst", WPL_SESSION_FILE_NAME,
+                               NULL});
   gtk_file_chooser_set_select_multiple (chooser, TRUE);
   wpl_chooser_show (chooser, folder);
 }
@@ -114,7 +114,7 @@ open_example (GSimpleAction *action, GVariant *parameter, gpointer self)
   if (path != NULL)
     wpl_window_open_trace (self, path);
   else
-    wpl_dialog_show_error (self, _("Could Not Open the Example"), error->message);
+    wpl_dialog_show_error (self, _ ("Could Not Open the Example"), error->message);
 }
 
 static void
@@ -154,7 +154,7 @@ update_recent_menu (WplWindow *self)
                                              g_variant_new_bytestring (*path));
     g_menu_append_item (files, item);
   }
-  g_menu_append (clearing, _("_Clear the List"), "win.clear-recent");
+  g_menu_append (clearing, _ ("_Clear the List"), "win.clear-recent");
   g_menu_remove_all (self->recent_menu);
   g_menu_append_section (self->recent_menu, NULL, G_MENU_MODEL (files));
   g_menu_append_section (self->recent_menu, NULL, G_MENU_MODEL (clearing));
@@ -168,7 +168,7 @@ on_drop (WplWindow *self, const GValue *value)
     if (g_file_peek_path (link->data) != NULL)
       wpl_window_open (self, g_file_peek_path (link->data));
     else
-      wpl_window_show_message (self, _("Only files on this machine can be opened"));
+      wpl_window_show_message (self, _ ("Only files on this machine can be opened"));
   }
   return TRUE;
 }

@@ -17,9 +17,9 @@ update_buttons (WplWindow *self)
 {
   g_autofree char *name =
       self->session != NULL ? wpl_text_make_safe (wpl_session_get_name (self->session)) : NULL;
-  g_autofree char *tooltip = name != NULL ? g_strdup_printf (_("Record a new run of “%s”"), name)
-                                              : g_strdup (_("Choose a program to record"));
-  const char *stop_label = is_stopping (self) ? _("Force Stop") : _("Stop");
+  g_autofree char *tooltip = name != NULL ? g_strdup_printf (_ ("Record a new run of “%s”"), name)
+                                          : g_strdup (_ ("Choose a program to record"));
+  const char *stop_label = is_stopping (self) ? _ ("Force Stop") : _ ("Stop");
 
   gtk_widget_set_tooltip_text (self->record_button, tooltip);
   g_object_set (gtk_button_get_child (GTK_BUTTON (self->stop_button)), "label",
@@ -72,12 +72,12 @@ wpl_window_record_session (WplWindow *self, WplSession *session)
   guint number = 0;
 
   if (self->recording != NULL) {
-    wpl_window_show_message (self, _("Stop the current recording first"));
+    wpl_window_show_message (self, _ ("Stop the current recording first"));
     return;
   }
   self->recording = wpl_recording_start (session, &error);
   if (self->recording == NULL) {
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Record"), error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Record"), error->message);
     return;
   }
 
@@ -123,7 +123,7 @@ record_pending (WplWindow *self)
   if (session != NULL)
     wpl_window_record_session (self, wpl_window_add_session (self, session));
   else
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Record"), error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Record"), error->message);
 }
 
 void
@@ -152,12 +152,13 @@ on_examined_for_example (gpointer owner, WplTrace *unused, gpointer input, gpoin
   }
 
   g_autofree char *path = wpl_example_find_recording (&error);
-  g_autofree char *text = g_strdup_printf (_("This is a recording of the example that was made on another machine. %s"),
-      diagnosis->can_record ? _("The example program was not built here.") : diagnosis->verdict);
+  g_autofree char *text = g_strdup_printf (
+      _ ("This is a recording of the example that was made on another machine. %s"),
+      diagnosis->can_record ? _ ("The example program was not built here.") : diagnosis->verdict);
   if (path != NULL)
     wpl_tab_show_banner (wpl_window_open_trace (self, path), text, FALSE);
   else
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Open the Example"), error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Open the Example"), error->message);
 }
 
 void
@@ -215,18 +216,14 @@ static AdwMessageDialog *
 ask_to_stop (WplWindow *self)
 {
   if (is_stopping (self))
-    return wpl_dialog_ask (
-        GTK_WIDGET (self),
-        _("Force the Program to Stop?"),
-           _("It was asked to stop, but is still running. What has been recorded "
-                             "so far is kept."),
-              _("_Force Stop"), ADW_RESPONSE_DESTRUCTIVE);
-  return wpl_dialog_ask (
-      GTK_WIDGET (self),
-      _("Stop the Recording?"),
-         _("Closing stops the program. What has been recorded so far is kept in "
-                           "the session."),
-            _("_Stop and Close"), ADW_RESPONSE_DESTRUCTIVE);
+    return wpl_dialog_ask (GTK_WIDGET (self), _ ("Force the Program to Stop?"),
+                           _ ("It was asked to stop, but is still running. What has been recorded "
+                              "so far is kept."),
+                           _ ("_Force Stop"), ADW_RESPONSE_DESTRUCTIVE);
+  return wpl_dialog_ask (GTK_WIDGET (self), _ ("Stop the Recording?"),
+                         _ ("Closing stops the program. What has been recorded so far is kept in "
+                            "the session."),
+                         _ ("_Stop and Close"), ADW_RESPONSE_DESTRUCTIVE);
 }
 
 static gboolean

@@ -35,7 +35,7 @@ on_library_changed (WplWindow *self)
 static void
 on_library_problem (WplWindow *self, const char *text)
 {
-  wpl_dialog_show_error (GTK_WIDGET (self), _("Some Sessions Could Not Be Read"), text);
+  wpl_dialog_show_error (GTK_WIDGET (self), _ ("Some Sessions Could Not Be Read"), text);
 }
 
 WplSession *
@@ -121,7 +121,7 @@ duplicate_session (GSimpleAction *action, GVariant *parameter, gpointer data)
   if (copy != NULL)
     on_session_saved (self, copy, FALSE);
   else
-    wpl_dialog_show_error (data, _("Could Not Duplicate the Session"), error->message);
+    wpl_dialog_show_error (data, _ ("Could Not Duplicate the Session"), error->message);
 }
 
 /* A dialog keeps its session, since the window's may change while it is open. */
@@ -141,7 +141,7 @@ on_rename_accepted (WplWindow *self, const char *response, AdwMessageDialog *dia
 
   if (!wpl_session_rename (g_object_get_data (G_OBJECT (dialog), "session"),
                            gtk_editable_get_text (entry), &error))
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Rename the Session"), error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Rename the Session"), error->message);
 }
 
 static void
@@ -157,12 +157,12 @@ rename_session (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   WplWindow *self = data;
   AdwMessageDialog *dialog =
-      wpl_dialog_ask (data, _("Rename Session"), NULL, _("_Rename"), ADW_RESPONSE_SUGGESTED);
+      wpl_dialog_ask (data, _ ("Rename Session"), NULL, _ ("_Rename"), ADW_RESPONSE_SUGGESTED);
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", wpl_session_get_name (self->session),
                                    "activates-default", TRUE, NULL);
 
-  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Name"), -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Name"),
+                                  -1);
   adw_message_dialog_set_extra_child (dialog, entry);
   gtk_widget_grab_focus (entry);
   g_signal_connect (entry, "changed", G_CALLBACK (on_name_changed), dialog);
@@ -197,8 +197,8 @@ on_trash_accepted (WplWindow *self, const char *response, AdwMessageDialog *dial
   g_autoptr (GError) error = NULL;
 
   if (!wpl_session_trash (session, &error)) {
-    wpl_dialog_show_error (GTK_WIDGET (self), _("Could Not Move the Session to the Trash"),
-                                                 error->message);
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Move the Session to the Trash"),
+                           error->message);
     return;
   }
   forget_runs (self, session, wpl_session_get_folder (session), 0);
@@ -213,7 +213,7 @@ trash_session (GSimpleAction *action, GVariant *parameter, gpointer data)
   WplWindow *self = data;
   guint n_runs = wpl_session_get_n_runs (self->session);
   g_autofree char *heading =
-      g_strdup_printf (_("Move “%s” to the Trash?"), wpl_session_get_name (self->session));
+      g_strdup_printf (_ ("Move “%s” to the Trash?"), wpl_session_get_name (self->session));
   g_autofree char *folder = wpl_format_path (wpl_session_get_folder (self->session));
   g_autofree char *body = g_strdup_printf (
       ngettext ("The folder %s, with %u run, can be restored from the trash.",
@@ -221,8 +221,8 @@ trash_session (GSimpleAction *action, GVariant *parameter, gpointer data)
       folder, n_runs);
 
   await_answer (
-      self, wpl_dialog_ask (data, heading, body, _("Move to _Trash"), ADW_RESPONSE_DESTRUCTIVE),
-                            G_CALLBACK (on_trash_accepted));
+      self, wpl_dialog_ask (data, heading, body, _ ("Move to _Trash"), ADW_RESPONSE_DESTRUCTIVE),
+      G_CALLBACK (on_trash_accepted));
 }
 
 static void
@@ -231,7 +231,7 @@ trash_run (GSimpleAction *action, GVariant *parameter, gpointer data)
   WplWindow *self = data;
   g_autofree char *path = g_variant_dup_bytestring (parameter, NULL);
   g_autofree char *title = wpl_library_dup_title (self->library, path);
-  g_autofree char *message = g_strdup_printf (_("“%s” was moved to the trash"), title);
+  g_autofree char *message = g_strdup_printf (_ ("“%s” was moved to the trash"), title);
   g_autoptr (GError) error = NULL;
   guint number = 0;
   WplSession *session = wpl_library_find_run (self->library, path, &number);
@@ -239,7 +239,7 @@ trash_run (GSimpleAction *action, GVariant *parameter, gpointer data)
   if (session == NULL)
     return;
   if (!wpl_session_trash_run (session, number, &error)) {
-    wpl_dialog_show_error (data, _("Could Not Move the Run to the Trash"), error->message);
+    wpl_dialog_show_error (data, _ ("Could Not Move the Run to the Trash"), error->message);
     return;
   }
   forget_runs (self, session, path, number);

@@ -54,8 +54,9 @@ update_search (WplWindow *self)
   g_autofree char *count = wpl_format_count (matches);
   g_autofree char *text = g_strdup_printf (ngettext ("%s match", "%s matches", matches), count);
 
-  gtk_label_set_text (self->search_count,
-                      matches > 0 ? text : matches == 0 ? _("No matches") : "…");
+  gtk_label_set_text (self->search_count, matches > 0    ? text
+                                          : matches == 0 ? _ ("No matches")
+                                                         : "…");
   gtk_widget_set_visible (self->search_results, is_searching);
   wpl_window_enable_action (self, "find-next", is_searching && matches != 0);
   wpl_window_enable_action (self, "find-previous", is_searching && matches != 0);

@@ -133,9 +133,9 @@ wpl_console_new (WplChannel *channel, GError **error)
     run_relay (console.master_fd, ends[1]);
   if (console.relay < 0) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot make a terminal for the program: %s. Record from the command line "
-                   "instead."),
-                    g_strerror (errno));
+                 _ ("Cannot make a terminal for the program: %s. Record from the command line "
+                    "instead."),
+                 g_strerror (errno));
     return NULL;
   }
   close (ends[1]);

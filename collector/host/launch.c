@@ -103,9 +103,9 @@ wpl_launch_prepare (WplLaunch *launch, const WplSettings *settings, int terminal
   }
   if (launch->pid < 0)
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot make a process for the program: %s. Check the limits that “ulimit -a” "
-                   "shows."),
-                    g_strerror (errno));
+                 _ ("Cannot make a process for the program: %s. Check the limits that “ulimit -a” "
+                    "shows."),
+                 g_strerror (errno));
   close (gate[1]);
   launch->gate_fd = gate[0];
   return launch->pid > 0;
@@ -116,13 +116,13 @@ advise (int failure)
 {
   switch (failure) {
   case ETXTBSY:
-    return _("Something is still writing it: wait for the build or the copy to end.");
+    return _ ("Something is still writing it: wait for the build or the copy to end.");
   case E2BIG:
-    return _("Shorten the arguments or the environment.");
+    return _ ("Shorten the arguments or the environment.");
   case ENOEXEC:
-    return _("Build it again on this machine.");
+    return _ ("Build it again on this machine.");
   default:
-    return _("“warpline doctor”, followed by the command, may tell more.");
+    return _ ("“warpline doctor”, followed by the command, may tell more.");
   }
 }
 
@@ -138,8 +138,8 @@ wpl_launch_release (WplLaunch *launch, const WplSettings *settings, char **envp,
     launch->gate_fd = -1;
     return 0;
   }
-  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot run %s: %s. %s"), shown, g_strerror (failure), advise (failure));
+  g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot run %s: %s. %s"), shown,
+               g_strerror (failure), advise (failure));
   return failure == ENOENT ? WPL_EXIT_NOT_FOUND : WPL_EXIT_CANNOT_RUN;
 }
 

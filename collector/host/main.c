@@ -30,7 +30,7 @@ main (int argc, char **argv)
     wpl_supervise ((int) fd);
     return 0;
   }
-  (void) fputs (_("warpline-collector is a part of Warpline. Use “warpline record” instead.\n"),
-                   stderr);
+  (void) fputs (_ ("warpline-collector is a part of Warpline. Use “warpline record” instead.\n"),
+                stderr);
   return WPL_EXIT_OWN_FAILURE;
 }

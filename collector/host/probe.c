@@ -122,7 +122,7 @@ print_cupti (const char *program, int driver_major)
   else if (CALL (cupti, "cuptiGetVersion", (uint32_t *), &version) == 0)
     printf ("version=%u\n", version);
   else
-    print_text ("error", _("it is not a CUPTI library"));
+    print_text ("error", _ ("it is not a CUPTI library"));
 }
 
 void

@@ -247,16 +247,16 @@ explain_no_cuda (WplRecording *recording)
   if (!wpl_probe_has_driver (envp))
     wpl_recording_note (
         recording, "no-driver", WPL_SEVERITY_WARNING,
-        _("The program never initialised CUDA, and could not have: this machine has "
-                          "no NVIDIA driver (libcuda.so.1 was not found). Install the driver, or "
-                          "start the container with GPU access. “warpline doctor” checks it."));
+        _ ("The program never initialised CUDA, and could not have: this machine has "
+           "no NVIDIA driver (libcuda.so.1 was not found). Install the driver, or "
+           "start the container with GPU access. “warpline doctor” checks it."));
   else
     wpl_recording_note (
         recording, "cuda-not-initialised", WPL_SEVERITY_WARNING,
-        _("The program never initialised CUDA, so there is no GPU work to show. "
-                          "Check that it gets as far as using the GPU, and that “warpline doctor” "
-                          "finds one. If it starts the real program through sudo, ssh, a container "
-                          "or an emptied environment, run Warpline inside that instead."));
+        _ ("The program never initialised CUDA, so there is no GPU work to show. "
+           "Check that it gets as far as using the GPU, and that “warpline doctor” "
+           "finds one. If it starts the real program through sudo, ssh, a container "
+           "or an emptied environment, run Warpline inside that instead."));
 }
 
 gboolean

@@ -149,14 +149,14 @@ wpl_sampler_free (WplSampler *sampler)
 
   if (error)
     message =
-        g_strdup_printf (_("Power, clocks and temperature were not sampled, because NVML did "
-                                 "not start (%s). It comes with the NVIDIA driver: check that "
-                                 "nvidia-smi works."),
-                            error->message);
+        g_strdup_printf (_ ("Power, clocks and temperature were not sampled, because NVML did "
+                            "not start (%s). It comes with the NVIDIA driver: check that "
+                            "nvidia-smi works."),
+                         error->message);
   else if (sampler->n_written == 0 && wpl_ingest_get_seen (sampler->ingest).n_gpu_events > 0)
     message =
-        g_strdup (_("NVML gave no power, clocks or temperature for the GPUs that the program "
-                          "used. It has none for a MIG instance or a virtual GPU."));
+        g_strdup (_ ("NVML gave no power, clocks or temperature for the GPUs that the program "
+                     "used. It has none for a MIG instance or a virtual GPU."));
   if (message)
     wpl_writer_add_problem (sampler->writer, &(WplProblem){.kind = "no-system-samples",
                                                            .message = message,

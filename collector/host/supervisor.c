@@ -93,8 +93,8 @@ commit (Supervisor *self)
 {
   if (self->recording && !wpl_recording_commit (self->recording, &self->error)) {
     drop_recording (self);
-    notify (self, _("The trace cannot be written any more, so the recording has ended. The "
-                    "program runs on."));
+    notify (self, _ ("The trace cannot be written any more, so the recording has ended. The "
+                     "program runs on."));
   }
   self->commit_us = g_get_monotonic_time () + COMMIT_INTERVAL_US;
 }
@@ -163,11 +163,11 @@ reach_time_limit (Supervisor *self)
   self->limit_us = NEVER;
   if (self->settings->keep_running) {
     note (self, "time-limit", WPL_SEVERITY_NOTE,
-          _("The recording ended at its time limit, and the program ran on."));
+          _ ("The recording ended at its time limit, and the program ran on."));
     end_recording (self);
-    notify (self, _("The time limit is reached, and the trace is complete. The program runs on."));
+    notify (self, _ ("The time limit is reached, and the trace is complete. The program runs on."));
   } else {
-    note (self, "time-limit", WPL_SEVERITY_NOTE, _("The program was stopped at the time limit."));
+    note (self, "time-limit", WPL_SEVERITY_NOTE, _ ("The program was stopped at the time limit."));
     stop (self, SIGTERM);
     self->kill_us = g_get_monotonic_time () + GRACE_US;
   }
@@ -200,11 +200,11 @@ announce_wait (Supervisor *self, const WplRelative *awaited)
 {
   g_autofree char *name = wpl_text_make_safe (awaited->name);
   g_autofree char *text = g_strdup_printf (
-      self->console ? _("The program has ended, but left “%s” (pid %d) running. Recording goes on "
-                        "until that ends too, or you press Stop.")
-                    : _("The program has ended, but left “%s” (pid %d) running. Recording goes on "
-                        "until that ends too, or you press Ctrl+C (see --no-wait)."),
-                         name, awaited->pid);
+      self->console ? _ ("The program has ended, but left “%s” (pid %d) running. Recording goes on "
+                         "until that ends too, or you press Stop.")
+                    : _ ("The program has ended, but left “%s” (pid %d) running. Recording goes on "
+                         "until that ends too, or you press Ctrl+C (see --no-wait)."),
+      name, awaited->pid);
 
   self->announce_us = NEVER;
   notify (self, text);
@@ -238,10 +238,10 @@ leave (Supervisor *self, int64_t now_us)
   if (!self->exited && now_us - self->leave_us < GRACE_US && wpl_family_is_exiting (self->program))
     return;
   note (self, "left-running", WPL_SEVERITY_WARNING,
-        self->exited ? _("Processes that the program started were still running when the "
-                         "recording ended. Their later work is not in the trace.")
-                     : _("Warpline was closed or killed while the program ran. The program was "
-                         "left running, and its later work is not in the trace."));
+        self->exited ? _ ("Processes that the program started were still running when the "
+                          "recording ended. Their later work is not in the trace.")
+                     : _ ("Warpline was closed or killed while the program ran. The program was "
+                          "left running, and its later work is not in the trace."));
   self->done = TRUE;
 }
 
@@ -392,13 +392,13 @@ on_start (Supervisor *self, GVariant *value)
   g_variant_get (value, "(ub&s)", &version, &with_console, &text);
   if (version != WPL_CHANNEL_VERSION)
     g_set_error_literal (&self->error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
-                         _("warpline-collector is from another version of Warpline. Restart "
-                           "Warpline, or install it again."));
+                         _ ("warpline-collector is from another version of Warpline. Restart "
+                            "Warpline, or install it again."));
   else
     self->settings = wpl_settings_from_text (text, &self->error);
 
   if (self->settings && !self->settings->command[0])
-    g_set_error_literal (&self->error, WPL_ERROR, WPL_ERROR_USAGE, _("No program is named."));
+    g_set_error_literal (&self->error, WPL_ERROR, WPL_ERROR_USAGE, _ ("No program is named."));
   else if (self->settings)
     failure = start (self, with_console);
   if (failure != 0) {
@@ -425,7 +425,7 @@ on_message (WplMessage message, GVariant *value, gpointer user_data)
     wpl_console_type (self->console, g_variant_get_data (value), g_variant_get_size (value));
   } else if (message == WPL_MESSAGE_STOP) {
     if (!self->interrupted)
-      note (self, "stopped", WPL_SEVERITY_NOTE, _("The program was stopped before it finished."));
+      note (self, "stopped", WPL_SEVERITY_NOTE, _ ("The program was stopped before it finished."));
     self->interrupted = TRUE;
     stop (self, g_variant_get_boolean (value) ? SIGKILL : SIGTERM);
   } else if (message == WPL_MESSAGE_SIGNAL) {

@@ -280,8 +280,8 @@ end_unfinished_call (WplClient *client, const WplWireThread *slot, const WplClie
     g_autofree char *duration = format_time_since (call.start_ns, call.end_ns);
 
     wpl_client_report (client, (WplProblem){"unfinished-call", .severity = WPL_SEVERITY_WARNING},
-                       _("Thread %u was still in %s at the end, and had been for %s."), thread->id,
-                          client->calls->types[call.call].name, duration);
+                       _ ("Thread %u was still in %s at the end, and had been for %s."), thread->id,
+                       client->calls->types[call.call].name, duration);
   }
 }
 
@@ -309,8 +309,8 @@ report_last_calls (WplClient *client, const WplClientEnd *end)
     g_autofree char *age = format_time_since (thread->last_end_ns, end->time_ns);
     wpl_client_report (
         client, (WplProblem){"last-call", .severity = WPL_SEVERITY_NOTE},
-        _("The last CUDA call of thread %u was %s, which returned %s before the end."), thread->id,
-           client->calls->types[thread->last_call].name, age);
+        _ ("The last CUDA call of thread %u was %s, which returned %s before the end."), thread->id,
+        client->calls->types[thread->last_call].name, age);
     n_reported++;
   }
 }
@@ -322,10 +322,10 @@ explain_no_work (WplClient *client)
 
   if (calls->launched) {
     wpl_client_report (client, (WplProblem){"no-gpu-records", .severity = WPL_SEVERITY_WARNING},
-                       _("%s launched kernels, but CUPTI reported none. Either they were only "
-                         "captured into a graph, or another profiler took the records: turn off "
-                         "torch.profiler, jax.profiler, Proton and the like."),
-                          client->name);
+                       _ ("%s launched kernels, but CUPTI reported none. Either they were only "
+                          "captured into a graph, or another profiler took the records: turn off "
+                          "torch.profiler, jax.profiler, Proton and the like."),
+                       client->name);
     return;
   }
 
@@ -336,15 +336,15 @@ explain_no_work (WplClient *client)
   if (wpl_places_has_context (client))
     wpl_client_explain_idleness (
         client, "no-gpu-work", 1,
-        g_strdup_printf (_("%s set up a GPU, but ran no kernel, copy or memset on it. Check that "
-                           "it reaches its GPU code, and that its data is on the GPU."),
-                            client->name));
+        g_strdup_printf (_ ("%s set up a GPU, but ran no kernel, copy or memset on it. Check that "
+                            "it reaches its GPU code, and that its data is on the GPU."),
+                         client->name));
   else
     wpl_client_explain_idleness (
         client, "only-queries", 1,
-        g_strdup_printf (_("%s only asked about the GPUs, and never used one. If it should have, "
-                           "check how it chooses its device, and CUDA_VISIBLE_DEVICES."),
-                            client->name));
+        g_strdup_printf (_ ("%s only asked about the GPUs, and never used one. If it should have, "
+                            "check how it chooses its device, and CUDA_VISIBLE_DEVICES."),
+                         client->name));
 }
 
 void

@@ -123,17 +123,17 @@ wpl_capture_end (WplClient *client)
     return;
   if (options->capture == WPL_CAPTURE_PROFILER_API && capture->times->len == 0)
     wpl_client_report (client, problem,
-                       _("%s used the GPU, but never called cudaProfilerStart(), so nothing of it "
-                         "was kept. Add the call, or record the whole run."),
-                          client->name);
+                       _ ("%s used the GPU, but never called cudaProfilerStart(), so nothing of it "
+                          "was kept. Add the call, or record the whole run."),
+                       client->name);
   else if (options->capture == WPL_CAPTURE_NVTX_RANGE && capture->times->len == 0)
     wpl_client_report (client, problem,
-                       _("%s used the GPU, but never opened an NVTX range named “%s”, so nothing "
-                         "of it was kept. Record the whole run to see the names of its ranges."),
-                          client->name, options->capture_range);
+                       _ ("%s used the GPU, but never opened an NVTX range named “%s”, so nothing "
+                          "of it was kept. Record the whole run to see the names of its ranges."),
+                       client->name, options->capture_range);
   else
     wpl_client_report (client, problem,
-                       _("%s used the GPU only outside the part of the run that was to be kept. "
-                         "Change the delay, duration or capture range, or record the whole run."),
-                          client->name);
+                       _ ("%s used the GPU only outside the part of the run that was to be kept. "
+                          "Change the delay, duration or capture range, or record the whole run."),
+                       client->name);
 }

@@ -184,9 +184,9 @@ wpl_client_read (WplClient *client, const WplRingRecord *record)
   if (kind >= WPL_WIRE_N_KINDS || !readers[kind].read || record->size < readers[kind].size ||
       !readers[kind].read (client, record->payload, record->size - readers[kind].size))
     wpl_client_report (client, (WplProblem){"damaged-records", .severity = WPL_SEVERITY_LOSS},
-                       _("Records made no sense and were left out. The program has probably "
-                         "written to memory that is not its own: check it with AddressSanitizer "
-                         "or Valgrind."));
+                       _ ("Records made no sense and were left out. The program has probably "
+                          "written to memory that is not its own: check it with AddressSanitizer "
+                          "or Valgrind."));
 }
 
 static void
@@ -197,13 +197,13 @@ report_cut (WplClient *client, const WplClientEnd *end)
 
   if (end->still_running)
     wpl_client_report (client, (WplProblem){"still-running", .severity = WPL_SEVERITY_NOTE},
-                       _("%s (process %d) was still running when the recording ended."),
-                          client->name, (int) client->pid);
+                       _ ("%s (process %d) was still running when the recording ended."),
+                       client->name, (int) client->pid);
   else if (!end->flushed)
     wpl_client_report (client, cut,
-                       _("%s (process %d) was killed or crashed. GPU work that finished in its "
-                         "last tenth of a second may be missing."),
-                          client->name, (int) client->pid);
+                       _ ("%s (process %d) was killed or crashed. GPU work that finished in its "
+                          "last tenth of a second may be missing."),
+                       client->name, (int) client->pid);
 }
 
 void

@@ -76,8 +76,8 @@ give_up (WplConnection *connection, const char *kind, const char *reason)
 
   connection->unreadable = TRUE;
   wpl_client_report (client, (WplProblem){kind, .severity = WPL_SEVERITY_LOSS},
-                     _("Process %d could not be recorded from here on. %s"), (int) client->pid,
-                        reason);
+                     _ ("Process %d could not be recorded from here on. %s"), (int) client->pid,
+                     reason);
 }
 
 static void
@@ -85,12 +85,12 @@ read_hello (WplConnection *connection, uint32_t version, int memory)
 {
   if (version != WPL_WIRE_VERSION)
     give_up (connection, "version-mismatch",
-             _("It loaded the libwarpline-inject.so of another version of Warpline: install one "
-               "version whole."));
+             _ ("It loaded the libwarpline-inject.so of another version of Warpline: install one "
+                "version whole."));
   else if (memory < 0 || !map_ring (connection, memory))
     give_up (connection, "no-shared-memory",
-             _("It could not share memory with the collector. Check its limits on file size, "
-               "memory and open files with “ulimit -a”."));
+             _ ("It could not share memory with the collector. Check its limits on file size, "
+                "memory and open files with “ulimit -a”."));
 }
 
 static void
@@ -142,18 +142,18 @@ report_drops (WplConnection *connection)
   problem.count = take_increase (&connection->n_dropped, connection->shared->n_dropped);
   if (problem.count > 0)
     wpl_client_report (connection->client, problem,
-                       _("Records came faster than they could be written, and some were dropped. "
-                         "Record to a faster disk, use --trace gpu, or set WARPLINE_RING_MB above "
-                         "%u."),
-                          (guint) (connection->ring.capacity >> 20));
+                       _ ("Records came faster than they could be written, and some were dropped. "
+                          "Record to a faster disk, use --trace gpu, or set WARPLINE_RING_MB above "
+                          "%u."),
+                       (guint) (connection->ring.capacity >> 20));
 
   problem.kind = "dropped-by-cupti";
   problem.count =
       take_increase (&connection->n_dropped_by_cupti, connection->shared->n_dropped_by_cupti);
   if (problem.count > 0)
     wpl_client_report (connection->client, problem,
-                       _("CUPTI dropped records, or handed over ones that could not be read. It "
-                         "does that when the host or the GPU runs out of memory."));
+                       _ ("CUPTI dropped records, or handed over ones that could not be read. It "
+                          "does that when the host or the GPU runs out of memory."));
 }
 
 /* Returns whether there may be more. */
@@ -179,8 +179,8 @@ read_ring (WplConnection *connection, WplRingRecord *scratch)
     connection->caught_up_ns = wpl_ingest_now_ns ();
   else if (status == WPL_RING_DAMAGED)
     give_up (connection, "damaged-records",
-             _("It has overwritten the memory that it shares with the collector: check it with "
-               "AddressSanitizer or Valgrind."));
+             _ ("It has overwritten the memory that it shares with the collector: check it with "
+                "AddressSanitizer or Valgrind."));
   return status == WPL_RING_GOT_RECORD;
 }
 

@@ -9,55 +9,56 @@ static const struct {
   const char *name;
   const char *advice;
 } results[] = {
-#define SHAPE_ADVICE \
-  N_("Check its arguments. For a launch: no size of the grid may be 0, a block has at most "   \
-     "1,024 threads, and more than 48 KiB of shared memory must be asked for first.")
+#define SHAPE_ADVICE                                                                          \
+  N_ ("Check its arguments. For a launch: no size of the grid may be 0, a block has at most " \
+      "1,024 threads, and more than 48 KiB of shared memory must be asked for first.")
 #define ARCHITECTURE_ADVICE \
-  N_("The program has no code for this GPU: build it again with nvcc -arch=native.")
+  N_ ("The program has no code for this GPU: build it again with nvcc -arch=native.")
 #define DRIVER_ADVICE \
-  N_("The program was built for a newer CUDA than the driver supports: update the driver.")
+  N_ ("The program was built for a newer CUDA than the driver supports: update the driver.")
 #define SANITIZER_ADVICE \
-  N_("A kernel that was launched before this call caused it: compute-sanitizer finds the line.")
+  N_ ("A kernel that was launched before this call caused it: compute-sanitizer finds the line.")
     {1, FALSE, "cudaErrorInvalidValue", SHAPE_ADVICE},
     {2, FALSE, "cudaErrorMemoryAllocation",
-     N_("The GPU is out of memory: nvidia-smi shows who uses it.") },
-     {3, FALSE, "cudaErrorInitializationError",
-      N_("CUDA does not work in a process that was forked after CUDA had started.") },
-      {9, FALSE, "cudaErrorInvalidConfiguration", SHAPE_ADVICE},
-      {35, FALSE, "cudaErrorInsufficientDriver", DRIVER_ADVICE},
-      {46, FALSE, "cudaErrorDevicesUnavailable",
-       N_("Another process has the GPU to itself: nvidia-smi shows which.") },
-       {98, FALSE, "cudaErrorInvalidDeviceFunction", ARCHITECTURE_ADVICE},
-       {100, FALSE, "cudaErrorNoDevice",
-        N_("CUDA sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES.") },
-        {101, FALSE, "cudaErrorInvalidDevice",
-         N_("There is no GPU with that number: check CUDA_VISIBLE_DEVICES.") },
-         {200, FALSE, "cudaErrorInvalidKernelImage", ARCHITECTURE_ADVICE},
-         {201, FALSE, "cudaErrorDeviceUninitialized", N_("The thread has no current context.") },
-          {209, FALSE, "cudaErrorNoKernelImageForDevice", ARCHITECTURE_ADVICE},
-          {214, TRUE, "cudaErrorECCUncorrectable",
-           N_("The GPU's memory has a fault: tell the machine's administrator.") },
-           {222, FALSE, "cudaErrorUnsupportedPtxVersion", DRIVER_ADVICE},
-           {400, FALSE, "cudaErrorInvalidResourceHandle",
-            N_("The stream or event was destroyed, or belongs to another GPU.") },
-            {700, TRUE, "cudaErrorIllegalAddress", SANITIZER_ADVICE},
-            {701, FALSE, "cudaErrorLaunchOutOfResources",
-             N_("The block needs more registers than there are: use fewer threads, or __launch_bounds__.") },
-             {702, TRUE, "cudaErrorLaunchTimeout",
-              N_("A kernel ran for longer than a GPU with a display allows.") },
-              {710, TRUE, "cudaErrorAssert",
-               N_("An assertion failed in a kernel: the program's output has it.") },
-               {714, TRUE, "cudaErrorHardwareStackError", SANITIZER_ADVICE},
-               {715, TRUE, "cudaErrorIllegalInstruction", SANITIZER_ADVICE},
-               {716, TRUE, "cudaErrorMisalignedAddress", SANITIZER_ADVICE},
-               {717, TRUE, "cudaErrorInvalidAddressSpace", SANITIZER_ADVICE},
-               {718, TRUE, "cudaErrorInvalidPc", SANITIZER_ADVICE},
-               {719, TRUE, "cudaErrorLaunchFailure", SANITIZER_ADVICE},
-               {720, FALSE, "cudaErrorCooperativeLaunchTooLarge",
-                N_("All blocks of a cooperative launch must fit on the GPU at once: use fewer.") },
-                {804, FALSE, "cudaErrorCompatNotSupportedOnDevice", DRIVER_ADVICE},
-                {901, FALSE, "cudaErrorStreamCaptureInvalidated",
-                 N_("An earlier call was not allowed during stream capture.") },
+     N_ ("The GPU is out of memory: nvidia-smi shows who uses it.")},
+    {3, FALSE, "cudaErrorInitializationError",
+     N_ ("CUDA does not work in a process that was forked after CUDA had started.")},
+    {9, FALSE, "cudaErrorInvalidConfiguration", SHAPE_ADVICE},
+    {35, FALSE, "cudaErrorInsufficientDriver", DRIVER_ADVICE},
+    {46, FALSE, "cudaErrorDevicesUnavailable",
+     N_ ("Another process has the GPU to itself: nvidia-smi shows which.")},
+    {98, FALSE, "cudaErrorInvalidDeviceFunction", ARCHITECTURE_ADVICE},
+    {100, FALSE, "cudaErrorNoDevice",
+     N_ ("CUDA sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES.")},
+    {101, FALSE, "cudaErrorInvalidDevice",
+     N_ ("There is no GPU with that number: check CUDA_VISIBLE_DEVICES.")},
+    {200, FALSE, "cudaErrorInvalidKernelImage", ARCHITECTURE_ADVICE},
+    {201, FALSE, "cudaErrorDeviceUninitialized", N_ ("The thread has no current context.")},
+    {209, FALSE, "cudaErrorNoKernelImageForDevice", ARCHITECTURE_ADVICE},
+    {214, TRUE, "cudaErrorECCUncorrectable",
+     N_ ("The GPU's memory has a fault: tell the machine's administrator.")},
+    {222, FALSE, "cudaErrorUnsupportedPtxVersion", DRIVER_ADVICE},
+    {400, FALSE, "cudaErrorInvalidResourceHandle",
+     N_ ("The stream or event was destroyed, or belongs to another GPU.")},
+    {700, TRUE, "cudaErrorIllegalAddress", SANITIZER_ADVICE},
+    {701, FALSE, "cudaErrorLaunchOutOfResources",
+     N_ ("The block needs more registers than there are: use fewer threads, or "
+         "__launch_bounds__.")},
+    {702, TRUE, "cudaErrorLaunchTimeout",
+     N_ ("A kernel ran for longer than a GPU with a display allows.")},
+    {710, TRUE, "cudaErrorAssert",
+     N_ ("An assertion failed in a kernel: the program's output has it.")},
+    {714, TRUE, "cudaErrorHardwareStackError", SANITIZER_ADVICE},
+    {715, TRUE, "cudaErrorIllegalInstruction", SANITIZER_ADVICE},
+    {716, TRUE, "cudaErrorMisalignedAddress", SANITIZER_ADVICE},
+    {717, TRUE, "cudaErrorInvalidAddressSpace", SANITIZER_ADVICE},
+    {718, TRUE, "cudaErrorInvalidPc", SANITIZER_ADVICE},
+    {719, TRUE, "cudaErrorLaunchFailure", SANITIZER_ADVICE},
+    {720, FALSE, "cudaErrorCooperativeLaunchTooLarge",
+     N_ ("All blocks of a cooperative launch must fit on the GPU at once: use fewer.")},
+    {804, FALSE, "cudaErrorCompatNotSupportedOnDevice", DRIVER_ADVICE},
+    {901, FALSE, "cudaErrorStreamCaptureInvalidated",
+     N_ ("An earlier call was not allowed during stream capture.")},
 };
 
 /* -1 if it is not listed. */
@@ -83,10 +84,10 @@ wpl_explain_result (const char *call, int32_t result)
   int index = find_result (result);
 
   if (index >= 0)
-    return g_strdup_printf (_("%s failed with %s (%d). %s"), call, results[index].name, result,
-                               _(results[index].advice));
+    return g_strdup_printf (_ ("%s failed with %s (%d). %s"), call, results[index].name, result,
+                            _ (results[index].advice));
   return g_strdup_printf (
-      _("%s failed with CUDA error %d; cudaGetErrorString() says what that means."), call, result);
+      _ ("%s failed with CUDA error %d; cudaGetErrorString() says what that means."), call, result);
 }
 
 static void
@@ -103,7 +104,7 @@ static void
 report_untraced (WplClient *client, const char *kind, char *reason)
 {
   wpl_client_report (client, (WplProblem){kind, .severity = WPL_SEVERITY_LOSS},
-                     _("The GPU work of %s was not recorded. %s"), client->name, reason);
+                     _ ("The GPU work of %s was not recorded. %s"), client->name, reason);
   g_free (reason);
 }
 
@@ -112,12 +113,12 @@ explain_no_cupti (const char *why)
 {
   if (*why)
     return g_strdup_printf (
-        _("NVIDIA's tracing library, CUPTI, could not be loaded: %s. Set "
-                              "WARPLINE_CUPTI to the path of a libcupti.so of CUDA 12.4 or later."),
-           why);
+        _ ("NVIDIA's tracing library, CUPTI, could not be loaded: %s. Set "
+           "WARPLINE_CUPTI to the path of a libcupti.so of CUDA 12.4 or later."),
+        why);
   return g_strdup (
-      _("NVIDIA's tracing library, CUPTI, was not found. Install it (it is part of the "
-                     "CUDA Toolkit), or set WARPLINE_CUPTI to the path of a libcupti.so."));
+      _ ("NVIDIA's tracing library, CUPTI, was not found. Install it (it is part of the "
+         "CUDA Toolkit), or set WARPLINE_CUPTI to the path of a libcupti.so."));
 }
 
 static char *
@@ -125,14 +126,14 @@ explain_too_new (const char *path, uint32_t driver_major)
 {
   if (driver_major != 0)
     return g_strdup_printf (
-        _("%s is too new for the driver, which supports CUDA %u. Update the "
-                              "driver, or set WARPLINE_CUPTI to the path of an older libcupti.so."),
-           path, driver_major);
+        _ ("%s is too new for the driver, which supports CUDA %u. Update the "
+           "driver, or set WARPLINE_CUPTI to the path of an older libcupti.so."),
+        path, driver_major);
   return g_strdup_printf (
-      _("%s could not start, most likely because it is too new for the driver. "
-                            "Update the driver, or set WARPLINE_CUPTI to the path of an older "
-                            "libcupti.so."),
-         path);
+      _ ("%s could not start, most likely because it is too new for the driver. "
+         "Update the driver, or set WARPLINE_CUPTI to the path of an older "
+         "libcupti.so."),
+      path);
 }
 
 gboolean
@@ -152,9 +153,9 @@ wpl_explain_status (WplClient *client, const void *data, size_t extra_size)
     return TRUE;
   case WPL_STATUS_CUPTI_TOO_OLD:
     report_untraced (client, "cupti-too-old",
-                     g_strdup_printf (_("%s is older than CUDA 12.4. Set WARPLINE_CUPTI to the "
-                                        "path of a newer libcupti.so."),
-                                         text));
+                     g_strdup_printf (_ ("%s is older than CUDA 12.4. Set WARPLINE_CUPTI to the "
+                                         "path of a newer libcupti.so."),
+                                      text));
     return TRUE;
   case WPL_STATUS_CUPTI_TOO_NEW:
     report_untraced (client, "cupti-too-new", explain_too_new (text, record->code));
@@ -162,27 +163,27 @@ wpl_explain_status (WplClient *client, const void *data, size_t extra_size)
   case WPL_STATUS_OTHER_PROFILER:
     report_untraced (
         client, "other-profiler",
-        g_strdup_printf (_("Another profiler (%s) was attached first, and CUDA allows "
-                                        "only one. Turn off torch.profiler, jax.profiler or Proton "
-                                        "in the program, and run it outside nsys, ncu and "
-                                        "compute-sanitizer."),
-                            *text ? text : _("name unknown")));
+        g_strdup_printf (_ ("Another profiler (%s) was attached first, and CUDA allows "
+                            "only one. Turn off torch.profiler, jax.profiler or Proton "
+                            "in the program, and run it outside nsys, ncu and "
+                            "compute-sanitizer."),
+                         *text ? text : _ ("name unknown")));
     return TRUE;
   case WPL_STATUS_CUPTI_FAILED:
     client->traced = FALSE;
     report_untraced (
         client, "cupti-failed",
-        g_strdup_printf (_("Tracing could not start: %s. “warpline doctor” checks the "
-                                        "driver and CUPTI."),
-                            text));
+        g_strdup_printf (_ ("Tracing could not start: %s. “warpline doctor” checks the "
+                            "driver and CUPTI."),
+                         text));
     return TRUE;
   case WPL_STATUS_FEATURE_REFUSED:
     wpl_client_report (client, (WplProblem){"not-supported", .severity = WPL_SEVERITY_LOSS},
-                       _("CUPTI refused to record a part of the run on this system (%s)."), text);
+                       _ ("CUPTI refused to record a part of the run on this system (%s)."), text);
     return TRUE;
   case WPL_STATUS_CUPTI_MESSAGE:
     wpl_client_report (client, (WplProblem){"cupti-error", .severity = WPL_SEVERITY_WARNING},
-                       _("CUPTI met an error, so records may be missing: %s"), text);
+                       _ ("CUPTI met an error, so records may be missing: %s"), text);
     return TRUE;
   default:
     return FALSE;

@@ -121,9 +121,9 @@ wpl_ingest_new (WplWriter *writer, const WplIngestOptions *options, GError **err
 
   if (!listen_privately (ingest)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot make the socket that the program records through: %s. Set TMPDIR to a "
-                   "local folder with a short path that you may write to."),
-                    g_strerror (errno));
+                 _ ("Cannot make the socket that the program records through: %s. Set TMPDIR to a "
+                    "local folder with a short path that you may write to."),
+                 g_strerror (errno));
     return NULL;
   }
   return g_steal_pointer (&ingest);

@@ -154,8 +154,8 @@ has_room (WplClient *client, guint n_open)
 {
   if (n_open >= MAX_OPEN_RANGES)
     wpl_client_report (client, (WplProblem){"too-many-ranges", .severity = WPL_SEVERITY_LOSS},
-                       _("More than 100,000 NVTX ranges were open at once, and further ones were "
-                         "left out. Check that the program ends each range that it starts."));
+                       _ ("More than 100,000 NVTX ranges were open at once, and further ones were "
+                          "left out. Check that the program ends each range that it starts."));
   return n_open < MAX_OPEN_RANGES;
 }
 
@@ -179,8 +179,8 @@ pop (WplClient *client, const WplWireNvtx *record, WplId domain)
   if (record->id == UINT64_MAX) {
     wpl_client_report (
         client, (WplProblem){"pop-without-push", .severity = WPL_SEVERITY_WARNING},
-        _("The program popped an NVTX range on a thread that had none open. A range "
-                         "that ends on another thread needs nvtxRangeStart() and nvtxRangeEnd()."));
+        _ ("The program popped an NVTX range on a thread that had none open. A range "
+           "that ends on another thread needs nvtxRangeStart() and nvtxRangeEnd()."));
     return;
   }
   close_unpopped (client, stack, record->id + 1, record->time_ns);

@@ -93,9 +93,9 @@ admit (WplClient *client, const WplWireWork *work, const char *name)
   if (work->start_ns == 0) {
     wpl_client_report (
         client, (WplProblem){"untimed-records", .severity = WPL_SEVERITY_LOSS},
-        _("CUPTI gave no times for some kernels, copies or memsets, so they are "
-                         "left out. That happens when it runs out of GPU memory for its records, "
-                         "when their context fails, or when another profiler flushes them early."));
+        _ ("CUPTI gave no times for some kernels, copies or memsets, so they are "
+           "left out. That happens when it runs out of GPU memory for its records, "
+           "when their context fails, or when another profiler flushes them early."));
     return FALSE;
   }
   return wpl_capture_keeps_work (client, work);
@@ -217,7 +217,7 @@ list_unfinished (const WplWork *work)
     g_autofree char *name = wpl_name_shorten (demangled);
 
     g_string_append (list, i > 0 ? ", " : "");
-    g_string_append_printf (list, _("%s in stream %u"), name, launch->stream);
+    g_string_append_printf (list, _ ("%s in stream %u"), name, launch->stream);
   }
   if (work->n_unfinished > n_named)
     g_string_append (list, ", …");
@@ -236,26 +236,26 @@ wpl_work_end (WplClient *client, const WplClientEnd *end)
 
   if (wpl_calls_saw_fatal_error (client))
     wpl_client_report (client, problem,
-                       _("GPU work did not finish, because of the error. The first is the likely "
-                         "cause: %s."),
-                          list);
+                       _ ("GPU work did not finish, because of the error. The first is the likely "
+                          "cause: %s."),
+                       list);
   else if (end->ending == WPL_ENDING_EXIT && !end->still_running)
     wpl_client_report (
         client, problem,
-        _("The program exited before its GPU work had finished, so that work has no "
-                         "times: %s. Call cudaDeviceSynchronize() before it exits."),
-           list);
+        _ ("The program exited before its GPU work had finished, so that work has no "
+           "times: %s. Call cudaDeviceSynchronize() before it exits."),
+        list);
   else if (end->flushed)
     wpl_client_report (
         client, problem,
-        _("GPU work was launched and never finished. If the program hung, the first "
-                         "is the likely cause: %s."),
-           list);
+        _ ("GPU work was launched and never finished. If the program hung, the first "
+           "is the likely cause: %s."),
+        list);
   else
     wpl_client_report (
         client, problem,
-        _("GPU work was launched and not seen to finish: %s. If the program hung, "
-                         "the first is the likely cause. Those in other streams may have finished, "
-                         "but CUPTI reports work in the order of its launches."),
-           list);
+        _ ("GPU work was launched and not seen to finish: %s. If the program hung, "
+           "the first is the likely cause. Those in other streams may have finished, "
+           "but CUPTI reports work in the order of its launches."),
+        list);
 }

@@ -33,8 +33,8 @@ point_to_kernel (const WplAnalysis *analysis, GString *text)
       return;
     if (analysis->model->roles[group->site] == WPL_ROLE_KERNEL) {
       append_sentence (
-          text, g_strdup_printf (_("The kernel to look into is %s, with %s on the critical path."),
-                                    group->label, time));
+          text, g_strdup_printf (_ ("The kernel to look into is %s, with %s on the critical path."),
+                                 group->label, time));
       return;
     }
   }
@@ -50,7 +50,7 @@ wpl_analysis_describe_verdict (const WplAnalysis *analysis)
 
   if (wpl_breakdown_get_busy (analysis->breakdown) == 0) {
     append_sentence (text,
-                     g_strdup (_("No kernel or copy ran here, so there is nothing to analyse.")));
+                     g_strdup (_ ("No kernel or copy ran here, so there is nothing to analyse.")));
     return g_string_free (text, FALSE);
   }
 
@@ -59,16 +59,19 @@ wpl_analysis_describe_verdict (const WplAnalysis *analysis)
                         WELL_FED_SHARE * (double) steady_ns;
 
     append_sentence (
-        text, well_fed
-        ? g_strdup (
-              _("The program keeps the GPU busy: what is left to gain is inside the kernels."))
-        : g_strdup_printf (_("No fix that Warpline knows would save as much as %s."), threshold));
+        text,
+        well_fed
+            ? g_strdup (
+                  _ ("The program keeps the GPU busy: what is left to gain is inside the kernels."))
+            : g_strdup_printf (_ ("No fix that Warpline knows would save as much as %s."),
+                               threshold));
   }
   if (start_up_ns > analysis->baseline_ns / 2) {
     g_autofree char *start_up = wpl_format_duration (start_up_ns);
 
-    append_sentence (text, g_strdup_printf (_("Most of the time, %s, went to start-up and warm-up, which a longer run pays only once."),
-                                               start_up));
+    append_sentence (text, g_strdup_printf (_ ("Most of the time, %s, went to start-up and "
+                                               "warm-up, which a longer run pays only once."),
+                                            start_up));
   }
   point_to_kernel (analysis, text);
   return g_string_free (text, FALSE);
@@ -79,24 +82,24 @@ wpl_analysis_build_findings_table (const WplAnalysis *analysis, gboolean brief)
 {
   WplTableFlags detail = brief ? WPL_TABLE_DATA_ONLY : WPL_TABLE_BELOW;
   const WplTableColumn columns[] = {
-      {"rule", N_("Rule"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-       {"saved_ns", N_("Saves"), WPL_VALUE_DURATION},
-        {"saved_share", N_("Of all"), WPL_VALUE_PERCENT},
-         {"title", N_("Change"), WPL_VALUE_TEXT},
-          {"evidence", N_("Evidence"), WPL_VALUE_TEXT, detail},
-           {"advice", N_("Advice"), WPL_VALUE_TEXT, WPL_TABLE_BELOW},
-            {"assumption", N_("Assumes"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-             {"assumes", N_("Assumes"), WPL_VALUE_TEXT, detail | WPL_TABLE_DISPLAY_ONLY},
-              {"count", N_("Count"), WPL_VALUE_COUNT, WPL_TABLE_DATA_ONLY},
-               {"example_start_ns", N_("Example's start"), WPL_VALUE_TIME, WPL_TABLE_DATA_ONLY},
-                {"example_end_ns", N_("Example's end"), WPL_VALUE_TIME, WPL_TABLE_DATA_ONLY},
-               };
-  WplTable *table = wpl_table_new ("findings", _("What to change first (savings are estimates)"),
-                                                  columns, G_N_ELEMENTS (columns));
+      {"rule", N_ ("Rule"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+      {"saved_ns", N_ ("Saves"), WPL_VALUE_DURATION},
+      {"saved_share", N_ ("Of all"), WPL_VALUE_PERCENT},
+      {"title", N_ ("Change"), WPL_VALUE_TEXT},
+      {"evidence", N_ ("Evidence"), WPL_VALUE_TEXT, detail},
+      {"advice", N_ ("Advice"), WPL_VALUE_TEXT, WPL_TABLE_BELOW},
+      {"assumption", N_ ("Assumes"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+      {"assumes", N_ ("Assumes"), WPL_VALUE_TEXT, detail | WPL_TABLE_DISPLAY_ONLY},
+      {"count", N_ ("Count"), WPL_VALUE_COUNT, WPL_TABLE_DATA_ONLY},
+      {"example_start_ns", N_ ("Example's start"), WPL_VALUE_TIME, WPL_TABLE_DATA_ONLY},
+      {"example_end_ns", N_ ("Example's end"), WPL_VALUE_TIME, WPL_TABLE_DATA_ONLY},
+  };
+  WplTable *table = wpl_table_new ("findings", _ ("What to change first (savings are estimates)"),
+                                   columns, G_N_ELEMENTS (columns));
 
   for (guint i = 0; i < analysis->findings->len; i++) {
     WplFinding *finding = g_ptr_array_index (analysis->findings, i);
-    g_autofree char *assumes = g_strdup_printf (_("Assumption: %s"), finding->assumption);
+    g_autofree char *assumes = g_strdup_printf (_ ("Assumption: %s"), finding->assumption);
     int64_t start_ns;
     int64_t end_ns;
 
@@ -121,16 +124,13 @@ add_facts (WplReport *report, const WplAnalysis *analysis)
   g_autofree char *description = wpl_steps_describe (steps);
 
   if (analysis->scope_description)
-    wpl_report_add_fact (report, NULL, _("Part"), wpl_value_text (analysis->scope_description));
-  wpl_report_add_fact (report, "baseline_ns",
-                       _("Took"), wpl_value_duration (analysis->baseline_ns));
-  wpl_report_add_fact (report, "start_up_ns",
-                       start_up_ns > 0
-                       ? _("Start-up and warm-up") : NULL, wpl_value_duration (start_up_ns));
-  wpl_report_add_fact (report, "steady_ns",
-                       start_up_ns > 0
-                       ? _("Steady work") : NULL,
-                            wpl_value_duration (wpl_analysis_get_steady (analysis)));
+    wpl_report_add_fact (report, NULL, _ ("Part"), wpl_value_text (analysis->scope_description));
+  wpl_report_add_fact (report, "baseline_ns", _ ("Took"),
+                       wpl_value_duration (analysis->baseline_ns));
+  wpl_report_add_fact (report, "start_up_ns", start_up_ns > 0 ? _ ("Start-up and warm-up") : NULL,
+                       wpl_value_duration (start_up_ns));
+  wpl_report_add_fact (report, "steady_ns", start_up_ns > 0 ? _ ("Steady work") : NULL,
+                       wpl_value_duration (wpl_analysis_get_steady (analysis)));
   wpl_report_add_fact (report, "gpu_count", NULL, wpl_value_count (analysis->breakdown->n_gpus));
   wpl_report_add_fact (report, "step_count", NULL, wpl_value_count (steps->steps->len));
   wpl_report_add_fact (report, "warm_up_step_count", NULL, wpl_value_count (steps->n_warm_up));
@@ -139,7 +139,7 @@ add_facts (WplReport *report, const WplAnalysis *analysis)
                            ? wpl_value_duration (wpl_steps_get_duration (steps, steps->typical))
                            : wpl_value_none ());
   if (description)
-    wpl_report_add_fact (report, NULL, _("Steps"), wpl_value_text (description));
+    wpl_report_add_fact (report, NULL, _ ("Steps"), wpl_value_text (description));
 }
 
 static void

@@ -23,11 +23,13 @@ find_declared_warm_up (const WplAnalysis *analysis)
     if (wpl_trace_get_site (trace, site)->kind == WPL_KIND_RANGE) {
       g_autofree char *name = g_ascii_strdown (wpl_trace_get_site_name (trace, site), -1);
 
-      sites[site] = strstr (name, "warmup") || strstr (name, "warm-up") || strstr (name, "warm_up") || strstr (name, "warm up");
+      sites[site] = strstr (name, "warmup") || strstr (name, "warm-up") ||
+                    strstr (name, "warm_up") || strstr (name, "warm up");
     }
   }
 
-  WplFilter filter = { INT64_MIN, INT64_MAX, .kinds = WPL_KINDS (WPL_KIND_RANGE), .sites = sites, .n_sites = n_sites };
+  WplFilter filter = {INT64_MIN, INT64_MAX, .kinds = WPL_KINDS (WPL_KIND_RANGE), .sites = sites,
+                      .n_sites = n_sites};
   g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_ANY_ORDER, NULL);
 
   while (wpl_cursor_next (cursor, &range))
@@ -54,7 +56,8 @@ find_steady_work (WplAnalysis *analysis)
 
   int64_t declared_ns = find_declared_warm_up (analysis);
 
-  analysis->steady_start_ns = MAX (MIN (launch->end_ns, model->ops[first].start_ns) - 1, declared_ns);
+  analysis->steady_start_ns =
+      MAX (MIN (launch->end_ns, model->ops[first].start_ns) - 1, declared_ns);
   analysis->steady_end_ns = model->work_end_ns;
   if (steps->n_warm_up > 0 ||
       (steps->steps->len > 0 &&

@@ -33,18 +33,18 @@ static const struct {
   const char *id;
   const char *label;
 } spent_names[WPL_N_SPENT] = {
-    {"compute", N_("Kernels") },
-     {"communication", N_("Exposed communication") },
-      {"copies", N_("Exposed copies") },
-       {"start-up", N_("Idle: start-up") },
-        {"host", N_("Idle: host work") },
-         {"launch", N_("Idle: launch latency") },
-          {"synchronisation", N_("Idle: synchronisation") },
-           {"copy-calls", N_("Idle: setting up copies") },
-            {"allocation", N_("Idle: allocation") },
-             {"module-loading", N_("Idle: module loading") },
-              {"other-calls", N_("Idle: other CUDA calls") },
-               {"shutdown", N_("Idle: after the last work") },
+    {"compute", N_ ("Kernels")},
+    {"communication", N_ ("Exposed communication")},
+    {"copies", N_ ("Exposed copies")},
+    {"start-up", N_ ("Idle: start-up")},
+    {"host", N_ ("Idle: host work")},
+    {"launch", N_ ("Idle: launch latency")},
+    {"synchronisation", N_ ("Idle: synchronisation")},
+    {"copy-calls", N_ ("Idle: setting up copies")},
+    {"allocation", N_ ("Idle: allocation")},
+    {"module-loading", N_ ("Idle: module loading")},
+    {"other-calls", N_ ("Idle: other CUDA calls")},
+    {"shutdown", N_ ("Idle: after the last work")},
 };
 
 const char *
@@ -56,7 +56,7 @@ wpl_spent_get_id (WplSpent spent)
 const char *
 wpl_spent_get_label (WplSpent spent)
 {
-  return _(spent_names[spent].label);
+  return _ (spent_names[spent].label);
 }
 
 static void
@@ -236,15 +236,16 @@ WplTable *
 wpl_breakdown_build_table (const WplBreakdown *breakdown)
 {
   static const WplTableColumn columns[] = {
-      {"share", N_("Share"), WPL_VALUE_PERCENT},
-       {"time_ns", N_("Time"), WPL_VALUE_DURATION},
-        {"category", N_("Category"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-         {"label", N_("Spent on"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
-        };
+      {"share", N_ ("Share"), WPL_VALUE_PERCENT},
+      {"time_ns", N_ ("Time"), WPL_VALUE_DURATION},
+      {"category", N_ ("Category"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+      {"label", N_ ("Spent on"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
+  };
   WplTable *table =
-      wpl_table_new ("breakdown", breakdown->n_gpus > 1
-                     ? _("Where the time went, on average per GPU")
-                     : _("Where the GPU's time went"), columns, G_N_ELEMENTS (columns));
+      wpl_table_new ("breakdown",
+                     breakdown->n_gpus > 1 ? _ ("Where the time went, on average per GPU")
+                                           : _ ("Where the GPU's time went"),
+                     columns, G_N_ELEMENTS (columns));
 
   for (WplSpent spent = 0; spent < WPL_N_SPENT; spent++)
     if (breakdown->spent_ns[spent] > 0)
@@ -263,8 +264,8 @@ add_blame_row (WplTable *table, const WplBreakdown *breakdown, WplSpent spent,
   guint row = WPL_TABLE_ADD_ROW (
       table, get_share (breakdown, group->total), wpl_value_duration (group->total),
       wpl_value_text (wpl_spent_get_id (spent)), wpl_value_text (wpl_spent_get_label (spent)),
-      wpl_value_text (group->site ? group->label : _("(host work outside any range)")),
-                      wpl_value_text (group->label));
+      wpl_value_text (group->site ? group->label : _ ("(host work outside any range)")),
+      wpl_value_text (group->label));
 
   wpl_table_set_row_data (table, row, GUINT_TO_POINTER (group->site), NULL);
 }
@@ -273,15 +274,15 @@ WplTable *
 wpl_breakdown_build_blame_table (const WplBreakdown *breakdown)
 {
   static const WplTableColumn columns[] = {
-      {"share", N_("Share"), WPL_VALUE_PERCENT},
-       {"time_ns", N_("Time"), WPL_VALUE_DURATION},
-        {"category", N_("Category"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-         {"cause", N_("Cause"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
-          {"label", N_("Range or call"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
-           {"name", N_("Name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-          };
+      {"share", N_ ("Share"), WPL_VALUE_PERCENT},
+      {"time_ns", N_ ("Time"), WPL_VALUE_DURATION},
+      {"category", N_ ("Category"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+      {"cause", N_ ("Cause"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
+      {"label", N_ ("Range or call"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
+      {"name", N_ ("Name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+  };
   WplTable *table =
-      wpl_table_new ("idle", _("What the GPU was idle for"), columns, G_N_ELEMENTS (columns));
+      wpl_table_new ("idle", _ ("What the GPU was idle for"), columns, G_N_ELEMENTS (columns));
 
   for (WplSpent spent = WPL_SPENT_START_UP; spent < WPL_SPENT_SHUTDOWN; spent++) {
     g_autoptr (GArray) groups =

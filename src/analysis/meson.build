@@ -49,6 +49,6 @@ analysis_sources = files(
   'summary.c',
   'whatif.c',
 )
-analysis_deps = [get_variable('query_dep', base_dep), metrics_dep, json_dep]
+analysis_deps = [query_dep, metrics_dep, json_dep]
 analysis_lib = static_library('wpl-analysis', analysis_sources, dependencies: analysis_deps)
 analysis_dep = declare_dependency(link_with: analysis_lib, dependencies: analysis_deps)

@@ -71,14 +71,15 @@ explain_missing_range (const WplTrace *trace, const char *name, GError **error)
 
   if (!names[0])
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("This trace has no ranges. Mark the code with NVTX, or choose times instead."));
+                 _ ("This trace has no ranges. Mark the code with NVTX, or choose times instead."));
   else if (g_strv_contains ((const char *const *) names, name))
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("No range “%s” starts in the chosen time. Choose a longer time."), name);
+                 _ ("No range “%s” starts in the chosen time. Choose a longer time."), name);
   else
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 near[0] ? _("No range is called “%s”. The nearest: %s.")
-                         : _("No range is called “%s”. This trace has: %s."), name, list);
+                 near[0] ? _ ("No range is called “%s”. The nearest: %s.")
+                         : _ ("No range is called “%s”. This trace has: %s."),
+                 name, list);
 }
 
 static GArray *
@@ -104,8 +105,8 @@ find_occurrences (WplTrace *trace, const WplFilter *filter, const char *name, GE
   }
   if (number == 0 || number > all->len) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("There is no “%s”: the occurrences of “%s” count from 1 to %u."), name, stem,
-                    all->len);
+                 _ ("There is no “%s”: the occurrences of “%s” count from 1 to %u."), name, stem,
+                 all->len);
     return NULL;
   }
   g_array_append_val (occurrences, g_array_index (all, WplEvent, number - 1));
@@ -146,16 +147,16 @@ wpl_scope_describe (const WplScope *scope)
     guint count = scope->occurrences->len;
 
     if (count == 1)
-      return g_strdup_printf (_("“%s”, from %s to %s"), scope->range_name, start, end);
+      return g_strdup_printf (_ ("“%s”, from %s to %s"), scope->range_name, start, end);
     return g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "“%s”, %u time between %s and %s",
                                          "“%s”, %u times between %s and %s", count),
                             scope->range_name, count, start, end);
   }
   if (has_start && has_end)
-    return g_strdup_printf (_("%s to %s"), start, end);
+    return g_strdup_printf (_ ("%s to %s"), start, end);
   if (has_start)
-    return g_strdup_printf (_("%s to the end"), start);
-  return has_end ? g_strdup_printf (_("the start to %s"), end) : NULL;
+    return g_strdup_printf (_ ("%s to the end"), start);
+  return has_end ? g_strdup_printf (_ ("the start to %s"), end) : NULL;
 }
 
 void

@@ -23,10 +23,10 @@ wpl_steps_describe (const WplSteps *steps)
   GString *text = g_string_new (NULL);
 
   if (wpl_trace_get_site (steps->trace, steps->marker)->kind == WPL_KIND_RANGE)
-    g_string_printf (text, _("%s of typically %s, one for each range like “%s”"), count, typical,
-                              name);
+    g_string_printf (text, _ ("%s of typically %s, one for each range like “%s”"), count, typical,
+                     name);
   else
-    g_string_printf (text, _("%s of typically %s, from one %s to the next"), count, typical, name);
+    g_string_printf (text, _ ("%s of typically %s, from one %s to the next"), count, typical, name);
   if (steps->n_warm_up > 0)
     g_string_append_printf (
         text,
@@ -76,7 +76,7 @@ find_gain (const WplTrace *trace, const WplTally *slow, const WplTally *typical,
     /* A range with a number in its name is new in every step. */
     if (group->total >= excess_ns / 3 &&
         (kinds != WPL_KINDS (WPL_KIND_RANGE) || group->total <= excess_ns))
-      return g_strdup_printf (_("%s more in %s"), gain, group->label);
+      return g_strdup_printf (_ ("%s more in %s"), gain, group->label);
   }
   return NULL;
 }
@@ -104,8 +104,9 @@ explain_step (const WplSteps *steps, guint index, const WplTally *typical)
   g_autofree char *gain = wpl_format_duration (MAX (work_ns, excess_ns - work_ns));
 
   return g_strdup_printf (work_ns > excess_ns / 2
-                          ? _("%s more GPU work, spread over many kernels")
-                          : _("%s more with the GPU idle, waiting for the host"), gain);
+                              ? _ ("%s more GPU work, spread over many kernels")
+                              : _ ("%s more with the GPU idle, waiting for the host"),
+                          gain);
 }
 
 static int
@@ -121,14 +122,14 @@ WplTable *
 wpl_steps_build_table (const WplSteps *steps)
 {
   static const WplTableColumn columns[] = {
-      {"step", N_("Step"), WPL_VALUE_INTEGER},
-       {"start_ns", N_("Start"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
-        {"duration_ns", N_("Took"), WPL_VALUE_DURATION},
-         {"warm_up", N_("Warm-up"), WPL_VALUE_BOOLEAN},
-          {"difference", N_("What differed"), WPL_VALUE_TEXT},
-         };
+      {"step", N_ ("Step"), WPL_VALUE_INTEGER},
+      {"start_ns", N_ ("Start"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
+      {"duration_ns", N_ ("Took"), WPL_VALUE_DURATION},
+      {"warm_up", N_ ("Warm-up"), WPL_VALUE_BOOLEAN},
+      {"difference", N_ ("What differed"), WPL_VALUE_TEXT},
+  };
   WplTable *table =
-      wpl_table_new ("slow_steps", _("Slowest steps"), columns, G_N_ELEMENTS (columns));
+      wpl_table_new ("slow_steps", _ ("Slowest steps"), columns, G_N_ELEMENTS (columns));
   g_autoptr (GArray) unusual = g_array_new (FALSE, FALSE, sizeof (guint));
 
   for (guint i = 0; i < steps->steps->len; i++) {

@@ -28,17 +28,15 @@ add_origin (WplReport *report, const WplSummary *summary)
   gboolean has_status =
       status_text && g_ascii_string_to_signed (status_text, 10, 0, G_MAXINT, &status, NULL);
 
-  add_text (report, "note", _("Note"), wpl_trace_get_meta (trace, WPL_META_NOTE));
+  add_text (report, "note", _ ("Note"), wpl_trace_get_meta (trace, WPL_META_NOTE));
   add_text (report, "command", NULL, command);
-  add_text (report, NULL, _("Command"), short_command);
-  add_text (report, "source",
-            source && g_str_has_prefix (source, "Warpline") ? NULL : _("Source"), source);
-  wpl_report_add_fact (report, "exit_status",
-                       status != 0
-                       ? _("Exit status") : NULL,
-                            has_status ? wpl_value_integer (status) : wpl_value_none ());
-  wpl_report_add_fact (report, "process_count",
-                       n_processes > 1 ? _("Processes") : NULL, wpl_value_count (n_processes));
+  add_text (report, NULL, _ ("Command"), short_command);
+  add_text (report, "source", source && g_str_has_prefix (source, "Warpline") ? NULL : _ ("Source"),
+            source);
+  wpl_report_add_fact (report, "exit_status", status != 0 ? _ ("Exit status") : NULL,
+                       has_status ? wpl_value_integer (status) : wpl_value_none ());
+  wpl_report_add_fact (report, "process_count", n_processes > 1 ? _ ("Processes") : NULL,
+                       wpl_value_count (n_processes));
 }
 
 static void
@@ -53,10 +51,9 @@ add_span (WplReport *report, const WplSummary *summary)
 
   wpl_report_add_fact (report, "start_ns", NULL, wpl_value_time (start_ns));
   wpl_report_add_fact (report, "duration_ns",
-                       summary->scope_text || end_ns == start_ns
-                           ? NULL
-                           : _("Duration"), wpl_value_duration (end_ns - start_ns));
-  add_text (report, NULL, summary->launched_times ? _("Range") : _("Time"), summary->scope_text);
+                       summary->scope_text || end_ns == start_ns ? NULL : _ ("Duration"),
+                       wpl_value_duration (end_ns - start_ns));
+  add_text (report, NULL, summary->launched_times ? _ ("Range") : _ ("Time"), summary->scope_text);
 }
 
 static void
@@ -79,8 +76,8 @@ add_busy_time (WplReport *report, const WplSummary *summary, guint n_devices)
   for (int cell = 0; cell < GAUGE_CELLS; cell++)
     g_string_append (text, cell < lround (share * GAUGE_CELLS) ? "█" : "░");
   g_string_append_c (text, ' ');
-  g_string_append_printf (text, _("%s: %s of %s, first to last work"), percent, busy, span);
-  add_text (report, NULL, n_devices > 1 ? _("Any GPU busy") : _("GPU busy"), text->str);
+  g_string_append_printf (text, _ ("%s: %s of %s, first to last work"), percent, busy, span);
+  add_text (report, NULL, n_devices > 1 ? _ ("Any GPU busy") : _ ("GPU busy"), text->str);
 }
 
 static void
@@ -89,9 +86,9 @@ add_work (WplReport *report, const char *title, const WplTally *tally)
   g_autofree char *count = wpl_format_count (tally->count);
   g_autofree char *total = wpl_format_duration (tally->total_ns);
   g_autofree char *bytes = wpl_format_bytes (tally->bytes);
-  g_autofree char *text =
-      tally->bytes > 0 ? g_strdup_printf (_("%s, taking %s for %s"), count, total, bytes)
-                       : g_strdup_printf (_("%s, taking %s"), count, total);
+  g_autofree char *text = tally->bytes > 0
+                              ? g_strdup_printf (_ ("%s, taking %s for %s"), count, total, bytes)
+                              : g_strdup_printf (_ ("%s, taking %s"), count, total);
 
   if (tally->count > 0)
     add_text (report, NULL, title, text);
@@ -120,16 +117,16 @@ add_totals (WplReport *report, const WplSummary *summary)
 
   for (size_t i = 0; i < G_N_ELEMENTS (totals); i++)
     wpl_report_add_fact (report, totals[i].key, NULL, wpl_value_count (totals[i].value));
-  add_work (report, _("Kernels"), &kernels);
-  add_work (report, _("Copies"), &copies);
-  add_work (report, _("Migrations"), &migrations);
+  add_work (report, _ ("Kernels"), &kernels);
+  add_work (report, _ ("Copies"), &copies);
+  add_work (report, _ ("Migrations"), &migrations);
 
   if (wpl_summary_tally_kinds (summary, WPL_KINDS_GPU_WORK).count == 0)
     wpl_report_add_note (report, "%s",
-                         summary->launched_times ? _("This range launched no GPU work.")
-                                                 : summary->scope_text
-                         ? _("No GPU work starts in this time.")
-                         : _("This trace has no kernels, copies or memsets."));
+                         summary->launched_times ? _ ("This range launched no GPU work.")
+                         : summary->scope_text
+                             ? _ ("No GPU work starts in this time.")
+                             : _ ("This trace has no kernels, copies or memsets."));
 }
 
 static void
@@ -161,18 +158,19 @@ wpl_summary_add_problems (WplReport *report, const WplTrace *trace)
     WplReportSeverity severity = problem.severity == WPL_SEVERITY_NOTE      ? WPL_REPORT_INFO
                                  : problem.severity == WPL_SEVERITY_WARNING ? WPL_REPORT_WARNING
                                                                             : WPL_REPORT_LOSS;
-    g_autofree char *message = problem.process && wpl_trace_get_n_processes (trace) > 1
-        ? g_strdup_printf (_("Process %lld: %s"),
-                              (long long) wpl_trace_get_process (trace, problem.process)->pid,
-                              problem.message)
-        : g_strdup (problem.message);
+    g_autofree char *message =
+        problem.process && wpl_trace_get_n_processes (trace) > 1
+            ? g_strdup_printf (_ ("Process %lld: %s"),
+                               (long long) wpl_trace_get_process (trace, problem.process)->pid,
+                               problem.message)
+            : g_strdup (problem.message);
 
     wpl_report_add_problem (report, problem.kind, severity, problem.count, message);
   }
   if (wpl_trace_get_state (trace) == WPL_TRACE_RECORDING)
     wpl_report_add_problem (report, "still-recording", WPL_REPORT_WARNING, 1,
-                            _("This trace is still being recorded. These figures cover what has "
-                              "been saved so far."));
+                            _ ("This trace is still being recorded. These figures cover what has "
+                               "been saved so far."));
 }
 
 WplReport *
@@ -186,9 +184,8 @@ wpl_summary_build_report (const WplSummary *summary, const char *title)
   add_origin (report, summary);
   add_span (report, summary);
   if (n_devices == 1)
-    add_text (report, NULL,
-              _("GPU"),
-                 wpl_table_get_value (devices, 0, wpl_table_find_column (devices, "name")).text);
+    add_text (report, NULL, _ ("GPU"),
+              wpl_table_get_value (devices, 0, wpl_table_find_column (devices, "name")).text);
   add_busy_time (report, summary, n_devices);
   add_totals (report, summary);
 

@@ -44,51 +44,22 @@ typedef enum {
 #define HAS_SIZES (HAS (BYTES) | HAS (RATE))
 
 static const WplTableColumn all_columns[N_COLUMNS] = {
-    [LABEL] = {
-        "label", N_("Name"), WPL_VALUE_TEXT},
-        [NAME] = {
-            "name", N_("Full name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-            [API] = {
-                "api", N_("API"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-                [DIRECTION] = {
-                    "direction", N_("Direction"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-                    [SOURCE] = {"source_memory", N_("From"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-                                [TARGET] = {
-                                    "target_memory",
-                                    N_("To"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-                                    [SHARE] = {
-                                        "share", N_("Share"), WPL_VALUE_PERCENT},
-                                        [TOTAL] = {
-                                            "total_ns",
-                                            N_("Total"), WPL_VALUE_DURATION},
-                                            [CALLS] = {
-                                                "calls", N_("Count"), WPL_VALUE_COUNT},
-                                                [FAULTS] = {
-                                                    "faults",
-                                                    N_("Faults"), WPL_VALUE_COUNT},
-                                                    [BYTES] = {
-                                                        "bytes", N_("Size"), WPL_VALUE_BYTES},
-                                                        [RATE] = {
-                                                            "bytes_per_s",
-                                                            N_("Rate"), WPL_VALUE_RATE},
-                                                            [MEAN] = {
-                                                                "mean_ns",
-                                                                N_("Mean"), WPL_VALUE_DURATION,
-                                                                    WPL_TABLE_OPTIONAL},
-                                                                [MINIMUM] = {
-                                                                    "min_ns",
-                                                                    N_("Min"), WPL_VALUE_DURATION,
-                                                                        WPL_TABLE_OPTIONAL},
-                                                                    [MAXIMUM] = {
-                                                                        "max_ns",
-                                                                        N_("Max"),
-                                                                            WPL_VALUE_DURATION,
-                                                                            WPL_TABLE_OPTIONAL},
-                                                                        [DEVIATION] =
-                                                                            {"stddev_ns",
-                                                                             N_("Std dev"),
-                                                                                 WPL_VALUE_DURATION,
-                                                                                 WPL_TABLE_OPTIONAL},
+    [LABEL] = {"label", N_ ("Name"), WPL_VALUE_TEXT},
+    [NAME] = {"name", N_ ("Full name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+    [API] = {"api", N_ ("API"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+    [DIRECTION] = {"direction", N_ ("Direction"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+    [SOURCE] = {"source_memory", N_ ("From"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+    [TARGET] = {"target_memory", N_ ("To"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+    [SHARE] = {"share", N_ ("Share"), WPL_VALUE_PERCENT},
+    [TOTAL] = {"total_ns", N_ ("Total"), WPL_VALUE_DURATION},
+    [CALLS] = {"calls", N_ ("Count"), WPL_VALUE_COUNT},
+    [FAULTS] = {"faults", N_ ("Faults"), WPL_VALUE_COUNT},
+    [BYTES] = {"bytes", N_ ("Size"), WPL_VALUE_BYTES},
+    [RATE] = {"bytes_per_s", N_ ("Rate"), WPL_VALUE_RATE},
+    [MEAN] = {"mean_ns", N_ ("Mean"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
+    [MINIMUM] = {"min_ns", N_ ("Min"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
+    [MAXIMUM] = {"max_ns", N_ ("Max"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
+    [DEVIATION] = {"stddev_ns", N_ ("Std dev"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
 };
 
 typedef struct {
@@ -100,46 +71,37 @@ typedef struct {
 
 /* Ranges and operators nest, so a share of their sum would mean nothing. */
 static const Layout layouts[WPL_N_SUMMARY_TABLES] = {
-    [WPL_SUMMARY_KERNELS] = {
-        "kernels", N_("Kernels"), WPL_KINDS (WPL_KIND_KERNEL), HAS_TIMES | HAS (SHARE)},
-        [WPL_SUMMARY_COPIES] = {
-            "copies",
-            N_("Copies"), WPL_KINDS (WPL_KIND_MEMCPY),
-                HAS_TIMES | HAS_SIZES | HAS (DIRECTION) | HAS (SOURCE) | HAS (TARGET)},
-            [WPL_SUMMARY_MEMSETS] = {
-                "memsets",
-                N_("Memsets"), WPL_KINDS (WPL_KIND_MEMSET), HAS_TIMES | HAS_SIZES | HAS (TARGET)},
-                [WPL_SUMMARY_UNIFIED_MEMORY] = {
-                    "unified_memory",
-                    N_("Unified memory"),
-                        WPL_KINDS (WPL_KIND_MIGRATION) | WPL_KINDS (WPL_KIND_PAGE_FAULT),
-                        HAS_TIMES | HAS_SIZES | HAS (DIRECTION) | HAS (FAULTS)},
-                    [WPL_SUMMARY_API_CALLS] = {
-                        "api_calls",
-                        N_("API calls"), WPL_KINDS_CALLS, HAS_TIMES | HAS (SHARE) | HAS (API)},
-                        [WPL_SUMMARY_RANGES] = {
-                            "ranges", N_("Ranges"), WPL_KINDS (WPL_KIND_RANGE), HAS_TIMES},
-                            [WPL_SUMMARY_OPERATORS] = {
-                                "operators",
-                                N_("Operators and directives"),
-                                    WPL_KINDS (WPL_KIND_OPERATOR) | WPL_KINDS (WPL_KIND_DIRECTIVE),
-                                    HAS_TIMES},
-                                [WPL_SUMMARY_OTHER] = {"other_events",
-                                                       N_("Other events"),
-                                                           WPL_KINDS (WPL_KIND_GENERIC), HAS_TIMES},
+    [WPL_SUMMARY_KERNELS] = {"kernels", N_ ("Kernels"), WPL_KINDS (WPL_KIND_KERNEL),
+                             HAS_TIMES | HAS (SHARE)},
+    [WPL_SUMMARY_COPIES] = {"copies", N_ ("Copies"), WPL_KINDS (WPL_KIND_MEMCPY),
+                            HAS_TIMES | HAS_SIZES | HAS (DIRECTION) | HAS (SOURCE) | HAS (TARGET)},
+    [WPL_SUMMARY_MEMSETS] = {"memsets", N_ ("Memsets"), WPL_KINDS (WPL_KIND_MEMSET),
+                             HAS_TIMES | HAS_SIZES | HAS (TARGET)},
+    [WPL_SUMMARY_UNIFIED_MEMORY] = {"unified_memory", N_ ("Unified memory"),
+                                    WPL_KINDS (WPL_KIND_MIGRATION) |
+                                        WPL_KINDS (WPL_KIND_PAGE_FAULT),
+                                    HAS_TIMES | HAS_SIZES | HAS (DIRECTION) | HAS (FAULTS)},
+    [WPL_SUMMARY_API_CALLS] = {"api_calls", N_ ("API calls"), WPL_KINDS_CALLS,
+                               HAS_TIMES | HAS (SHARE) | HAS (API)},
+    [WPL_SUMMARY_RANGES] = {"ranges", N_ ("Ranges"), WPL_KINDS (WPL_KIND_RANGE), HAS_TIMES},
+    [WPL_SUMMARY_OPERATORS] = {"operators", N_ ("Operators and directives"),
+                               WPL_KINDS (WPL_KIND_OPERATOR) | WPL_KINDS (WPL_KIND_DIRECTIVE),
+                               HAS_TIMES},
+    [WPL_SUMMARY_OTHER] = {"other_events", N_ ("Other events"), WPL_KINDS (WPL_KIND_GENERIC),
+                           HAS_TIMES},
 };
 
 static const char *
 describe_direction (WplCopyKind kind)
 {
   static const char *const directions[WPL_N_COPY_KINDS] = {
-      N_("Unknown direction"), N_("Host to device"),  N_("Device to host"),
-                                                            N_("Host to array"),     N_("Array to host"),   N_("Array to array"),
-                                                                                                         N_("Array to device"),   N_("Device to array"), N_("Within a device"),
-                                                                                                                                                               N_("Host to host"),      N_("Between devices"),
-                                                                                                                                                               };
+      N_ ("Unknown direction"), N_ ("Host to device"),  N_ ("Device to host"),
+      N_ ("Host to array"),     N_ ("Array to host"),   N_ ("Array to array"),
+      N_ ("Array to device"),   N_ ("Device to array"), N_ ("Within a device"),
+      N_ ("Host to host"),      N_ ("Between devices"),
+  };
 
-  return _(directions[kind < WPL_N_COPY_KINDS ? kind : 0]);
+  return _ (directions[kind < WPL_N_COPY_KINDS ? kind : 0]);
 }
 
 /* NULL for memory that the direction already implies. */
@@ -147,15 +109,14 @@ static const char *
 describe_memory (WplMemoryKind kind)
 {
   static const char *const memories[WPL_N_MEMORY_KINDS] = {
-      [WPL_MEMORY_PAGEABLE] =
-          N_("pageable"), [WPL_MEMORY_PINNED] =
-                               N_("pinned"), [WPL_MEMORY_MANAGED] =
-                                                  N_("managed"), [WPL_MEMORY_DEVICE_STATIC] = N_("symbol"),
-                                                                      [WPL_MEMORY_MANAGED_STATIC] =
-                                                                          N_("managed symbol"),
-                                                                      };
+      [WPL_MEMORY_PAGEABLE] = N_ ("pageable"),
+      [WPL_MEMORY_PINNED] = N_ ("pinned"),
+      [WPL_MEMORY_MANAGED] = N_ ("managed"),
+      [WPL_MEMORY_DEVICE_STATIC] = N_ ("symbol"),
+      [WPL_MEMORY_MANAGED_STATIC] = N_ ("managed symbol"),
+  };
 
-  return kind < WPL_N_MEMORY_KINDS && memories[kind] ? _(memories[kind]) : NULL;
+  return kind < WPL_N_MEMORY_KINDS && memories[kind] ? _ (memories[kind]) : NULL;
 }
 
 static char *
@@ -180,11 +141,11 @@ make_label (const Group *group)
   case WPL_KIND_MEMCPY:
     return add_memories (describe_direction (site->copy_kind), site);
   case WPL_KIND_MEMSET:
-    return add_memories (_("Memset"), site);
+    return add_memories (_ ("Memset"), site);
   case WPL_KIND_MIGRATION:
     return g_strdup (describe_direction (site->copy_kind));
   default:
-    return g_strdup (*group->name ? group->name : _("(no name)"));
+    return g_strdup (*group->name ? group->name : _ ("(no name)"));
   }
 }
 
@@ -333,7 +294,7 @@ build_event_table (const WplSummary *summary, WplSummaryTable which)
       columns[n_columns - 1].flags &= ~WPL_TABLE_OPTIONAL;
   }
 
-  WplTable *table = wpl_table_new (layout->key, _(layout->title), columns, n_columns);
+  WplTable *table = wpl_table_new (layout->key, _ (layout->title), columns, n_columns);
   for (guint i = 0; i < groups->len; i++)
     add_row (table, layout->columns, groups->pdata[i], labels[i], all_ns);
   return table;
@@ -345,7 +306,7 @@ describe_device (const WplTrace *trace, WplId id)
   const WplDevice *device = wpl_trace_get_device (trace, id);
   GString *label = g_string_new (NULL);
 
-  g_string_printf (label, _("GPU %d"), device->ordinal);
+  g_string_printf (label, _ ("GPU %d"), device->ordinal);
   for (WplId other = 1; device->host && other <= wpl_trace_get_n_devices (trace); other++) {
     if (wpl_trace_get_device (trace, other)->host != device->host) {
       g_string_append_printf (label, " (%s)", wpl_trace_get_string (trace, device->host));
@@ -362,15 +323,15 @@ static WplTable *
 build_device_table (const WplSummary *summary)
 {
   static const WplTableColumn columns[] = {
-      {"label", N_("Name"), WPL_VALUE_TEXT},
-       {"name", N_("Model"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-        {"device", N_("Number"), WPL_VALUE_INTEGER, WPL_TABLE_DATA_ONLY},
-         {"busy_share", N_("Busy"), WPL_VALUE_PERCENT},
-          {"busy_ns", N_("Busy time"), WPL_VALUE_DURATION},
-           {"start_ns", N_("First work"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
-            {"end_ns", N_("Last work"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
-           };
-  WplTable *table = wpl_table_new ("devices", _("GPUs"), columns, G_N_ELEMENTS (columns));
+      {"label", N_ ("Name"), WPL_VALUE_TEXT},
+      {"name", N_ ("Model"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+      {"device", N_ ("Number"), WPL_VALUE_INTEGER, WPL_TABLE_DATA_ONLY},
+      {"busy_share", N_ ("Busy"), WPL_VALUE_PERCENT},
+      {"busy_ns", N_ ("Busy time"), WPL_VALUE_DURATION},
+      {"start_ns", N_ ("First work"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
+      {"end_ns", N_ ("Last work"), WPL_VALUE_TIME, WPL_TABLE_OPTIONAL},
+  };
+  WplTable *table = wpl_table_new ("devices", _ ("GPUs"), columns, G_N_ELEMENTS (columns));
   uint32_t n_devices = wpl_trace_get_n_devices (summary->trace);
   g_autofree WplGpuTime *times = g_new0 (WplGpuTime, n_devices + 1);
   int64_t start_ns = INT64_MAX;

@@ -51,13 +51,14 @@ explain (WplModel *model, const GArray *extent, const int64_t *shifts, const GPt
   for (guint i = 1; i < model->chains->len; i++)
     holder = path->chain_ns[i] > path->chain_ns[holder] ? i : holder;
   if (holder == 0)
-    return g_strdup (_("it runs beside other work"));
+    return g_strdup (_ ("it runs beside other work"));
 
   const WplChain *chain = &g_array_index (model->chains, WplChain, holder);
   g_autofree char *name = wpl_caption_track (model->trace, chain->track);
 
-  return g_strdup_printf (chain->is_stream ? _("other work in %s holds it up")
-                                           : _("host work on %s holds it up"), name);
+  return g_strdup_printf (chain->is_stream ? _ ("other work in %s holds it up")
+                                           : _ ("host work on %s holds it up"),
+                          name);
 }
 
 WplPrediction
@@ -100,14 +101,15 @@ wpl_prediction_describe (const WplPrediction *prediction)
   const char *reason = prediction->explanation;
 
   if (reason && share < NO_EFFECT && ABS (change_ns) <= ABS (prediction->direct_ns) / 20)
-    return g_strdup_printf (_("It would take as long as it does now, because %s."), reason);
+    return g_strdup_printf (_ ("It would take as long as it does now, because %s."), reason);
   if (change_ns == 0)
-    return g_strdup (_("It would take as long as it does now."));
+    return g_strdup (_ ("It would take as long as it does now."));
   if (!reason)
-    return g_strdup_printf (change_ns < 0 ? _("It would take %s (%s) less.")
-                                          : _("It would take %s (%s) more."), time, percent);
-  return g_strdup_printf (change_ns < 0
-                          ? _("It would take %s (%s) less, not the full %s, because then %s.")
-                          : _("It would take %s (%s) more, not the full %s, because for now %s."),
-                               time, percent, direct, reason);
+    return g_strdup_printf (change_ns < 0 ? _ ("It would take %s (%s) less.")
+                                          : _ ("It would take %s (%s) more."),
+                            time, percent);
+  return g_strdup_printf (
+      change_ns < 0 ? _ ("It would take %s (%s) less, not the full %s, because then %s.")
+                    : _ ("It would take %s (%s) more, not the full %s, because for now %s."),
+      time, percent, direct, reason);
 }

@@ -20,8 +20,8 @@ struct WplOutputFile {
 gboolean
 wpl_output_file_fail (const WplOutputFile *file, const char *reason, GError **error)
 {
-  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot write %s: %s."), file->shown_path, reason);
+  g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot write %s: %s."), file->shown_path,
+               reason);
   return FALSE;
 }
 
@@ -29,8 +29,8 @@ static gboolean
 fail_to_overwrite (const WplOutputFile *file, GError **error)
 {
   g_set_error (error, WPL_ERROR, WPL_ERROR_EXISTS,
-               _("%s already exists. Choose another name, or add --force to replace it."),
-                  file->shown_path);
+               _ ("%s already exists. Choose another name, or add --force to replace it."),
+               file->shown_path);
   return FALSE;
 }
 
@@ -72,12 +72,12 @@ wpl_output_file_new (const char *path, const char *source, gboolean overwrite, G
 
   file->fd = -1;
   file->overwrite = overwrite;
-  file->shown_path = is_stdout ? g_strdup (_("the output")) : wpl_text_from_path (path);
+  file->shown_path = is_stdout ? g_strdup (_ ("the output")) : wpl_text_from_path (path);
 
   if (exists && is_same_file (&status, source)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("Cannot write %s: it is the file being read. Choose another name."),
-                    file->shown_path);
+                 _ ("Cannot write %s: it is the file being read. Choose another name."),
+                 file->shown_path);
     return NULL;
   }
 

@@ -82,12 +82,12 @@ static const char *
 explain_missing (WplPart part)
 {
   if (part == WPL_PART_GUI)
-    return _("This copy of Warpline has no window. Open the trace on a machine with a full "
-             "installation, or draw it here with “warpline render”.");
+    return _ ("This copy of Warpline has no window. Open the trace on a machine with a full "
+              "installation, or draw it here with “warpline render”.");
   if (part == WPL_PART_INJECT)
-    return _("This copy of Warpline was built without the CUDA Toolkit, so it reads traces but "
-             "cannot record. Install the toolkit and build again.");
-  return _("The installation is incomplete. Build or install Warpline again.");
+    return _ ("This copy of Warpline was built without the CUDA Toolkit, so it reads traces but "
+              "cannot record. Install the toolkit and build again.");
+  return _ ("The installation is incomplete. Build or install Warpline again.");
 }
 
 char *
@@ -112,8 +112,8 @@ wpl_paths_find_part (WplPart part, GError **error)
     return g_steal_pointer (&path);
 
   g_autofree char *shown = wpl_text_from_path (path);
-  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot find %s. %s"), shown, explain_missing (part));
+  g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot find %s. %s"), shown,
+               explain_missing (part));
   return NULL;
 }
 

@@ -83,7 +83,7 @@ append_fact (GString *out, const WplReportItem *fact, guint title_width, const W
 static void
 append_problem (GString *out, const WplReportItem *problem, const WplTextStyle *style)
 {
-  const char *labels[] = {_("Note"), _("Warning"), _("Data lost")};
+  const char *labels[] = {_ ("Note"), _ ("Warning"), _ ("Data lost")};
   static const WplInk inks[] = {WPL_INK_DIM, WPL_INK_WARNING, WPL_INK_ERROR};
   g_autofree char *count = wpl_format_count (problem->value.integer);
   g_autofree char *message = problem->value.integer > 1
@@ -111,7 +111,7 @@ wpl_report_append_problems (GString *out, const WplReport *report, const WplText
         continue;
       if (first) {
         g_string_append (out, out->len > 0 ? "\n" : "");
-        append_heading (out, _("Problems"), style);
+        append_heading (out, _ ("Problems"), style);
         first = FALSE;
       }
       append_problem (out, item, style);

@@ -53,7 +53,7 @@ wpl_table_new (const char *key, const char *title, const WplTableColumn *columns
     column->unit = keep_string (table, column->unit);
     /* gettext maps "" to the catalogue's header. */
     if (column->title && *column->title)
-      column->title = keep_string (table, _(column->title));
+      column->title = keep_string (table, _ (column->title));
     else
       column->title = column->title ? "" : column->key;
   }

@@ -206,8 +206,8 @@ wpl_parse_duration (const char *text, int64_t *ns, GError **error)
   if (parse_quantity (text, units, ns))
     return TRUE;
   g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("“%s” is not a time. Write a number and a unit, such as 1.5s, 200ms or 40us."),
-                  text);
+               _ ("“%s” is not a time. Write a number and a unit, such as 1.5s, 200ms or 40us."),
+               text);
   return FALSE;
 }
 
@@ -235,7 +235,7 @@ wpl_parse_bytes (const char *text, int64_t *bytes, GError **error)
   if (!strchr (text, '-') && parse_quantity (text, units, bytes))
     return TRUE;
   g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("“%s” is not a size. Write a number and a unit, such as 64MiB or 2GB."), text);
+               _ ("“%s” is not a size. Write a number and a unit, such as 64MiB or 2GB."), text);
   return FALSE;
 }
 
@@ -253,6 +253,6 @@ wpl_parse_percent (const char *text, double *fraction, GError **error)
     return TRUE;
   }
   g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("“%s” is not a percentage. Write a number such as 5%%."), text);
+               _ ("“%s” is not a percentage. Write a number such as 5%%."), text);
   return FALSE;
 }

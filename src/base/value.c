@@ -114,7 +114,7 @@ wpl_value_format (WplValue value, const char *unit)
   case WPL_VALUE_TEXT:
     return wpl_text_make_safe (value.text);
   case WPL_VALUE_BOOLEAN:
-    return g_strdup (value.integer ? _("yes") : _("no"));
+    return g_strdup (value.integer ? _ ("yes") : _ ("no"));
   case WPL_VALUE_INTEGER:
     return g_strdup_printf ("%" G_GINT64_FORMAT, value.integer);
   case WPL_VALUE_COUNT:

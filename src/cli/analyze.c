@@ -35,14 +35,14 @@ run_analyze (int argc, char **argv)
 
 const WplCommand wpl_analyze_command = {
     .name = "analyze",
-    .arguments = N_("FILE"),
-        .purpose = N_("Say what to change first, and what it would save"),
-            .description =
-                N_("Rebuilds what waited for what in the run, and ranks the changes that would\n"
-                      "shorten it by their estimated saving. Also shows why the GPU was idle, the\n"
-                      "critical path, and the steps that were slower than the rest."),
-                    .examples = N_("  warpline analyze run.warp\n"
-                   "  warpline analyze trace.json.gz --range ProfilerStep#5\n"
-                   "  warpline analyze run.warp --from 10s --json"),
-                                    .run = run_analyze,
+    .arguments = N_ ("FILE"),
+    .purpose = N_ ("Say what to change first, and what it would save"),
+    .description =
+        N_ ("Rebuilds what waited for what in the run, and ranks the changes that would\n"
+            "shorten it by their estimated saving. Also shows why the GPU was idle, the\n"
+            "critical path, and the steps that were slower than the rest."),
+    .examples = N_ ("  warpline analyze run.warp\n"
+                    "  warpline analyze trace.json.gz --range ProfilerStep#5\n"
+                    "  warpline analyze run.warp --from 10s --json"),
+    .run = run_analyze,
 };

@@ -9,16 +9,16 @@ GOptionContext *
 wpl_command_new_parser (const WplCommand *command, const GOptionEntry *entries)
 {
   GOptionContext *parser =
-      g_option_context_new (command->arguments ? _(command->arguments) : NULL);
+      g_option_context_new (command->arguments ? _ (command->arguments) : NULL);
   g_autofree char *program = g_strconcat ("warpline ", command->name, NULL);
 
   g_set_prgname (program);
   g_option_context_set_main_group (parser, g_option_group_new (NULL, NULL, NULL, NULL, NULL));
   g_option_group_set_translation_domain (g_option_context_get_main_group (parser), GETTEXT_PACKAGE);
-  g_option_context_set_summary (parser, command->description ? _(command->description)
-                                                             : _(command->purpose));
+  g_option_context_set_summary (parser, command->description ? _ (command->description)
+                                                             : _ (command->purpose));
   if (command->examples) {
-    g_autofree char *examples = g_strconcat (_("Examples:"), "\n", _(command->examples), NULL);
+    g_autofree char *examples = g_strconcat (_ ("Examples:"), "\n", _ (command->examples), NULL);
     g_option_context_set_description (parser, g_strchomp (examples));
   }
   if (entries)
@@ -35,7 +35,7 @@ wpl_command_fail_usage (const WplCommand *command, const char *format, ...)
   g_autofree char *message = g_strdup_vprintf (format, arguments);
   va_end (arguments);
 
-  wpl_terminal_print_error (_("%s\nSee “warpline %s --help”."), message, command->name);
+  wpl_terminal_print_error (_ ("%s\nSee “warpline %s --help”."), message, command->name);
   return WPL_STATUS_BAD_INPUT;
 }
 
@@ -67,7 +67,7 @@ explain_bad_option (const WplCommand *command, GOptionContext *parser, const GEr
     g_auto (GStrv) near = wpl_name_suggest (name, (const char *const *) options, 1);
 
     if (near[0] && !g_str_equal (near[0], name)) {
-      wpl_command_fail_usage (command, _("%s. Did you mean %s?"), error->message, near[0]);
+      wpl_command_fail_usage (command, _ ("%s. Did you mean %s?"), error->message, near[0]);
       return;
     }
   }
@@ -103,13 +103,13 @@ wpl_command_parse (const WplCommand *command, GOptionContext *parser, int *argc,
     remove_separator (argc, *argv);
 
   if (*argc - 1 < min_arguments) {
-    wpl_command_fail_usage (command, _("An argument is missing: warpline %s %s"), command->name,
-                                        _(command->arguments));
+    wpl_command_fail_usage (command, _ ("An argument is missing: warpline %s %s"), command->name,
+                            _ (command->arguments));
     return FALSE;
   }
   if (*argc - 1 > max_arguments) {
-    wpl_command_fail_usage (command, _("“%s” is one argument too many."),
-                                        (*argv)[max_arguments + 1]);
+    wpl_command_fail_usage (command, _ ("“%s” is one argument too many."),
+                            (*argv)[max_arguments + 1]);
     return FALSE;
   }
   return TRUE;

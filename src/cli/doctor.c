@@ -29,12 +29,12 @@ examine_command (const WplSettings *settings, WplDiagnosis *diagnosis)
 
   if (checks->len == 0) {
     wpl_checks_add (checks, WPL_FIELD_ID_COMMAND, "can-start", WPL_CHECK_OK,
-                    g_strdup_printf (_("Nothing was found that would stop %s."), shown), NULL);
+                    g_strdup_printf (_ ("Nothing was found that would stop %s."), shown), NULL);
   } else if (diagnosis->can_record && wpl_checks_find_error (checks)) {
     diagnosis->can_record = FALSE;
     g_free (diagnosis->verdict);
     diagnosis->verdict =
-        g_strdup (_("This machine can record, but this command would not start."));
+        g_strdup (_ ("This machine can record, but this command would not start."));
   }
   g_ptr_array_extend_and_steal (diagnosis->checks, checks);
 }
@@ -103,7 +103,8 @@ run (int argc, char **argv)
 {
   gboolean json = FALSE;
   const GOptionEntry entries[] = {
-      {"json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print JSON")}, {NULL},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &json, N_ ("Print JSON")},
+      {NULL},
   };
   g_autoptr (WplSettings) settings = wpl_settings_new ();
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_doctor_command, entries);
@@ -128,13 +129,13 @@ run (int argc, char **argv)
 
 const WplCommand wpl_doctor_command = {
     .name = "doctor",
-    .arguments = N_("[PROGRAM [ARGUMENT…]]"),
-        .purpose = N_("Check that this machine, and a program, can be recorded"),
-            .description =
-                N_("Checks the driver, the GPUs, CUPTI, counter permission and the display.\n"
-                      "Given a command, with any options of “warpline record”, it also finds what\n"
-                      "would stop that, without running it. Exits with 1 if recording would fail."),
-                    .examples = N_("  warpline doctor\n"
-                   "  warpline doctor -o /scratch/run.warp python train.py"),
-                                    .run = run,
+    .arguments = N_ ("[PROGRAM [ARGUMENT…]]"),
+    .purpose = N_ ("Check that this machine, and a program, can be recorded"),
+    .description =
+        N_ ("Checks the driver, the GPUs, CUPTI, counter permission and the display.\n"
+            "Given a command, with any options of “warpline record”, it also finds what\n"
+            "would stop that, without running it. Exits with 1 if recording would fail."),
+    .examples = N_ ("  warpline doctor\n"
+                    "  warpline doctor -o /scratch/run.warp python train.py"),
+    .run = run,
 };

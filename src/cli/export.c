@@ -30,9 +30,9 @@ static const char *
 find_mistake (const Flags *flags, WplExportFormat format)
 {
   if (flags->table && format != WPL_EXPORT_CSV)
-    return _("--table is for CSV. The other formats hold every table.");
+    return _ ("--table is for CSV. The other formats hold every table.");
   if (g_str_equal (flags->output, "-") && format == WPL_EXPORT_PERFETTO && isatty (STDOUT_FILENO))
-    return _("That format is binary, and would garble the terminal. Give -o a file.");
+    return _ ("That format is binary, and would garble the terminal. Give -o a file.");
   return NULL;
 }
 
@@ -56,7 +56,7 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
     return FALSE;
 
   /* The task outlives the file, so that Ctrl-C leaves nothing behind. */
-  g_autofree char *label = g_strdup_printf (_("Writing %s"), flags->output);
+  g_autofree char *label = g_strdup_printf (_ ("Writing %s"), flags->output);
   g_autoptr (WplTask) task = wpl_task_new (label);
   g_autoptr (WplOutputFile) output = wpl_output_file_new (flags->output, path, flags->force, error);
   WplExportOptions options = {
@@ -82,14 +82,14 @@ run_export (int argc, char **argv)
   g_auto (Flags) flags = {0};
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
-       N_("Where to write; “-” is the standard output"), N_("OUT")},
-       {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
-        N_("perfetto, chrome, sqlite or csv; by default from OUT"), N_("FORMAT")},
-        {"table", 0, 0, G_OPTION_ARG_FILENAME, &flags.table,
-         N_("For CSV: this SQL table, instead of all events"), N_("NAME")},
-         {"force", 'f', 0, G_OPTION_ARG_NONE, &flags.force, N_("Replace OUT if it exists")},
-          {NULL},
-        };
+       N_ ("Where to write; “-” is the standard output"), N_ ("OUT")},
+      {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
+       N_ ("perfetto, chrome, sqlite or csv; by default from OUT"), N_ ("FORMAT")},
+      {"table", 0, 0, G_OPTION_ARG_FILENAME, &flags.table,
+       N_ ("For CSV: this SQL table, instead of all events"), N_ ("NAME")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &flags.force, N_ ("Replace OUT if it exists")},
+      {NULL},
+  };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_export_command, entries);
   g_auto (WplScopeOptions) scope_options = {0};
   g_autoptr (GError) error = NULL;
@@ -100,13 +100,13 @@ run_export (int argc, char **argv)
     return WPL_STATUS_BAD_INPUT;
   if (!flags.output || !*flags.output)
     return wpl_command_fail_usage (&wpl_export_command,
-                                   _("Say where to write, as in “-o run.pftrace”."));
+                                   _ ("Say where to write, as in “-o run.pftrace”."));
   if (flags.format && !wpl_export_format_parse (flags.format, &format, &error))
     return wpl_terminal_fail (error);
   if (!flags.format && !wpl_export_format_guess (flags.output, &format))
     return wpl_command_fail_usage (&wpl_export_command,
-                                   _("The name “%s” does not tell the format. Add --format."),
-                                      flags.output);
+                                   _ ("The name “%s” does not tell the format. Add --format."),
+                                   flags.output);
 
   const char *mistake = find_mistake (&flags, format);
   if (mistake)
@@ -121,16 +121,17 @@ run_export (int argc, char **argv)
 
 const WplCommand wpl_export_command = {
     .name = "export",
-    .arguments = N_("FILE -o OUT"),
-        .purpose = N_("Write a trace for Perfetto, Chrome, SQLite or a spreadsheet"),
-            .description = N_("Writes a trace in another tool's format:\n"
-                      "  perfetto  .pftrace  for ui.perfetto.dev\n"
-                      "  chrome    .json     for chrome://tracing, and tools made for PyTorch traces\n"
-                      "  sqlite    .sqlite   the tables of “warpline sql”, as an ordinary database\n"
-                      "  csv       .csv      one of those tables\n"
-                      "A name that ends in .gz is compressed."),
-                .examples = N_("  warpline export run.warp -o run.pftrace\n"
-                   "  warpline export run.nvvp --format chrome -o run.json.gz\n"
-                   "  warpline export run.warp --table kernel --from 2s --to 3s -o kernels.csv"),
-                    .run = run_export,
+    .arguments = N_ ("FILE -o OUT"),
+    .purpose = N_ ("Write a trace for Perfetto, Chrome, SQLite or a spreadsheet"),
+    .description =
+        N_ ("Writes a trace in another tool's format:\n"
+            "  perfetto  .pftrace  for ui.perfetto.dev\n"
+            "  chrome    .json     for chrome://tracing, and tools made for PyTorch traces\n"
+            "  sqlite    .sqlite   the tables of “warpline sql”, as an ordinary database\n"
+            "  csv       .csv      one of those tables\n"
+            "A name that ends in .gz is compressed."),
+    .examples = N_ ("  warpline export run.warp -o run.pftrace\n"
+                    "  warpline export run.nvvp --format chrome -o run.json.gz\n"
+                    "  warpline export run.warp --table kernel --from 2s --to 3s -o kernels.csv"),
+    .run = run_export,
 };

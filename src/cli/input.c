@@ -11,7 +11,7 @@ WplTrace *
 wpl_input_open (const char *path, GError **error)
 {
   g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *label = g_strdup_printf (_("Reading %s"), name);
+  g_autofree char *label = g_strdup_printf (_ ("Reading %s"), name);
   g_autoptr (WplTask) task = wpl_task_new (label);
 
   return wpl_import_open (path, wpl_task_show_progress, task, wpl_task_get_cancellable (task),
@@ -23,11 +23,12 @@ wpl_scope_options_add (WplScopeOptions *options, GOptionContext *parser)
 {
   const GOptionEntry entries[] = {
       {"from", 0, 0, G_OPTION_ARG_FILENAME, &options->from,
-       N_("Start at this time, such as 1.5s or 200ms"), N_("TIME")},
-       {"to", 0, 0, G_OPTION_ARG_FILENAME, &options->to, N_("End at this time"), N_("TIME")},
-        {"range", 0, 0, G_OPTION_ARG_FILENAME, &options->range,
-         N_("Only this NVTX range; NAME@3 is its third occurrence"), N_("NAME")}, {NULL},
-        };
+       N_ ("Start at this time, such as 1.5s or 200ms"), N_ ("TIME")},
+      {"to", 0, 0, G_OPTION_ARG_FILENAME, &options->to, N_ ("End at this time"), N_ ("TIME")},
+      {"range", 0, 0, G_OPTION_ARG_FILENAME, &options->range,
+       N_ ("Only this NVTX range; NAME@3 is its third occurrence"), N_ ("NAME")},
+      {NULL},
+  };
 
   g_option_context_add_main_entries (parser, entries, GETTEXT_PACKAGE);
 }
@@ -64,8 +65,8 @@ warn_if_outside (const WplTrace *trace, const WplFilter *filter)
     g_autofree char *start = wpl_format_duration (start_ns);
     g_autofree char *end = wpl_format_duration (end_ns);
 
-    wpl_terminal_print_warning (_("That time lies outside the trace, which runs from %s to %s."),
-                                   start, end);
+    wpl_terminal_print_warning (_ ("That time lies outside the trace, which runs from %s to %s."),
+                                start, end);
   }
 }
 
@@ -77,8 +78,8 @@ wpl_input_open_scoped (const char *path, const WplScopeOptions *options, WplScop
       !parse_time ("--to", options->to, &scope->filter.end_ns, error))
     return NULL;
   if (scope->filter.start_ns >= scope->filter.end_ns) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("--to %s must be later than --from %s."), options->to, options->from);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("--to %s must be later than --from %s."),
+                 options->to, options->from);
     return NULL;
   }
 

@@ -38,29 +38,29 @@ static int
 print_help (FILE *stream)
 {
   g_autoptr (GString) text =
-      g_string_new (_("Warpline shows where a CUDA program's time goes.\n"
-                                             "\n"
-                                             "Usage:\n"
-                                             "  warpline PROGRAM [ARGUMENT…]   Record, then summarise\n"
-                                             "  warpline FILE                  Summarise a trace\n"
-                                             "  warpline COMMAND [OPTION…]\n"
-                                             "\n"
-                                             "Commands:\n"));
+      g_string_new (_ ("Warpline shows where a CUDA program's time goes.\n"
+                       "\n"
+                       "Usage:\n"
+                       "  warpline PROGRAM [ARGUMENT…]   Record, then summarise\n"
+                       "  warpline FILE                  Summarise a trace\n"
+                       "  warpline COMMAND [OPTION…]\n"
+                       "\n"
+                       "Commands:\n"));
   g_autoptr (GError) error = NULL;
 
   for (size_t i = 0; i < G_N_ELEMENTS (commands); i++)
-    g_string_append_printf (text, "  %-10s %s\n", commands[i]->name, _(commands[i]->purpose));
+    g_string_append_printf (text, "  %-10s %s\n", commands[i]->name, _ (commands[i]->purpose));
   g_string_append (
-      text, _("\n"
-                           "Examples:\n"
-                           "  warpline ./app --size 4096\n"
-                           "  warpline record -o train.warp python train.py\n"
-                           "  warpline open train.warp\n"
-                           "  warpline summary trace.json.gz --range forward\n"
-                           "\n"
-                           "A FILE may come from Warpline, Nsight Systems, nvprof, PyTorch, TensorFlow\n"
-                           "or JAX. “warpline help COMMAND” explains a command, and “warpline --version”\n"
-                           "prints the version.\n"));
+      text, _ ("\n"
+               "Examples:\n"
+               "  warpline ./app --size 4096\n"
+               "  warpline record -o train.warp python train.py\n"
+               "  warpline open train.warp\n"
+               "  warpline summary trace.json.gz --range forward\n"
+               "\n"
+               "A FILE may come from Warpline, Nsight Systems, nvprof, PyTorch, TensorFlow\n"
+               "or JAX. “warpline help COMMAND” explains a command, and “warpline --version”\n"
+               "prints the version.\n"));
   return wpl_terminal_write (stream, text, &error) ? WPL_STATUS_OK : wpl_terminal_fail (error);
 }
 
@@ -75,8 +75,8 @@ suggest_command (const char *typed)
 
   g_auto (GStrv) near = wpl_name_suggest (typed, names, 1);
   if (near[0])
-    wpl_terminal_print_error (_("“%s” is not a command. Did you mean “warpline %s”?"), typed,
-                                 near[0]);
+    wpl_terminal_print_error (_ ("“%s” is not a command. Did you mean “warpline %s”?"), typed,
+                              near[0]);
   return near[0] != NULL;
 }
 
@@ -93,7 +93,7 @@ run_help (const char *name)
   if (command)
     return command->run (2, (char *[]){program, option, NULL});
   if (!suggest_command (name))
-    wpl_terminal_print_error (_("“%s” is not a command. “warpline --help” lists them."), name);
+    wpl_terminal_print_error (_ ("“%s” is not a command. “warpline --help” lists them."), name);
   return WPL_STATUS_BAD_INPUT;
 }
 

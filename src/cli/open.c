@@ -32,7 +32,7 @@ run_open (int argc, char **argv)
 
   for (int i = 1; i < argc; i++) {
     if (access (argv[i], R_OK) != 0) {
-      wpl_terminal_print_error (_("Cannot read %s: %s."), argv[i], g_strerror (errno));
+      wpl_terminal_print_error (_ ("Cannot read %s: %s."), argv[i], g_strerror (errno));
       return WPL_STATUS_BAD_INPUT;
     }
     /* An absolute path is taken for neither an option nor a URI. */
@@ -46,25 +46,25 @@ run_open (int argc, char **argv)
 
   if (!has_display ()) {
     wpl_terminal_print_error (
-        _("There is no display for the window: neither DISPLAY nor WAYLAND_DISPLAY is set.\n"
-          "Copy the trace to a desktop, or use “warpline summary” and “warpline render” here."));
+        _ ("There is no display for the window: neither DISPLAY nor WAYLAND_DISPLAY is set.\n"
+           "Copy the trace to a desktop, or use “warpline summary” and “warpline render” here."));
     return WPL_STATUS_BAD_INPUT;
   }
 
   execv (window, (char **) command->pdata);
-  wpl_terminal_print_error (_("Cannot start %s: %s."), window, g_strerror (errno));
+  wpl_terminal_print_error (_ ("Cannot start %s: %s."), window, g_strerror (errno));
   return WPL_STATUS_BAD_INPUT;
 }
 
 const WplCommand wpl_open_command = {
     .name = "open",
-    .arguments = N_("[FILE…]"),
-        .purpose = N_("Open traces in the window"),
-            .description =
-                N_("Starts the window, with a tab for each FILE. Files may be in any format that\n"
-                      "Warpline reads."),
-                    .examples = N_("  warpline open\n"
-                   "  warpline open before.warp after.warp\n"
-                   "  warpline open trace.json.gz"),
-                                    .run = run_open,
+    .arguments = N_ ("[FILE…]"),
+    .purpose = N_ ("Open traces in the window"),
+    .description =
+        N_ ("Starts the window, with a tab for each FILE. Files may be in any format that\n"
+            "Warpline reads."),
+    .examples = N_ ("  warpline open\n"
+                    "  warpline open before.warp after.warp\n"
+                    "  warpline open trace.json.gz"),
+    .run = run_open,
 };

@@ -22,16 +22,16 @@ wpl_output_options_add (WplOutputOptions *options, GOptionContext *parser)
 {
   const GOptionEntry entries[] = {
       {"json", 0, 0, G_OPTION_ARG_NONE, &options->json,
-       N_("Print JSON, in nanoseconds and bytes")},
-       {"csv", 0, 0, G_OPTION_ARG_NONE, &options->csv, N_("Print CSV, in nanoseconds and bytes")},
-        {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
-         N_("Print only this table, with all its rows"), N_("NAME")},
-         {"top", 0, 0, G_OPTION_ARG_FILENAME, &options->top,
-          N_("Rows of each table in text: a number, or “all”"), N_("N")},
-          {"wide", 0, 0, G_OPTION_ARG_NONE, &options->wide,
-           N_("Keep every column, however narrow the terminal")},
-           {NULL},
-         };
+       N_ ("Print JSON, in nanoseconds and bytes")},
+      {"csv", 0, 0, G_OPTION_ARG_NONE, &options->csv, N_ ("Print CSV, in nanoseconds and bytes")},
+      {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
+       N_ ("Print only this table, with all its rows"), N_ ("NAME")},
+      {"top", 0, 0, G_OPTION_ARG_FILENAME, &options->top,
+       N_ ("Rows of each table in text: a number, or “all”"), N_ ("N")},
+      {"wide", 0, 0, G_OPTION_ARG_NONE, &options->wide,
+       N_ ("Keep every column, however narrow the terminal")},
+      {NULL},
+  };
 
   g_option_context_add_main_entries (parser, entries, GETTEXT_PACKAGE);
 }
@@ -51,7 +51,7 @@ get_max_rows (const WplOutputOptions *options, guint *max_rows, GError **error)
   if (options->top && !g_str_equal (options->top, "all") &&
       !g_ascii_string_to_unsigned (options->top, 10, 1, G_MAXUINT, &number, NULL)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("--top takes a number of rows or “all”, not “%s”."), options->top);
+                 _ ("--top takes a number of rows or “all”, not “%s”."), options->top);
     return FALSE;
   }
   *max_rows = (guint) number;
@@ -64,12 +64,12 @@ wpl_output_options_check (const WplOutputOptions *options, GError **error)
   guint max_rows;
 
   if (options->json && options->csv) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _("Choose one of --json and --csv."));
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("Choose one of --json and --csv."));
     return FALSE;
   }
   if (options->top && (options->json || options->csv)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("JSON and CSV always hold every row. Leave out --top."));
+                 _ ("JSON and CSV always hold every row. Leave out --top."));
     return FALSE;
   }
   return get_max_rows (options, &max_rows, error);
@@ -93,13 +93,13 @@ select_table (const WplReport *report, const char *key, GError **error)
   }
   if (!table) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("This report has no table “%s”. Its tables are: %s."), key, keys->str);
+                 _ ("This report has no table “%s”. Its tables are: %s."), key, keys->str);
     return NULL;
   }
 
   wpl_report_add_table (selected, table);
   if (wpl_table_get_n_rows (table) == 0)
-    wpl_report_add_note (selected, _("The table “%s” has no rows."), key);
+    wpl_report_add_note (selected, _ ("The table “%s” has no rows."), key);
   return g_steal_pointer (&selected);
 }
 
@@ -137,7 +137,7 @@ append_hint_on_rows (GString *text, const WplReport *report, const WplTextStyle 
 
     if (item->table && !item->hidden && wpl_table_get_n_rows (item->table) > style->max_rows) {
       g_string_append_c (text, '\n');
-      wpl_ink_append (text, style->color, WPL_INK_DIM, _("Add --top all to see every row."));
+      wpl_ink_append (text, style->color, WPL_INK_DIM, _ ("Add --top all to see every row."));
       g_string_append_c (text, '\n');
       return;
     }

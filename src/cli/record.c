@@ -34,8 +34,8 @@ report (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
   /* A closed pipe must not take the place of the program's exit status. */
   (void) signal (SIGPIPE, SIG_IGN);
   if (recorded->term_signal && recorded->term_signal != SIGINT && recorded->term_signal != SIGPIPE)
-    wpl_terminal_print_note (_("The program was ended by signal %d (%s)."), recorded->term_signal,
-                                g_strsignal (recorded->term_signal));
+    wpl_terminal_print_note (_ ("The program was ended by signal %d (%s)."), recorded->term_signal,
+                             g_strsignal (recorded->term_signal));
   if (!trace) {
     wpl_terminal_print_error ("%s", error->message);
     return;
@@ -51,7 +51,7 @@ report (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
   n_events = wpl_trace_get_n_events (trace);
   count = wpl_format_count (n_events);
   if (!quiet && n_events == 0)
-    wpl_terminal_print_note (_("Saved %s, which has no events."), path);
+    wpl_terminal_print_note (_ ("Saved %s, which has no events."), path);
   else if (!quiet)
     wpl_terminal_print_note (ngettext ("Saved %s event. See it with: warpline %s %s",
                                        "Saved %s events. See them with: warpline %s %s",
@@ -68,10 +68,11 @@ run (int argc, char **argv)
   gboolean help = FALSE;
   const GOptionEntry entries[] = {
       {"summary", 's', 0, G_OPTION_ARG_NONE, &with_summary,
-       N_("Print the summary afterwards, on stderr")},
-       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, N_("Do not say where the trace is")},
-        {"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_("Show this help")}, {NULL},
-       };
+       N_ ("Print the summary afterwards, on stderr")},
+      {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, N_ ("Do not say where the trace is")},
+      {"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_ ("Show this help")},
+      {NULL},
+  };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_record_command, entries);
   WplRecorded recorded;
 
@@ -97,15 +98,16 @@ run (int argc, char **argv)
 
 const WplCommand wpl_record_command = {
     .name = "record",
-    .arguments = N_("[--] PROGRAM [ARGUMENT…]"),
-        .purpose = N_("Run a program and save its trace"),
-            .description = N_("Runs a program and records its GPU work, with that of all that it starts.\n"
-           "The program keeps its terminal, and Warpline exits with its status: 127 if\n"
-           "it was not found, 126 if it cannot run, and 125 if Warpline itself failed.\n"
-           "Without -o, the trace is named after the program and replaces nothing."),
-                .examples = N_("  warpline record ./app --size 4096\n"
-                   "  warpline record -o train.warp --delay 30s --duration 5s python train.py\n"
-                   "  warpline record --trace gpu --capture-range step ./app\n"
-                   "  mpirun -n 4 warpline record -o rank%q{OMPI_COMM_WORLD_RANK}.warp ./app"),
-                    .run = run,
+    .arguments = N_ ("[--] PROGRAM [ARGUMENT…]"),
+    .purpose = N_ ("Run a program and save its trace"),
+    .description =
+        N_ ("Runs a program and records its GPU work, with that of all that it starts.\n"
+            "The program keeps its terminal, and Warpline exits with its status: 127 if\n"
+            "it was not found, 126 if it cannot run, and 125 if Warpline itself failed.\n"
+            "Without -o, the trace is named after the program and replaces nothing."),
+    .examples = N_ ("  warpline record ./app --size 4096\n"
+                    "  warpline record -o train.warp --delay 30s --duration 5s python train.py\n"
+                    "  warpline record --trace gpu --capture-range step ./app\n"
+                    "  mpirun -n 4 warpline record -o rank%q{OMPI_COMM_WORLD_RANK}.warp ./app"),
+    .run = run,
 };

@@ -52,24 +52,25 @@ parse_options (Options *options, int *argc, char ***argv)
 {
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
-       N_("The image to write, ending in .png or .svg"), N_("OUT") },
-       {"width", 0, 0, G_OPTION_ARG_INT, &options->width, N_("In pixels (default: 1600)"), "N"},
-        {"height", 0, 0, G_OPTION_ARG_INT, &options->height,
-         N_("In pixels (default: to fit the rows)"), "N"},
-         {"scale", 0, 0, G_OPTION_ARG_INT, &options->scale,
-          N_("Draw a PNG N times as large, for dense screens"), "N"},
-          {"dark", 0, 0, G_OPTION_ARG_NONE, &options->dark, N_("Use a dark background") },
-           {"whole", 0, 0, G_OPTION_ARG_NONE, &options->whole,
-            N_("Show the whole run, start-up included") },
-            {"expand", 0, 0, G_OPTION_ARG_NONE, &options->expand,
-             N_("Open the rows that start collapsed") },
-             {"rows", 0, 0, G_OPTION_ARG_FILENAME, &options->rows,
-              N_("Keep the rows whose title contains TEXT"), N_("TEXT") },
-              {"highlight", 0, 0, G_OPTION_ARG_FILENAME, &options->highlight,
-               N_("Dim the events whose name lacks TEXT"), N_("TEXT") },
-               {"color-by", 0, 0, G_OPTION_ARG_FILENAME, &options->color_by,
-                N_("kernel (default), stream or process"), N_("WHAT") }, {NULL},
-               };
+       N_ ("The image to write, ending in .png or .svg"), N_ ("OUT")},
+      {"width", 0, 0, G_OPTION_ARG_INT, &options->width, N_ ("In pixels (default: 1600)"), "N"},
+      {"height", 0, 0, G_OPTION_ARG_INT, &options->height,
+       N_ ("In pixels (default: to fit the rows)"), "N"},
+      {"scale", 0, 0, G_OPTION_ARG_INT, &options->scale,
+       N_ ("Draw a PNG N times as large, for dense screens"), "N"},
+      {"dark", 0, 0, G_OPTION_ARG_NONE, &options->dark, N_ ("Use a dark background")},
+      {"whole", 0, 0, G_OPTION_ARG_NONE, &options->whole,
+       N_ ("Show the whole run, start-up included")},
+      {"expand", 0, 0, G_OPTION_ARG_NONE, &options->expand,
+       N_ ("Open the rows that start collapsed")},
+      {"rows", 0, 0, G_OPTION_ARG_FILENAME, &options->rows,
+       N_ ("Keep the rows whose title contains TEXT"), N_ ("TEXT")},
+      {"highlight", 0, 0, G_OPTION_ARG_FILENAME, &options->highlight,
+       N_ ("Dim the events whose name lacks TEXT"), N_ ("TEXT")},
+      {"color-by", 0, 0, G_OPTION_ARG_FILENAME, &options->color_by,
+       N_ ("kernel (default), stream or process"), N_ ("WHAT")},
+      {NULL},
+  };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_render_command, entries);
 
   wpl_scope_options_add (&options->scope, parser);
@@ -91,24 +92,24 @@ static char *
 find_mistake (const Options *options, const char *input, WplColorBy *color_by)
 {
   if (options->output == NULL)
-    return g_strdup (_("Name the image to write, as in -o timeline.png."));
+    return g_strdup (_ ("Name the image to write, as in -o timeline.png."));
   if (is_same_file (input, options->output))
-    return g_strdup (_("The image would replace the trace. Give -o another name."));
+    return g_strdup (_ ("The image would replace the trace. Give -o another name."));
   if (options->color_by != NULL && !wpl_color_by_parse (options->color_by, color_by))
-    return g_strdup (_("--color-by takes kernel, stream or process."));
+    return g_strdup (_ ("--color-by takes kernel, stream or process."));
   if (options->scale < 1 || options->scale > MAX_SCALE)
-    return g_strdup_printf (_("--scale must be from 1 to %d."), MAX_SCALE);
+    return g_strdup_printf (_ ("--scale must be from 1 to %d."), MAX_SCALE);
 
   int most = WPL_MAX_IMAGE_SIDE / options->scale;
   int height = options->height == FIT ? MIN_FITTED_HEIGHT : options->height;
   if (options->width < MIN_WIDTH || options->width > most)
-    return g_strdup_printf (_("--width must be from %d to %d."), MIN_WIDTH, most);
+    return g_strdup_printf (_ ("--width must be from %d to %d."), MIN_WIDTH, most);
   if (height < MIN_HEIGHT || height > most)
-    return g_strdup_printf (_("--height must be from %d to %d."), MIN_HEIGHT, most);
+    return g_strdup_printf (_ ("--height must be from %d to %d."), MIN_HEIGHT, most);
   if ((int64_t) options->width * height * options->scale * options->scale > WPL_MAX_IMAGE_PIXELS)
     return g_strdup_printf (
-        _("An image may have at most %d million pixels. Ask for a smaller one."),
-           WPL_MAX_IMAGE_PIXELS / 1000000);
+        _ ("An image may have at most %d million pixels. Ask for a smaller one."),
+        WPL_MAX_IMAGE_PIXELS / 1000000);
   return NULL;
 }
 
@@ -118,16 +119,17 @@ project (WplTrace *trace, const Options *options)
   if (!wpl_projection_is_needed (trace))
     return NULL;
   if (!options->expand && wpl_trace_get_n_events (trace) > MAX_PROJECTED_EVENTS) {
-    wpl_terminal_print_note ("%s", _("Showing ranges and graph launches on the GPU takes a pass over this large trace. Ask for it with --expand."));
+    wpl_terminal_print_note ("%s", _ ("Showing ranges and graph launches on the GPU takes a pass "
+                                      "over this large trace. Ask for it with --expand."));
     return NULL;
   }
 
-  g_autoptr (WplTask) task = wpl_task_new (_("Matching ranges with GPU work"));
+  g_autoptr (WplTask) task = wpl_task_new (_ ("Matching ranges with GPU work"));
   g_autoptr (GError) error = NULL;
   WplProjection *projection = wpl_projection_new (trace, wpl_task_get_cancellable (task), &error);
   if (projection == NULL && !g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-    wpl_terminal_print_warning (_("Ranges and graph launches are not shown on the GPU: %s"),
-                                   error->message);
+    wpl_terminal_print_warning (_ ("Ranges and graph launches are not shown on the GPU: %s"),
+                                error->message);
   return projection;
 }
 
@@ -156,7 +158,7 @@ choose_regions (const WplLayout *layout, const Options *options)
     height = CLAMP (needed, MIN_FITTED_HEIGHT, MIN (most, MAX_FITTED_HEIGHT));
     if (height < needed)
       wpl_terminal_print_note (
-          _("The lower rows are cut off. Choose some with --rows, or give --height %d."), needed);
+          _ ("The lower rows are cut off. Choose some with --rows, or give --height %d."), needed);
   }
   return wpl_layout_get_regions (layout, options->width, height,
                                  WPL_DEFAULT_TITLE_WIDTH + options->width / 80, 0);
@@ -186,7 +188,7 @@ find_highlight (WplTrace *trace, const char *text)
   g_autofree char *valid = g_utf8_make_valid (text, -1);
   GBytes *sites = wpl_search_sites (trace, valid);
   if (wpl_search_count (trace, sites, NULL) == 0)
-    wpl_terminal_print_warning (_("No event’s name contains “%s”."), valid);
+    wpl_terminal_print_warning (_ ("No event’s name contains “%s”."), valid);
   return sites;
 }
 
@@ -243,14 +245,12 @@ run_render (int argc, char **argv)
 
 const WplCommand wpl_render_command = {
     .name = "render",
-    .arguments = N_("FILE -o OUT"),
-        .purpose = N_("Draw the timeline as a PNG or SVG image"),
-            .description =
-                N_("Draws the timeline that the window shows, without a display. It shows the\n"
-                      "time in which the GPU worked, unless you choose another part of the run."),
-                    .examples =
-                        N_("  warpline render run.warp -o timeline.png\n"
-                   "  warpline render run.warp -o step.svg --range step@3 --dark\n"
-                   "  warpline render run.warp -o gemm.png --highlight gemm --width 2400"),
-                            .run = run_render,
+    .arguments = N_ ("FILE -o OUT"),
+    .purpose = N_ ("Draw the timeline as a PNG or SVG image"),
+    .description = N_ ("Draws the timeline that the window shows, without a display. It shows the\n"
+                       "time in which the GPU worked, unless you choose another part of the run."),
+    .examples = N_ ("  warpline render run.warp -o timeline.png\n"
+                    "  warpline render run.warp -o step.svg --range step@3 --dark\n"
+                    "  warpline render run.warp -o gemm.png --highlight gemm --width 2400"),
+    .run = run_render,
 };

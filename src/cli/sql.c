@@ -126,7 +126,7 @@ read_query (const char *argument, const char *path, GError **error)
     return g_strdup (argument);
   if (g_str_equal (path, "-")) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("The standard input can give the trace or the query, but not both."));
+                 _ ("The standard input can give the trace or the query, but not both."));
     return NULL;
   }
 
@@ -134,7 +134,7 @@ read_query (const char *argument, const char *path, GError **error)
   if (fread (query, 1, MAX_QUERY_BYTES + 1, stdin) <= MAX_QUERY_BYTES)
     return g_steal_pointer (&query);
   g_set_error (error, WPL_ERROR, WPL_ERROR_LIMIT,
-               _("The query is longer than the limit of 1 MiB."));
+               _ ("The query is longer than the limit of 1 MiB."));
   return NULL;
 }
 
@@ -154,13 +154,13 @@ run_sql (int argc, char **argv)
   WplOutputOptions output = {0};
   gboolean list_tables = FALSE;
   const GOptionEntry entries[] = {
-      {"tables", 0, 0, G_OPTION_ARG_NONE, &list_tables, N_("List the tables and their columns")},
-       {"json", 0, 0, G_OPTION_ARG_NONE, &output.json, N_("Print a JSON array of rows")},
-        {"csv", 0, 0, G_OPTION_ARG_NONE, &output.csv, N_("Print CSV")},
-         {"wide", 0, 0, G_OPTION_ARG_NONE, &output.wide,
-          N_("Do not shorten text to fit the terminal")},
-          {NULL},
-        };
+      {"tables", 0, 0, G_OPTION_ARG_NONE, &list_tables, N_ ("List the tables and their columns")},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &output.json, N_ ("Print a JSON array of rows")},
+      {"csv", 0, 0, G_OPTION_ARG_NONE, &output.csv, N_ ("Print CSV")},
+      {"wide", 0, 0, G_OPTION_ARG_NONE, &output.wide,
+       N_ ("Do not shorten text to fit the terminal")},
+      {NULL},
+  };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_sql_command, entries);
   g_auto (WplScopeOptions) scope_options = {0};
   g_auto (WplScope) scope = WPL_SCOPE_ALL;
@@ -174,7 +174,7 @@ run_sql (int argc, char **argv)
   if (list_tables)
     return print_tables (&output);
   if (argc != 3)
-    return wpl_command_fail_usage (&wpl_sql_command, _("Give a file, then one query in quotes."));
+    return wpl_command_fail_usage (&wpl_sql_command, _ ("Give a file, then one query in quotes."));
 
   g_autofree char *sql = read_query (argv[2], argv[1], &error);
   g_autoptr (WplTrace) trace =
@@ -200,14 +200,14 @@ run_sql (int argc, char **argv)
 
 const WplCommand wpl_sql_command = {
     .name = "sql",
-    .arguments = N_("FILE QUERY"),
-        .purpose = N_("Query a trace with SQL"),
-            .description = N_("Runs one SELECT statement, in SQLite's dialect, over the tables kernel,\n"
-           "memcpy, memset, api, range, metric and more. Times are in nanoseconds.\n"
-           "A QUERY of “-” is read from the standard input."),
-                .examples = N_("  warpline sql --tables\n"
-                   "  warpline sql run.warp 'SELECT short_name, count(*), median(duration_ns)\n"
-                   "                         FROM kernel GROUP BY 1 ORDER BY 3 DESC'\n"
-                   "  warpline sql run.warp --csv - < launch-latency.sql"),
-                    .run = run_sql,
+    .arguments = N_ ("FILE QUERY"),
+    .purpose = N_ ("Query a trace with SQL"),
+    .description = N_ ("Runs one SELECT statement, in SQLite's dialect, over the tables kernel,\n"
+                       "memcpy, memset, api, range, metric and more. Times are in nanoseconds.\n"
+                       "A QUERY of “-” is read from the standard input."),
+    .examples = N_ ("  warpline sql --tables\n"
+                    "  warpline sql run.warp 'SELECT short_name, count(*), median(duration_ns)\n"
+                    "                         FROM kernel GROUP BY 1 ORDER BY 3 DESC'\n"
+                    "  warpline sql run.warp --csv - < launch-latency.sql"),
+    .run = run_sql,
 };

@@ -34,16 +34,15 @@ run_summary (int argc, char **argv)
 
 const WplCommand wpl_summary_command = {
     .name = "summary",
-    .arguments = N_("FILE"),
-        .purpose = N_("Show where the time went"),
-            .description =
-                N_("Shows how busy the GPU was, the kernels, copies, API calls and ranges that\n"
-                      "took the most time, and any problems with the recording. FILE may be in any\n"
-                      "format that Warpline reads."),
-                    .examples =
-                        N_("  warpline summary run.warp\n"
-                   "  warpline summary trace.json.gz --range forward\n"
-                   "  warpline summary run.warp --from 1.5s --to 2s --json\n"
-                   "  warpline summary report.sqlite --table kernels --csv > kernels.csv"),
-                            .run = run_summary,
+    .arguments = N_ ("FILE"),
+    .purpose = N_ ("Show where the time went"),
+    .description =
+        N_ ("Shows how busy the GPU was, the kernels, copies, API calls and ranges that\n"
+            "took the most time, and any problems with the recording. FILE may be in any\n"
+            "format that Warpline reads."),
+    .examples = N_ ("  warpline summary run.warp\n"
+                    "  warpline summary trace.json.gz --range forward\n"
+                    "  warpline summary run.warp --from 1.5s --to 2s --json\n"
+                    "  warpline summary report.sqlite --table kernels --csv > kernels.csv"),
+    .run = run_summary,
 };

@@ -69,7 +69,7 @@ wpl_terminal_print_warning (const char *format, ...)
   va_list arguments;
 
   va_start (arguments, format);
-  print_message (WPL_INK_WARNING, _("warpline: warning:"), format, arguments);
+  print_message (WPL_INK_WARNING, _ ("warpline: warning:"), format, arguments);
   va_end (arguments);
 }
 
@@ -101,7 +101,7 @@ wpl_terminal_write (FILE *stream, const GString *text, GError **error)
     (void) signal (SIGPIPE, SIG_DFL);
     (void) raise (SIGPIPE);
   }
-  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot write the output: %s."), g_strerror (errno));
+  g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot write the output: %s."),
+               g_strerror (errno));
   return FALSE;
 }

@@ -49,8 +49,9 @@ add_request (GArray *requests, Target target, const char *text, GError **error)
   if (!equals || equals == text || end == equals + 1 || *end ||
       !(factor >= 0 && factor <= MAX_FACTOR)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("“%s” is not NAME=FACTOR. FACTOR is a number from 0 to a million: 0.5 means half the time, and 2 twice the time."),
-                    text);
+                 _ ("“%s” is not NAME=FACTOR. FACTOR is a number from 0 to a million: 0.5 means "
+                    "half the time, and 2 twice the time."),
+                 text);
     return FALSE;
   }
   g_array_append_vals (requests,
@@ -78,15 +79,15 @@ explain_no_match (const Request *request, GHashTable *names, GError **error)
 
   if (request->target == TARGET_COPY && *list)
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("No copy goes “%s”. Choose all, or one of: %s."), request->name, list);
+                 _ ("No copy goes “%s”. Choose all, or one of: %s."), request->name, list);
   else if (request->target == TARGET_COPY)
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _("This trace has no copies."));
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("This trace has no copies."));
   else if (*list)
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("No call is named “%s”. The nearest: %s."), request->name, list);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("No call is named “%s”. The nearest: %s."),
+                 request->name, list);
   else
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("No call is named “%s”. “warpline summary” lists the calls."), request->name);
+                 _ ("No call is named “%s”. “warpline summary” lists the calls."), request->name);
 }
 
 static uint8_t *
@@ -127,13 +128,13 @@ build_report (WplModel *model, const WplScope *scope, const WplWhatIf *whatifs, 
   WplReport *report = wpl_report_new (NULL);
 
   if (part)
-    wpl_report_add_fact (report, NULL, _("Part"), wpl_value_text (part));
-  wpl_report_add_fact (report, "changed_count",
-                       _("Changed events"), wpl_value_count (prediction.count));
-  wpl_report_add_fact (report, "baseline_ns",
-                       _("Recorded"), wpl_value_duration (prediction.baseline_ns));
-  wpl_report_add_fact (report, "predicted_ns",
-                       _("Predicted"), wpl_value_duration (prediction.predicted_ns));
+    wpl_report_add_fact (report, NULL, _ ("Part"), wpl_value_text (part));
+  wpl_report_add_fact (report, "changed_count", _ ("Changed events"),
+                       wpl_value_count (prediction.count));
+  wpl_report_add_fact (report, "baseline_ns", _ ("Recorded"),
+                       wpl_value_duration (prediction.baseline_ns));
+  wpl_report_add_fact (report, "predicted_ns", _ ("Predicted"),
+                       wpl_value_duration (prediction.predicted_ns));
   wpl_report_add_fact (report, "saved_ns", NULL,
                        wpl_value_duration (prediction.baseline_ns - prediction.predicted_ns));
   wpl_report_add_fact (report, "explanation", NULL, wpl_value_text (sentence));
@@ -188,14 +189,15 @@ run_whatif (int argc, char **argv)
   g_auto (GStrv) removed = NULL;
   const GOptionEntry entries[] = {
       {"kernel", 'k', 0, G_OPTION_ARG_FILENAME_ARRAY, &kernels,
-       N_("The kernel takes FACTOR times as long"), N_("NAME=FACTOR") },
-       {"copy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &copies,
-        N_("The same for copies: HtoD, DtoH, DtoD or all"), N_("WAY=FACTOR") },
-        {"call", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &calls,
-         N_("The same for an API call, less its waiting"), N_("NAME=FACTOR") },
-         {"remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &removed,
-          N_("The API call takes no time and waits for nothing"), N_("NAME") }, {NULL},
-         };
+       N_ ("The kernel takes FACTOR times as long"), N_ ("NAME=FACTOR")},
+      {"copy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &copies,
+       N_ ("The same for copies: HtoD, DtoH, DtoD or all"), N_ ("WAY=FACTOR")},
+      {"call", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &calls,
+       N_ ("The same for an API call, less its waiting"), N_ ("NAME=FACTOR")},
+      {"remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &removed,
+       N_ ("The API call takes no time and waits for nothing"), N_ ("NAME")},
+      {NULL},
+  };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_whatif_command, entries);
   g_autoptr (GArray) requests = g_array_new (FALSE, FALSE, sizeof (Request));
   g_auto (WplOutputOptions) output = {0};
@@ -221,13 +223,14 @@ run_whatif (int argc, char **argv)
 
 const WplCommand wpl_whatif_command = {
     .name = "whatif",
-    .arguments = N_("FILE"),
-        .purpose = N_("Predict the time after a change"),
-            .description = N_("Replays the run with some kernels, copies or calls taking another time. Waits\n"
-                      "are worked out afresh, and host work between calls stays as it was. Each\n"
-                      "option may be given several times."),
-                .examples = N_("  warpline whatif run.warp --kernel stencil=0.5\n"
-                   "  warpline whatif run.warp --copy HtoD=0.25 --range step\n"
-                   "  warpline whatif run.warp --remove cudaDeviceSynchronize --json"),
-                                .run = run_whatif,
+    .arguments = N_ ("FILE"),
+    .purpose = N_ ("Predict the time after a change"),
+    .description =
+        N_ ("Replays the run with some kernels, copies or calls taking another time. Waits\n"
+            "are worked out afresh, and host work between calls stays as it was. Each\n"
+            "option may be given several times."),
+    .examples = N_ ("  warpline whatif run.warp --kernel stencil=0.5\n"
+                    "  warpline whatif run.warp --copy HtoD=0.25 --range step\n"
+                    "  warpline whatif run.warp --remove cudaDeviceSynchronize --json"),
+    .run = run_whatif,
 };

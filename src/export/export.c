@@ -46,7 +46,7 @@ wpl_export_format_parse (const char *id, WplExportFormat *format, GError **error
     g_string_append_printf (ids, "%s%s", ids->len ? ", " : "", formats[*format].id);
   }
   g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("There is no format “%s”. The formats are: %s."), id, ids->str);
+               _ ("There is no format “%s”. The formats are: %s."), id, ids->str);
   return FALSE;
 }
 

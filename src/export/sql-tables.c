@@ -28,8 +28,8 @@ wpl_sql_find_table (const char *name, GError **error)
       return table;
     g_string_append_printf (names, "%s%s", i ? ", " : "", table->name);
   }
-  g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("There is no table “%s”. The tables are: %s."), name, names->str);
+  g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("There is no table “%s”. The tables are: %s."),
+               name, names->str);
   return NULL;
 }
 
@@ -68,10 +68,10 @@ WplTable *
 wpl_sql_describe_tables (void)
 {
   static const WplTableColumn columns[] = {
-      {"table", N_("Table"), WPL_VALUE_TEXT},
-       {"purpose", N_("Holds"), WPL_VALUE_TEXT},
-        {"columns", N_("Columns"), WPL_VALUE_TEXT, WPL_TABLE_BELOW},
-       };
+      {"table", N_ ("Table"), WPL_VALUE_TEXT},
+      {"purpose", N_ ("Holds"), WPL_VALUE_TEXT},
+      {"columns", N_ ("Columns"), WPL_VALUE_TEXT, WPL_TABLE_BELOW},
+  };
   WplTable *description = wpl_table_new ("tables", NULL, columns, G_N_ELEMENTS (columns));
   const WplSqlTable *table;
 
@@ -79,7 +79,7 @@ wpl_sql_describe_tables (void)
     g_autofree char *names = list_columns (table, FALSE);
 
     WPL_TABLE_ADD_ROW (description, wpl_value_text (table->name),
-                       wpl_value_text (_(table->purpose)), wpl_value_text (names));
+                       wpl_value_text (_ (table->purpose)), wpl_value_text (names));
   }
   return description;
 }

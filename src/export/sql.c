@@ -77,8 +77,8 @@ static void
 fail_read_only (GError **error)
 {
   g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("A query can only read the trace. For a database that you can change, use "
-                 "“warpline export --format sqlite”."));
+               _ ("A query can only read the trace. For a database that you can change, use "
+                  "“warpline export --format sqlite”."));
 }
 
 static void
@@ -100,15 +100,15 @@ explain_failure (WplSqlQuery *query, const char *sql, GError **error)
 
     if (*near)
       g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                   _("There is no column “%s”. The nearest: %s."), name, near);
+                   _ ("There is no column “%s”. The nearest: %s."), name, near);
     else
       g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                   _("There is no column “%s”. “warpline sql --tables” lists them."), name);
+                   _ ("There is no column “%s”. “warpline sql --tables” lists them."), name);
   } else if (g_str_has_suffix (message, "may not be modified") ||
              g_str_has_prefix (message, "too many attached")) {
     fail_read_only (error);
   } else {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _("The query failed: %s."), message);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("The query failed: %s."), message);
   }
 }
 
@@ -159,7 +159,7 @@ wpl_sql_query_new (WplTrace *trace, const WplFilter *filter, const char *sql,
   }
   if (!query->statement || has_another_statement (query->db, rest)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("Give exactly one statement, such as “SELECT count(*) FROM kernel”."));
+                 _ ("Give exactly one statement, such as “SELECT count(*) FROM kernel”."));
     return NULL;
   }
   if (!sqlite3_stmt_readonly (query->statement) || sqlite3_column_count (query->statement) == 0) {

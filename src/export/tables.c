@@ -147,8 +147,8 @@ wpl_export_sqlite (WplExporter *exporter, GError **error)
 
   if (!temp_path || exporter->options->gzip) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("A SQLite database needs a plain file, not a pipe or gzip. Give a name such as "
-                   "run.sqlite."));
+                 _ ("A SQLite database needs a plain file, not a pipe or gzip. Give a name such as "
+                    "run.sqlite."));
     return FALSE;
   }
 

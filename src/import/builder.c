@@ -278,7 +278,8 @@ void
 wpl_builder_count_lone_ends (WplBuilder *builder, int64_t count)
 {
   wpl_importer_add_problem (builder->importer, WPL_SEVERITY_WARNING, "unmatched-range-ends", count,
-                            _("Some NVTX ranges ended whose start is not in the file, so they are left out. They may have begun before the recording did."));
+                            _ ("Some NVTX ranges ended whose start is not in the file, so they are "
+                               "left out. They may have begun before the recording did."));
 }
 
 void
@@ -307,5 +308,6 @@ wpl_builder_finish (WplBuilder *builder)
   }
   wpl_importer_add_problem (builder->importer, WPL_SEVERITY_WARNING, "unfinished-ranges",
                             builder->unfinished->len,
-                            _("Some NVTX ranges were still open when the recording stopped. They are drawn up to its end."));
+                            _ ("Some NVTX ranges were still open when the recording stopped. They "
+                               "are drawn up to its end."));
 }

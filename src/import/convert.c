@@ -60,10 +60,12 @@ finish_writer (Job *job, GError **error)
 
   wpl_importer_add_problem (importer, WPL_SEVERITY_LOSS, "gzip-cut-short",
                             damage == WPL_SOURCE_CUT_SHORT,
-                            _("The compressed file ends too early, so whatever came after the cut is missing. Copy it again if the original is whole."));
+                            _ ("The compressed file ends too early, so whatever came after the cut "
+                               "is missing. Copy it again if the original is whole."));
   wpl_importer_add_problem (importer, WPL_SEVERITY_LOSS, "gzip-damaged",
                             damage == WPL_SOURCE_CORRUPT,
-                            _("The compressed data is damaged, so records may be wrong or missing. Copy the file again if the original is whole."));
+                            _ ("The compressed data is damaged, so records may be wrong or "
+                               "missing. Copy the file again if the original is whole."));
   begin_stage (job, 1.0);
   wpl_writer_set_progress (importer->writer, wpl_progress_slice_report, &job->slice,
                            importer->cancellable);
@@ -112,13 +114,15 @@ read_database (Job *job, const WplEmbeddedProfile *profile, WplBuilder *builder,
   if (profile->is_salvaged)
     return wpl_import_fail (
         error, WPL_ERROR_DAMAGED, job->importer.name,
-        _("it is a SQLite database that is cut short or damaged, and what is left of it holds no profile. Copy it again if the original is whole."));
+        _ ("it is a SQLite database that is cut short or damaged, and what is left of it holds no "
+           "profile. Copy it again if the original is whole."));
   if (wpl_database_has_table (db, "rocpd_op"))
     return wpl_import_fail (
         error, WPL_ERROR_UNSUPPORTED, job->importer.name,
-        _("it is a ROCm profiler's database. Export it as a Chrome trace, and open that."));
+        _ ("it is a ROCm profiler's database. Export it as a Chrome trace, and open that."));
   return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, job->importer.name,
-                          _("it is a SQLite database, but not one from nvprof, Visual Profiler or Nsight Systems: it has none of their tables."));
+                          _ ("it is a SQLite database, but not one from nvprof, Visual Profiler or "
+                             "Nsight Systems: it has none of their tables."));
 }
 
 /* Returns the index of the profile that failed, or else their number. */
@@ -160,7 +164,9 @@ convert_databases (Job *job, GArray *profiles, GError **error)
     if (!failure) {
       wpl_importer_add_problem (
           &job->importer, WPL_SEVERITY_LOSS, "damaged-database", n_salvaged,
-          _("The profile's database is cut short or damaged. The records that could still be read are shown; any others are missing, so totals may be too low. Copy the file again if the original is whole."));
+          _ ("The profile's database is cut short or damaged. The records that could still be read "
+             "are shown; any others are missing, so totals may be too low. Copy the file again if "
+             "the original is whole."));
       return finish_writer (job, error);
     }
     profile = &g_array_index (profiles, WplEmbeddedProfile, failed);
@@ -247,7 +253,7 @@ convert_source (Job *job, const char *path, const char **inner, GError **error)
   if (size == 0 && wpl_source_get_damage (importer->source) != WPL_SOURCE_INTACT)
     return wpl_import_fail (
         error, WPL_ERROR_DAMAGED, importer->name,
-        _("its compressed data is cut short or damaged right at the start. Copy it again."));
+        _ ("its compressed data is cut short or damaged right at the start. Copy it again."));
   is_plain = !wpl_source_is_transformed (importer->source);
 
   switch (wpl_sniff (head, size, &reason)) {
@@ -264,7 +270,7 @@ convert_source (Job *job, const char *path, const char **inner, GError **error)
   case WPL_FORMAT_GZIP:
     if (job->is_nested)
       return wpl_import_fail (error, WPL_ERROR_LIMIT, importer->name,
-                              _("it is gzipped more than twice. Unpack it with gunzip first."));
+                              _ ("it is gzipped more than twice. Unpack it with gunzip first."));
     job->is_nested = TRUE;
     *inner = unpack (job, ".gz", error);
     return *inner != NULL;
@@ -293,7 +299,8 @@ check_inner_size (Job *job, const char *inner, GError **error)
   if (fstat (job->importer.fd, &outer_status) == 0 && stat (inner, &inner_status) == 0 &&
       inner_status.st_size / 4 > outer_status.st_size)
     return wpl_import_fail (error, WPL_ERROR_LIMIT, job->importer.name,
-                            _("it is gzipped twice, and unpacks to far more than a trace would. If it is one, unpack it with gunzip first."));
+                            _ ("it is gzipped twice, and unpacks to far more than a trace would. "
+                               "If it is one, unpack it with gunzip first."));
   return TRUE;
 }
 

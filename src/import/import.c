@@ -42,10 +42,11 @@ explain_unopened (const char *path, int number, GError **error)
 
   if (target && strstr (target, "annex/objects/"))
     return wpl_import_fail (error, WPL_ERROR_IO, path,
-                            _("it is a git-annex placeholder, not the trace itself. Fetch the content with “git annex get”."));
+                            _ ("it is a git-annex placeholder, not the trace itself. Fetch the "
+                               "content with “git annex get”."));
   if (target)
     return wpl_import_fail (error, WPL_ERROR_IO, path,
-                            _("it is a link to %s, which does not exist."), target);
+                            _ ("it is a link to %s, which does not exist."), target);
   return wpl_import_fail (error, WPL_ERROR_IO, path, "%s.", g_strerror (number));
 }
 
@@ -76,7 +77,7 @@ input_open (Input *input, const char *path, GError **error)
   gboolean is_stdin = is_standard_input (path);
   struct stat status;
 
-  input->name = is_stdin ? _("the standard input") : path;
+  input->name = is_stdin ? _ ("the standard input") : path;
   /* Without O_NONBLOCK, a named pipe that nobody writes to could not be cancelled. */
   input->fd = is_stdin ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                        : open (path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -84,11 +85,12 @@ input_open (Input *input, const char *path, GError **error)
     return explain_unopened (input->name, errno, error);
   if (S_ISDIR (status.st_mode))
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, input->name,
-                            _("it is a folder. Name a trace inside it, or merge several with “warpline import FILE… -o all.warp”."));
+                            _ ("it is a folder. Name a trace inside it, or merge several with "
+                               "“warpline import FILE… -o all.warp”."));
   if (S_ISCHR (status.st_mode) || S_ISBLK (status.st_mode))
     return wpl_import_fail (
         error, WPL_ERROR_UNSUPPORTED, input->name,
-        _("it is a terminal or other device. Name a file, or send one through a pipe."));
+        _ ("it is a terminal or other device. Name a file, or send one through a pipe."));
   if (S_ISREG (status.st_mode))
     input->path = resolve (is_stdin ? "/dev/stdin" : path, &status);
   return TRUE;
@@ -186,8 +188,8 @@ static gboolean
 fail_to_replace (const char *output, GError **error)
 {
   g_set_error (error, WPL_ERROR, WPL_ERROR_EXISTS,
-               _("%s already exists. Choose another name, or pass --force to replace it."),
-                  output);
+               _ ("%s already exists. Choose another name, or pass --force to replace it."),
+               output);
   return FALSE;
 }
 
@@ -203,15 +205,15 @@ check_output (const char *const *paths, const char *output, WplImportFlags flags
     if (stat (is_standard_input (*paths) ? "/dev/stdin" : *paths, &source) == 0 &&
         source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
       g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                   _("%s is one of the files to import. Choose another name for the output."),
-                      output);
+                   _ ("%s is one of the files to import. Choose another name for the output."),
+                   output);
       return FALSE;
     }
   }
   if (!S_ISREG (target.st_mode)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("%s is not a regular file. Give the output a file's name, such as run.warp."),
-                    output);
+                 _ ("%s is not a regular file. Give the output a file's name, such as run.warp."),
+                 output);
     return FALSE;
   }
   return (flags & WPL_IMPORT_OVERWRITE) || fail_to_replace (output, error);
@@ -230,8 +232,8 @@ publish (const char *converted, const char *output, WplImportFlags flags, GError
       return fail_to_replace (output, error);
   }
   if (rename (converted, output) != 0) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot write %s: %s."), output, g_strerror (errno));
+    g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot write %s: %s."), output,
+                 g_strerror (errno));
     return FALSE;
   }
   /* The log of an interrupted trace that was replaced would be applied to the new one. */

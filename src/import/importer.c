@@ -40,6 +40,6 @@ wpl_import_fail (GError **error, int code, const char *name, const char *format,
   va_start (arguments, format);
   reason = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  g_set_error (error, WPL_ERROR, code, _("Cannot read %s: %s"), shown, reason);
+  g_set_error (error, WPL_ERROR, code, _ ("Cannot read %s: %s"), shown, reason);
   return FALSE;
 }

@@ -349,10 +349,12 @@ choose_origin (Merge *merge, GPtrArray *traces)
   if (traces->len > 1)
     wpl_importer_add_problem (
         &merge->out, WPL_SEVERITY_WARNING, "unaligned-sources", n_unaligned,
-        _("Merged files that do not record the time of day were all started at 0. Times are right within each file, but cannot be compared between them."));
+        _ ("Merged files that do not record the time of day were all started at 0. Times are right "
+           "within each file, but cannot be compared between them."));
   wpl_importer_add_problem (&merge->out, WPL_SEVERITY_NOTE, "disjoint-sources",
                             last_start_ns > first_end_ns,
-                            _("By their clocks, the merged files were not all recorded at the same time. To compare separate runs, use “warpline diff”."));
+                            _ ("By their clocks, the merged files were not all recorded at the "
+                               "same time. To compare separate runs, use “warpline diff”."));
   if (n_unaligned == traces->len)
     return 0;
   wpl_writer_set_meta (merge->out.writer, WPL_META_EPOCH_NS, "0");

@@ -87,8 +87,8 @@ wpl_scratch_new (const char *parent, GError **error)
 
   sweep (absolute, prefix);
   if (!g_mkdtemp (folder)) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot write in the folder %s: %s."), parent, g_strerror (errno));
+    g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot write in the folder %s: %s."), parent,
+                 g_strerror (errno));
     return NULL;
   }
   scratch = g_new0 (WplScratch, 1);
@@ -123,8 +123,8 @@ wpl_scratch_make_path (WplScratch *scratch, const char *suffix)
 static gboolean
 fail_to_write (const char *path, GError **error)
 {
-  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot write the temporary file %s: %s."), path, g_strerror (errno));
+  g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot write the temporary file %s: %s."), path,
+               g_strerror (errno));
   return FALSE;
 }
 

@@ -148,8 +148,9 @@ read_unpacked (WplSource *source, uint8_t *buffer, size_t size, GError **error)
   if (source->n_unpacked > WPL_SOURCE_FREE_BYTES &&
       source->n_unpacked / WPL_SOURCE_MAX_EXPANSION > source->offset) {
     wpl_import_fail (error, WPL_ERROR_LIMIT, source->name,
-                     _("it unpacks to more than %d times its size, which is the limit. If it is a trace, unpack it with gunzip first."),
-                        WPL_SOURCE_MAX_EXPANSION);
+                     _ ("it unpacks to more than %d times its size, which is the limit. If it is a "
+                        "trace, unpack it with gunzip first."),
+                     WPL_SOURCE_MAX_EXPANSION);
     return -1;
   }
   return zlib->next_out - buffer;

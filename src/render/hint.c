@@ -65,7 +65,7 @@ add_size (GString *body, const WplEvent *event)
   g_autofree char *rate = wpl_format_rate ((double) bytes * 1e9 / (double) MAX (duration_ns, 1));
 
   if (duration_ns > 0)
-    add_line (body, _("%s at %s"), size, rate);
+    add_line (body, _ ("%s at %s"), size, rate);
   else
     add_line (body, "%s", size);
 }
@@ -81,23 +81,23 @@ add_event (GString *body, const WplPicture *picture, const WplRow *row, const Wp
   g_autofree char *start = wpl_format_time (event->start_ns, MAX (pixel_ns, 1));
 
   if (wpl_event_get_duration (event) == 0)
-    add_line (body, _("At %s"), start);
+    add_line (body, _ ("At %s"), start);
   else if (row->projected)
-    add_line (body, _("%s on the GPU, from %s"), duration, start);
+    add_line (body, _ ("%s on the GPU, from %s"), duration, start);
   else
-    add_line (body, _("%s, from %s"), duration, start);
+    add_line (body, _ ("%s, from %s"), duration, start);
   if (site->kind == WPL_KIND_KERNEL && site->grid[0] != 0 && site->block[0] != 0) {
     g_autofree char *grid = format_shape (site->grid);
     g_autofree char *block = format_shape (site->block);
-    add_line (body, _("Grid %s, block %s"), grid, block);
+    add_line (body, _ ("Grid %s, block %s"), grid, block);
   }
   if (event->fields[WPL_FIELD_BYTES] > 0)
     add_size (body, event);
   if (site->kind == WPL_KIND_MEMCPY &&
       (site->source_memory == WPL_MEMORY_PAGEABLE || site->target_memory == WPL_MEMORY_PAGEABLE))
-    add_line (body, "%s", _("Pageable host memory"));
+    add_line (body, "%s", _ ("Pageable host memory"));
   if (site->flags & WPL_SITE_UNFINISHED)
-    add_line (body, "%s", _("Had not ended when the recording stopped"));
+    add_line (body, "%s", _ ("Had not ended when the recording stopped"));
 }
 
 /* Returns NULL for a column that one event has to itself, which says more than the column would. */
@@ -118,11 +118,11 @@ describe_column (GString *body, const WplRow *row, const WplScene *scene, const 
   g_autofree char *count = wpl_format_count (column->starts);
 
   if (row->type == WPL_ROW_DEVICE)
-    return g_strdup_printf (_("GPU busy for %s of these %s"), share, length);
+    return g_strdup_printf (_ ("GPU busy for %s of these %s"), share, length);
   if (summed || load > 1)
-    add_line (body, _("Mean concurrency %.2f in these %s"), load, length);
+    add_line (body, _ ("Mean concurrency %.2f in these %s"), load, length);
   else
-    add_line (body, _("Busy for %s of these %s"), share, length);
+    add_line (body, _ ("Busy for %s of these %s"), share, length);
   return g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "%s event starts here", "%s events start here", column->starts),
       count);
@@ -137,7 +137,7 @@ describe_value (const WplRowTree *rows, const WplRow *row, const WplPlot *plot, 
   g_autofree char *low = wpl_row_format_value (rows, row, plot->lows[x]);
   g_autofree char *high = wpl_row_format_value (rows, row, plot->highs[x]);
   return g_str_equal (low, high) ? g_steal_pointer (&high)
-                                 : g_strdup_printf (_("%s to %s"), low, high);
+                                 : g_strdup_printf (_ ("%s to %s"), low, high);
 }
 
 static char *
@@ -165,7 +165,7 @@ describe_band (GString *body, const WplPicture *picture, const WplBand *band, co
   g_autofree char *name = dup_event_name (rows, row, &spot->event);
   g_autofree char *duration = wpl_format_duration (wpl_event_get_duration (&spot->event));
   if (title != NULL) {
-    add_line (body, _("Longest: %s, %s"), name, duration);
+    add_line (body, _ ("Longest: %s, %s"), name, duration);
     return title;
   }
   add_event (body, picture, row, &spot->event);
@@ -184,14 +184,14 @@ add_gaps (GString *body, const WplPicture *picture, const WplRow *row, double x)
     if (wpl_row_suffers (row, &problem) && x >= wpl_picture_get_x (picture, problem.start_ns) - 2 &&
         x <= wpl_picture_get_x (picture, problem.end_ns) + 2) {
       add_sentence (body, problem.message);
-      return _("Records were lost here");
+      return _ ("Records were lost here");
     }
   }
   if (wpl_picture_get_time (picture, x) <= row->settled_ns)
     return NULL;
   return wpl_trace_get_state (trace) == WPL_TRACE_INTERRUPTED
-      ? _("The recording was cut short here")
-      : _("Events may still arrive here");
+             ? _ ("The recording was cut short here")
+             : _ ("Events may still arrive here");
 }
 
 static WplHint
@@ -213,10 +213,10 @@ wpl_hint_at (const WplPicture *picture, const WplSpot *spot, double x, double y)
   if (picture->layout != NULL && picture->layout->places->len > 0) {
     if (wpl_rect_contains (picture->regions.overview, x, y))
       return describe_time (picture->run, picture->regions.overview, x,
-                            _("The whole run. Drag to move the view."));
+                            _ ("The whole run. Drag to move the view."));
     if (wpl_rect_contains (picture->regions.ruler, x, y))
       return describe_time (picture->span, picture->regions.ruler, x,
-                            _("Drag to select a time range."));
+                            _ ("Drag to select a time range."));
   }
   if (picture->layout == NULL ||
       !wpl_layout_find_band_at (picture->layout, &picture->regions, y, &band))
@@ -257,7 +257,7 @@ wpl_spot_describe (const WplRowTree *rows, const WplSpot *spot)
   g_autofree char *duration = wpl_format_duration (wpl_event_get_duration (&spot->event));
   g_autofree char *start = wpl_format_time (spot->event.start_ns, 1000);
   /* Translators: an event's name, duration, start and row. */
-  return g_strdup_printf (_("%s, %s, from %s, in %s"), name, duration, start, path);
+  return g_strdup_printf (_ ("%s, %s, from %s, in %s"), name, duration, start, path);
 }
 
 void

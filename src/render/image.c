@@ -19,8 +19,8 @@ wpl_image_format_from_path (const char *path, WplImageFormat *format, GError **e
   g_autofree char *shown = wpl_text_from_path (path);
   g_set_error (
       error, WPL_ERROR, WPL_ERROR_USAGE,
-      _("Cannot tell which image format “%s” is meant to be. End the name in .png or .svg."),
-         shown);
+      _ ("Cannot tell which image format “%s” is meant to be. End the name in .png or .svg."),
+      shown);
   return FALSE;
 }
 
@@ -68,8 +68,8 @@ wpl_image_encode (const WplPicture *picture, WplImageFormat format, const char *
   cairo_surface_destroy (surface);
   if (status != CAIRO_STATUS_SUCCESS) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_FAILED,
-                 _("Cannot draw the image: %s. Try a smaller one."),
-                    cairo_status_to_string (status));
+                 _ ("Cannot draw the image: %s. Try a smaller one."),
+                 cairo_status_to_string (status));
     return NULL;
   }
   return g_byte_array_free_to_bytes (g_steal_pointer (&bytes));
@@ -111,7 +111,7 @@ wpl_image_write (GBytes *image, const char *path, GError **error)
   g_autofree char *shown = wpl_text_from_path (path);
   const char *reason = strrchr (cause->message, ':');
   g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot write “%s”: %s. Choose a folder that exists and that you may write to."),
-                  shown, reason != NULL && reason[1] == ' ' ? reason + 2 : cause->message);
+               _ ("Cannot write “%s”: %s. Choose a folder that exists and that you may write to."),
+               shown, reason != NULL && reason[1] == ' ' ? reason + 2 : cause->message);
   return FALSE;
 }

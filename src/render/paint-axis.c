@@ -163,7 +163,7 @@ paint_corner (const WplPicture *picture, WplCanvas *canvas, const WplRuler *rule
   double right = rect.width - 6;
   g_autofree char *base = wpl_ruler_format_base (ruler);
   g_autofree char *length = wpl_format_duration (wpl_span_get_length (picture->span));
-  g_autofree char *text = g_strdup_printf (_("%s in view"), length);
+  g_autofree char *text = g_strdup_printf (_ ("%s in view"), length);
 
   wpl_canvas_clip (canvas, rect);
   if (base != NULL) {

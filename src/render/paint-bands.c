@@ -293,9 +293,8 @@ paint_pending (const Band *band, const WplScene *scene, const WplPlot *plot)
   if (plot == NULL) {
     wpl_canvas_fill (band->canvas, rect, color);
     if (wpl_row_get_depth (band->row) == WPL_SCENE_SCANNED)
-      wpl_canvas_text (band->canvas, _("Reading events…"), WPL_FONT_SMALL, rect.x + 8,
-                                        rect.y + rect.height / 2, rect.width,
-                                        band->picture->theme->dim_text);
+      wpl_canvas_text (band->canvas, _ ("Reading events…"), WPL_FONT_SMALL, rect.x + 8,
+                       rect.y + rect.height / 2, rect.width, band->picture->theme->dim_text);
     return;
   }
 

@@ -36,7 +36,7 @@ describe_load (const WplScene *scene, const WplPlot *plot)
 
   g_autofree char *share =
       wpl_format_percent (busy_ns / (double) MAX (scene->edges[width] - scene->edges[0], 1));
-  return g_strdup_printf (_("busy %s in view"), share);
+  return g_strdup_printf (_ ("busy %s in view"), share);
 }
 
 /* What the height of a chart stands for. */
@@ -52,12 +52,12 @@ describe_scale (const WplPicture *picture, const WplBand *band)
   if (row->type == WPL_ROW_DEVICE)
     return describe_load (scene, plot);
   if (plot->columns != NULL)
-    return g_strdup_printf (_("mean concurrency, 0 to %.0f"), plot->full_scale);
+    return g_strdup_printf (_ ("mean concurrency, 0 to %.0f"), plot->full_scale);
 
   g_autofree char *low =
       plot->floor < 0 ? wpl_row_format_value (scene->rows, row, plot->floor) : g_strdup ("0");
   g_autofree char *high = wpl_row_format_value (scene->rows, row, plot->full_scale);
-  return g_strdup_printf (_("%s to %s"), low, high);
+  return g_strdup_printf (_ ("%s to %s"), low, high);
 }
 
 /* A pinned row is away from its parent, so it says whose it is. */

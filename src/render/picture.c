@@ -135,18 +135,18 @@ paint_empty_state (const WplPicture *picture, WplCanvas *canvas)
 {
   const WplRowTree *rows = picture->layout->rows;
   WplRect rect = {0, 0, picture->regions.width, picture->regions.height};
-  const char *title = _("No Events");
-  const char *advice = _("The program made no CUDA calls while it was being recorded.");
+  const char *title = _ ("No Events");
+  const char *advice = _ ("The program made no CUDA calls while it was being recorded.");
 
   if (rows->root->children->len > 0) {
     rect = picture->regions.chart;
-    title = _("No Rows to Show");
-    advice = _("Clear the row filter, or choose Show Hidden Rows in the View menu.");
+    title = _ ("No Rows to Show");
+    advice = _ ("Clear the row filter, or choose Show Hidden Rows in the View menu.");
   } else if (wpl_trace_get_state (rows->trace) == WPL_TRACE_RECORDING) {
-    title = _("Recording");
-    advice = _("Events appear here as soon as the program uses CUDA.");
+    title = _ ("Recording");
+    advice = _ ("Events appear here as soon as the program uses CUDA.");
   } else if (wpl_trace_get_n_problems (rows->trace) > 0) {
-    advice = _("Nothing was recorded. The list of problems with this trace says why.");
+    advice = _ ("Nothing was recorded. The list of problems with this trace says why.");
   }
   wpl_canvas_clip (canvas, rect);
   wpl_canvas_fill (canvas, rect, picture->theme->background);

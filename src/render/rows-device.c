@@ -38,15 +38,15 @@ get_copy_title (WplCopyKind kind)
 {
   switch (kind) {
   case WPL_COPY_HOST_TO_DEVICE:
-    return _("Copies to GPU");
+    return _ ("Copies to GPU");
   case WPL_COPY_DEVICE_TO_HOST:
-    return _("Copies to host");
+    return _ ("Copies to host");
   case WPL_COPY_DEVICE_TO_DEVICE:
-    return _("Copies within GPU");
+    return _ ("Copies within GPU");
   case WPL_COPY_PEER_TO_PEER:
-    return _("Copies between GPUs");
+    return _ ("Copies between GPUs");
   default:
-    return _("Copies");
+    return _ ("Copies");
   }
 }
 
@@ -56,8 +56,8 @@ describe_stream (WplTrace *trace, const WplTrack *track)
   if (track->name != 0)
     return g_strdup (wpl_trace_get_string (trace, track->name));
   if (track->flags & WPL_TRACK_DEFAULT_STREAM)
-    return g_strdup (_("Default stream"));
-  return g_strdup_printf (_("Stream %lld"), (long long) track->native_id);
+    return g_strdup (_ ("Default stream"));
+  return g_strdup_printf (_ ("Stream %lld"), (long long) track->native_id);
 }
 
 static char *
@@ -70,13 +70,13 @@ get_track_title (WplTrace *trace, const WplTrack *track)
     return g_strdup (get_copy_title ((WplCopyKind) track->native_id));
   case WPL_TRACK_GPU_RANGES:
     return g_strdup (track->name != 0 ? wpl_trace_get_string (trace, track->name)
-                                      : _("Ranges on GPU"));
+                                      : _ ("Ranges on GPU"));
   case WPL_TRACK_GRAPHS:
-    return g_strdup (_("Graph launches"));
+    return g_strdup (_ ("Graph launches"));
   case WPL_TRACK_UNIFIED_MEMORY:
-    return g_strdup (_("Unified memory"));
+    return g_strdup (_ ("Unified memory"));
   case WPL_TRACK_ALLOCATIONS:
-    return g_strdup (_("Memory allocated"));
+    return g_strdup (_ ("Memory allocated"));
   default:
     return g_strdup (wpl_trace_get_string (trace, track->label));
   }
@@ -91,7 +91,7 @@ get_track_note (const Device *device, const WplTrack *track)
     return wpl_row_tree_describe_process (device->rows, track->process);
   if ((track->kind == WPL_TRACK_GPU_RANGES && track->native_id >= 0) ||
       (track->kind == WPL_TRACK_STREAM && track->name != 0))
-    return g_strdup_printf (_("stream %lld"), (long long) track->native_id);
+    return g_strdup_printf (_ ("stream %lld"), (long long) track->native_id);
   return NULL;
 }
 
@@ -104,9 +104,9 @@ add_track (Device *device, WplRow *parent, WplTrace *source, WplId id)
 
   row->note = get_track_note (device, track);
   if (track->kind == WPL_TRACK_GPU_RANGES && track->name == 0)
-    row->hint = g_strdup (_("Each range, from the first to the last GPU work that it launched"));
+    row->hint = g_strdup (_ ("Each range, from the first to the last GPU work that it launched"));
   else if (track->kind == WPL_TRACK_COPIES)
-    row->hint = g_strdup (_("The copies of all streams in this direction"));
+    row->hint = g_strdup (_ ("The copies of all streams in this direction"));
 }
 
 static void
@@ -186,15 +186,15 @@ add_streams (Device *device)
   sort_out_streams (device, major, minor);
   if (major->len > MAX_LOOSE_STREAMS)
     group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "streams",
-                              g_strdup (_("Streams")));
+                              g_strdup (_ ("Streams")));
   add_stream_group (device, major, group);
 
   group = NULL;
   if (minor->len > 2) {
     group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_GROUP, "minor streams",
-                              g_strdup (_("Little-used streams")));
+                              g_strdup (_ ("Little-used streams")));
     group->hint =
-        g_strdup (_("Each worked for less than a hundredth as long as the busiest stream"));
+        g_strdup (_ ("Each worked for less than a hundredth as long as the busiest stream"));
     group->starts_collapsed = TRUE;
   }
   add_stream_group (device, minor, group);
@@ -283,7 +283,7 @@ add_kernels (Device *device, guint n_devices)
     return;
 
   WplRow *group = wpl_row_tree_add (device->rows, device->row, WPL_ROW_KERNELS, "kernels",
-                                    g_strdup (_("Kernels by name")));
+                                    g_strdup (_ ("Kernels by name")));
   GString *hint = g_string_new (NULL);
   group->note = wpl_format_count (kernels->len);
   group->starts_collapsed = n_devices > 1 || kernels->len > MAX_OPEN_KERNELS ||
@@ -306,7 +306,7 @@ get_device_title (WplTrace *trace, WplId id)
   const WplDevice *device = wpl_trace_get_device (trace, id);
   const char *name = wpl_trace_get_string (trace, device->name);
   g_autofree char *number =
-      id != 0 ? g_strdup_printf (_("GPU %d"), device->ordinal) : g_strdup (_("GPU"));
+      id != 0 ? g_strdup_printf (_ ("GPU %d"), device->ordinal) : g_strdup (_ ("GPU"));
 
   if (g_str_has_prefix (name, "NVIDIA "))
     name += strlen ("NVIDIA ");
@@ -331,7 +331,7 @@ describe_load (Device *device, WplId process)
       wpl_format_percent ((double) time.busy_ns / (double) (time.end_ns - time.start_ns));
   g_autofree char *span = wpl_format_duration (time.end_ns - time.start_ns);
   row->hint =
-      g_strdup_printf (_("Busy for %s of the %s from its first work to its last"), share, span);
+      g_strdup_printf (_ ("Busy for %s of the %s from its first work to its last"), share, span);
 }
 
 static int

@@ -8,17 +8,17 @@ static const struct {
   WplTrackKind kind;
   const char *title;
 } kinds[] = {
-    {WPL_TRACK_RANGES, N_("Ranges") },
-     {WPL_TRACK_PYTHON, N_("Python") },
-      {WPL_TRACK_OPERATORS, N_("Operators") },
-       {WPL_TRACK_GENERIC, N_("Events") },
-        {WPL_TRACK_RUNTIME_API, N_("Runtime calls") },
-         {WPL_TRACK_DRIVER_API, N_("Driver calls") },
-          {WPL_TRACK_OVERHEAD, N_("Overhead") },
-           {WPL_TRACK_SYNC, N_("Waits") },
-            {WPL_TRACK_UNIFIED_MEMORY, N_("CPU page faults") },
-             {WPL_TRACK_ALLOCATIONS, N_("Host memory allocated") },
-              {WPL_TRACK_COUNTER, N_("Counter") },
+    {WPL_TRACK_RANGES, N_ ("Ranges")},
+    {WPL_TRACK_PYTHON, N_ ("Python")},
+    {WPL_TRACK_OPERATORS, N_ ("Operators")},
+    {WPL_TRACK_GENERIC, N_ ("Events")},
+    {WPL_TRACK_RUNTIME_API, N_ ("Runtime calls")},
+    {WPL_TRACK_DRIVER_API, N_ ("Driver calls")},
+    {WPL_TRACK_OVERHEAD, N_ ("Overhead")},
+    {WPL_TRACK_SYNC, N_ ("Waits")},
+    {WPL_TRACK_UNIFIED_MEMORY, N_ ("CPU page faults")},
+    {WPL_TRACK_ALLOCATIONS, N_ ("Host memory allocated")},
+    {WPL_TRACK_COUNTER, N_ ("Counter")},
 };
 #define N_THREAD_KINDS (G_N_ELEMENTS (kinds) - 4)
 
@@ -102,18 +102,18 @@ add_entry (WplRowTree *rows, WplRow *parent, const Entry *entry)
   const char *label = wpl_trace_get_string (rows->trace, track->label);
   gboolean titled_by_label =
       *label != '\0' && (track->kind == WPL_TRACK_COUNTER || track->kind == WPL_TRACK_GENERIC);
-  const char *title = titled_by_label ? label : _(kinds[entry->kind_index].title);
+  const char *title = titled_by_label ? label : _ (kinds[entry->kind_index].title);
   WplRow *row = wpl_row_tree_add_track (rows, parent, entry->id, FALSE, g_strdup (title));
 
   if (*label != '\0' && !titled_by_label)
     row->note = g_strdup (label);
   else if (track->kind == WPL_TRACK_SYNC && track->device != 0)
     row->note =
-        g_strdup_printf (_("GPU %d"), wpl_trace_get_device (rows->trace, track->device)->ordinal);
+        g_strdup_printf (_ ("GPU %d"), wpl_trace_get_device (rows->trace, track->device)->ordinal);
   if (track->kind == WPL_TRACK_OVERHEAD)
-    row->hint = g_strdup (_("Time taken by the profiler, and by the driver to load modules"));
+    row->hint = g_strdup (_ ("Time taken by the profiler, and by the driver to load modules"));
   else if (track->kind == WPL_TRACK_SYNC)
-    row->hint = g_strdup (_("What synchronising calls waited for, and recorded CUDA events"));
+    row->hint = g_strdup (_ ("What synchronising calls waited for, and recorded CUDA events"));
 }
 
 static char *
@@ -126,10 +126,10 @@ get_thread_title (WplTrace *trace, const Entry *entries, guint count)
     if (entries[i].track->name != 0 && entries[i].track->name != process->name)
       return g_strdup (wpl_trace_get_string (trace, entries[i].track->name));
   if (entries->track->native_id == 0)
-    return g_strdup (_("Thread"));
+    return g_strdup (_ ("Thread"));
   if (entries->track->native_id == process->pid)
-    return g_strdup (_("Main thread"));
-  return g_strdup_printf (_("Thread %lld"), (long long) entries->track->native_id);
+    return g_strdup (_ ("Main thread"));
+  return g_strdup_printf (_ ("Thread %lld"), (long long) entries->track->native_id);
 }
 
 static void
@@ -145,11 +145,11 @@ add_thread (WplRowTree *rows, WplRow *parent, const Entry *entries, guint count)
     WplRow *row = wpl_row_tree_add_track (rows, parent, entries->id, FALSE,
                                           get_thread_title (rows->trace, entries, 1));
     if (first->kind != WPL_TRACK_GENERIC)
-      row->note = g_strdup (_(kinds[entries->kind_index].title));
+      row->note = g_strdup (_ (kinds[entries->kind_index].title));
   } else {
     WplRow *row = wpl_row_tree_add (rows, parent, WPL_ROW_GROUP, key,
                                     get_thread_title (rows->trace, entries, count));
-    row->hint = g_strdup_printf (_("Thread %lld"), (long long) first->native_id);
+    row->hint = g_strdup_printf (_ ("Thread %lld"), (long long) first->native_id);
     for (guint i = 0; i < count; i++)
       add_entry (rows, row, &entries[i]);
   }
@@ -164,7 +164,7 @@ wpl_row_tree_add_process (WplRowTree *rows, WplRow *parent, WplId id, GArray *tr
   g_autoptr (GArray) list = list_entries (rows->trace, process, tracks);
   const Entry *entries = &g_array_index (list, Entry, 0);
   WplRow *row = wpl_row_tree_add (rows, parent, WPL_ROW_GROUP, key,
-                                  g_strdup (*name != '\0' ? name : _("Process")));
+                                  g_strdup (*name != '\0' ? name : _ ("Process")));
 
   row->process = id;
   row->note = wpl_row_tree_describe_process (rows, id);

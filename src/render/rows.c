@@ -105,8 +105,8 @@ wpl_row_tree_describe_process (const WplRowTree *rows, WplId id)
   const WplProcess *process = wpl_trace_get_process (rows->trace, id);
 
   if (id != 0 && process->rank >= 0)
-    return g_strdup_printf (_("rank %d"), process->rank);
-  return process->pid > 0 ? g_strdup_printf (_("pid %lld"), (long long) process->pid) : NULL;
+    return g_strdup_printf (_ ("rank %d"), process->rank);
+  return process->pid > 0 ? g_strdup_printf (_ ("pid %lld"), (long long) process->pid) : NULL;
 }
 
 /* A device or a process, with its tracks. */
@@ -231,7 +231,7 @@ ensure_host (WplRowTree *rows, const char *host)
   if (row != NULL || *host == '\0')
     return row != NULL ? row : rows->root;
   return wpl_row_tree_add (rows, rows->root, WPL_ROW_GROUP, host,
-                           g_strdup_printf (_("Host %s"), host));
+                           g_strdup_printf (_ ("Host %s"), host));
 }
 
 static void
@@ -264,7 +264,7 @@ static void
 add_overview (WplRowTree *rows)
 {
   rows->overview =
-      wpl_row_tree_add (rows, NULL, WPL_ROW_GROUP, "overview", g_strdup (_("Overview")));
+      wpl_row_tree_add (rows, NULL, WPL_ROW_GROUP, "overview", g_strdup (_ ("Overview")));
   for (guint i = 0; i < rows->all->len; i++) {
     const WplRow *row = rows->all->pdata[i];
 

@@ -31,11 +31,10 @@ report_crlf (const WplPreflight *preflight, const char *path, WplCheckLevel leve
 
   wpl_check_command (
       preflight, "crlf", level,
-      g_strdup_printf (_("%s has Windows (CRLF) line ends, so its #! line ends in a "
-                                        "stray carriage return."),
-                          shown),
-                       g_strdup_printf (_("Convert it with dos2unix, or: sed -i 's/\\r$//' %s"),
-                                           quoted));
+      g_strdup_printf (_ ("%s has Windows (CRLF) line ends, so its #! line ends in a "
+                          "stray carriage return."),
+                       shown),
+      g_strdup_printf (_ ("Convert it with dos2unix, or: sed -i 's/\\r$//' %s"), quoted));
 }
 
 static void
@@ -47,12 +46,11 @@ report_interpreter (const WplPreflight *preflight, const char *path, const char 
   if (g_str_has_suffix (interpreter, "\r"))
     report_crlf (preflight, path, WPL_CHECK_ERROR);
   else
-    wpl_check_command (
-        preflight, "missing-interpreter", WPL_CHECK_ERROR,
-        g_strdup_printf (
-            _("%s needs the interpreter %s, which was not found."), shown, shown_interpreter),
-            g_strdup (_("Install it, activate the environment that has it, or correct "
-                                   "the script’s first line.")));
+    wpl_check_command (preflight, "missing-interpreter", WPL_CHECK_ERROR,
+                       g_strdup_printf (_ ("%s needs the interpreter %s, which was not found."),
+                                        shown, shown_interpreter),
+                       g_strdup (_ ("Install it, activate the environment that has it, or correct "
+                                    "the script’s first line.")));
 }
 
 /* Returns the interpreter if it is there to be checked in its turn. `line` follows the "#!". */
@@ -93,8 +91,8 @@ static void
 report_foreign (const WplPreflight *preflight, const char *shown, const WplElf *elf)
 {
   g_autofree char *loader = wpl_shell_show (elf->loader);
-  g_autofree char *kind = g_strdup_printf (_("%d-bit %s"), elf->is_32_bit ? 32 : 64,
-                                              elf->processor ? elf->processor : _("foreign"));
+  g_autofree char *kind = g_strdup_printf (_ ("%d-bit %s"), elf->is_32_bit ? 32 : 64,
+                                           elf->processor ? elf->processor : _ ("foreign"));
   /* An emulator may be registered with the kernel, and bring a loader of its own. */
   gboolean certain = *elf->loader && !exists (preflight, elf->loader) &&
                      !g_environ_getenv (preflight->envp, "QEMU_LD_PREFIX");
@@ -102,11 +100,11 @@ report_foreign (const WplPreflight *preflight, const char *shown, const WplElf *
   wpl_check_command (
       preflight, certain ? "missing-loader" : "foreign-program",
       certain ? WPL_CHECK_ERROR : WPL_CHECK_WARNING,
-      certain ? g_strdup_printf (_("%s is a %s program, and its loader %s is not installed."),
-                                    shown, kind, loader)
-              : g_strdup_printf (
-                    _("%s is a %s program, which cannot use CUDA on this machine."), shown, kind),
-                    g_strdup (_("Build it again on this machine, as a 64-bit program.")));
+      certain ? g_strdup_printf (_ ("%s is a %s program, and its loader %s is not installed."),
+                                 shown, kind, loader)
+              : g_strdup_printf (_ ("%s is a %s program, which cannot use CUDA on this machine."),
+                                 shown, kind),
+      g_strdup (_ ("Build it again on this machine, as a 64-bit program.")));
 }
 
 static void
@@ -117,18 +115,16 @@ check_elf (const WplPreflight *preflight, const char *path, const WplElf *elf)
 
   if (!elf->is_program)
     wpl_check_command (preflight, "not-linked", WPL_CHECK_ERROR,
-                       g_strdup_printf (_("%s is an object file, not a linked program."), shown),
-                                        g_strdup (_("Link it: run the compiler without -c.")));
+                       g_strdup_printf (_ ("%s is an object file, not a linked program."), shown),
+                       g_strdup (_ ("Link it: run the compiler without -c.")));
   else if (!elf->is_native)
     report_foreign (preflight, shown, elf);
   else if (*elf->loader && !exists (preflight, elf->loader))
     wpl_check_command (
         preflight, "missing-loader", WPL_CHECK_ERROR,
-        g_strdup_printf (
-            _("%s exists, but its ELF loader %s does not."), shown, loader),
-            g_strdup (
-                _("It was built for another system. Build it again on this one, or run it where "
-                    "it was built.")));
+        g_strdup_printf (_ ("%s exists, but its ELF loader %s does not."), shown, loader),
+        g_strdup (_ ("It was built for another system. Build it again on this one, or run it where "
+                     "it was built.")));
   else if (*elf->loader && !elf->has_audit)
     wpl_check_libraries (preflight, path, elf->loader);
 }
@@ -141,9 +137,9 @@ report_format (const WplPreflight *preflight, const char *path, const char *head
 
   wpl_check_command (preflight, "unknown-format", WPL_CHECK_WARNING,
                      g_str_has_prefix (head, "MZ")
-                     ? g_strdup_printf (_("%s is a Windows program."), shown)
-                     : g_strdup_printf (_("%s is not a Linux program, or is damaged."), shown),
-                                        g_strdup (_("Build it again on this machine.")));
+                         ? g_strdup_printf (_ ("%s is a Windows program."), shown)
+                         : g_strdup_printf (_ ("%s is not a Linux program, or is damaged."), shown),
+                     g_strdup (_ ("Build it again on this machine.")));
 }
 
 static void
@@ -153,10 +149,10 @@ report_byte_order_mark (const WplPreflight *preflight, const char *path)
 
   wpl_check_command (
       preflight, "byte-order-mark", WPL_CHECK_WARNING,
-      g_strdup_printf (_("%s starts with a byte order mark, which hides its #! line, "
-                                        "so /bin/sh will run it."),
-                          shown),
-                       g_strdup (_("Save it as UTF-8 without the mark.")));
+      g_strdup_printf (_ ("%s starts with a byte order mark, which hides its #! line, "
+                          "so /bin/sh will run it."),
+                       shown),
+      g_strdup (_ ("Save it as UTF-8 without the mark.")));
 }
 
 /* Returns the file that the kernel would open next, if any. */

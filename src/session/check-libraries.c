@@ -71,15 +71,15 @@ report_library (const WplPreflight *preflight, const char *shown, const char *li
   char *fix;
 
   if (g_str_has_prefix (library, "libcuda.so"))
-    fix = g_strdup (_("It comes with the NVIDIA driver. Run “warpline doctor” to check that."));
+    fix = g_strdup (_ ("It comes with the NVIDIA driver. Run “warpline doctor” to check that."));
   else if (toolkit)
-    fix = g_strdup_printf (_("The CUDA Toolkit has it: add %s to LD_LIBRARY_PATH."), quoted);
+    fix = g_strdup_printf (_ ("The CUDA Toolkit has it: add %s to LD_LIBRARY_PATH."), quoted);
   else
-    fix = g_strdup (_("Install it, or add its folder to LD_LIBRARY_PATH."));
+    fix = g_strdup (_ ("Install it, or add its folder to LD_LIBRARY_PATH."));
   wpl_check_command (preflight, "missing-library", WPL_CHECK_ERROR,
-                     g_strdup_printf (_("%s needs the shared library %s, which was not found."),
-                                         shown, shown_library),
-                                      fix);
+                     g_strdup_printf (_ ("%s needs the shared library %s, which was not found."),
+                                      shown, shown_library),
+                     fix);
 }
 
 /* `line` is like "./app: /lib/libc.so.6: version `GLIBC_2.38' not found (required by ./app)". */
@@ -97,11 +97,9 @@ report_version (const WplPreflight *preflight, const char *shown, const char *li
   version = wpl_shell_show (parts[2]);
   wpl_check_command (
       preflight, "old-library", WPL_CHECK_ERROR,
-      g_strdup_printf (
-          _("%s needs version %s of %s, which is older."), shown, version, library),
-          g_strdup (
-              _("Build the program again on this machine, or put a newer copy of the library on "
-                  "LD_LIBRARY_PATH.")));
+      g_strdup_printf (_ ("%s needs version %s of %s, which is older."), shown, version, library),
+      g_strdup (_ ("Build the program again on this machine, or put a newer copy of the library on "
+                   "LD_LIBRARY_PATH.")));
   return TRUE;
 }
 

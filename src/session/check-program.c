@@ -55,8 +55,8 @@ suggest (const WplPreflight *preflight, const char *name)
     suggest_from (preflight, *folder, name, "", suggestions);
   if (suggestions->len == 0)
     return NULL;
-  list = g_strjoinv (_(" or "), (char **) suggestions->pdata);
-  return g_strdup_printf (_("Did you mean %s?"), list);
+  list = g_strjoinv (_ (" or "), (char **) suggestions->pdata);
+  return g_strdup_printf (_ ("Did you mean %s?"), list);
 }
 
 static char *
@@ -65,7 +65,7 @@ advise_building (const char *source, size_t stem_length)
   g_autofree char *stem = g_strndup (source, stem_length);
   g_autofree char *command = wpl_shell_join ((const char *[]){"nvcc", "-o", stem, source, NULL});
 
-  return g_strdup_printf (_("Build it first: %s"), command);
+  return g_strdup_printf (_ ("Build it first: %s"), command);
 }
 
 static char *
@@ -80,15 +80,15 @@ advise_on_missing (const WplPreflight *preflight, const char *name)
   if (g_file_test (anchored, G_FILE_TEST_IS_REGULAR))
     return advise_building (source, strlen (name));
   if (name[first_word] == '=' && !memchr (name, '/', first_word))
-    return g_strdup_printf (_("To set a variable for the program, use -e %s."), quoted);
+    return g_strdup_printf (_ ("To set a variable for the program, use -e %s."), quoted);
   suggestion = suggest (preflight, name);
   if (suggestion)
     return suggestion;
   if (strchr (name, ' '))
-    return g_strdup (_("If this is a program with arguments, give them as separate words, without "
-                       "quotes around the whole."));
-  return g_strdup (strchr (name, '/') ? _("Check the path and the working directory.")
-                                      : _("Give its path, or add its folder to the PATH."));
+    return g_strdup (_ ("If this is a program with arguments, give them as separate words, without "
+                        "quotes around the whole."));
+  return g_strdup (strchr (name, '/') ? _ ("Check the path and the working directory.")
+                                      : _ ("Give its path, or add its folder to the PATH."));
 }
 
 static void
@@ -101,17 +101,17 @@ report_missing (const WplPreflight *preflight, const char *name)
   char *cause;
 
   if (target)
-    cause = g_strdup_printf (_("%s is a link to %s, which does not exist."), shown, shown_target);
+    cause = g_strdup_printf (_ ("%s is a link to %s, which does not exist."), shown, shown_target);
   else if (strchr (name, '/'))
-    cause = g_strdup_printf (_("The program %s was not found: there is no such file."), shown);
+    cause = g_strdup_printf (_ ("The program %s was not found: there is no such file."), shown);
   else
-    cause = g_strdup_printf (_("The program %s was not found on the PATH or in the working "
-                               "directory."),
-                                shown);
+    cause = g_strdup_printf (_ ("The program %s was not found on the PATH or in the working "
+                                "directory."),
+                             shown);
   wpl_check_command (preflight, "not-found", WPL_CHECK_ERROR, cause,
-                     target ? g_strdup (_("Build the program again, or mend the link."))
+                     target ? g_strdup (_ ("Build the program again, or mend the link."))
                             : advise_on_missing (preflight, name))
-                                  ->exit_status = WPL_EXIT_NOT_FOUND;
+      ->exit_status = WPL_EXIT_NOT_FOUND;
 }
 
 static void
@@ -123,20 +123,20 @@ report_not_executable (const WplPreflight *preflight, const char *path, const ch
 
   if (g_str_has_suffix (path, ".cu"))
     wpl_check_command (preflight, "source-file", WPL_CHECK_ERROR,
-                       g_strdup_printf (_("%s is source code, not a program."), shown),
-                                        advise_building (path, strlen (path) - strlen (".cu")));
+                       g_strdup_printf (_ ("%s is source code, not a program."), shown),
+                       advise_building (path, strlen (path) - strlen (".cu")));
   else if (statvfs (anchored, &disk) == 0 && (disk.f_flag & ST_NOEXEC))
     wpl_check_command (
         preflight, "noexec-mount", WPL_CHECK_ERROR,
-        g_strdup_printf (_("%s is on a file system that is mounted with “noexec”."), shown),
-                         g_strdup (_("Copy it to another disk, such as your home folder.")));
+        g_strdup_printf (_ ("%s is on a file system that is mounted with “noexec”."), shown),
+        g_strdup (_ ("Copy it to another disk, such as your home folder.")));
   else
     wpl_check_command (
         preflight, "not-executable", WPL_CHECK_ERROR,
-        g_strdup_printf (_("%s is not executable: it lacks the execute permission."), shown),
-                         g_str_has_suffix (path, ".py")
-                         ? g_strdup_printf (_("Put its interpreter in front: python3 %s"), quoted)
-                         : g_strdup_printf (_("Allow it: chmod +x %s"), quoted));
+        g_strdup_printf (_ ("%s is not executable: it lacks the execute permission."), shown),
+        g_str_has_suffix (path, ".py")
+            ? g_strdup_printf (_ ("Put its interpreter in front: python3 %s"), quoted)
+            : g_strdup_printf (_ ("Allow it: chmod +x %s"), quoted));
 }
 
 /* `test` and `sort` are popular names for a first program. */
@@ -154,10 +154,10 @@ check_hidden_by_path (const WplPreflight *preflight, const char *name, const cha
       status.st_ino != found->st_ino && access (anchored, X_OK) == 0)
     wpl_check_command (
         preflight, "hidden-by-path", WPL_CHECK_WARNING,
-        g_strdup_printf (_("This runs %s from the PATH, not the program of that name in the "
-                           "working directory."),
-                            shown),
-                         g_strdup_printf (_("For that one, write %s."), quoted));
+        g_strdup_printf (_ ("This runs %s from the PATH, not the program of that name in the "
+                            "working directory."),
+                         shown),
+        g_strdup_printf (_ ("For that one, write %s."), quoted));
 }
 
 static void
@@ -174,8 +174,8 @@ check_python_script (const WplPreflight *preflight, const char *path)
   shown = wpl_shell_show (script);
   if (!g_file_test (anchored, G_FILE_TEST_EXISTS))
     wpl_check_command (preflight, "missing-script", WPL_CHECK_WARNING,
-                       g_strdup_printf (_("The script %s does not exist."), shown),
-                                        g_strdup (_("Check the path and the working directory.")));
+                       g_strdup_printf (_ ("The script %s does not exist."), shown),
+                       g_strdup (_ ("Check the path and the working directory.")));
 }
 
 /* Programs that start the real one somewhere that our environment does not reach. */
@@ -189,9 +189,9 @@ check_wrapper (const WplPreflight *preflight, const char *path)
   if (g_strv_contains (wrappers, program))
     wpl_check_command (
         preflight, "out-of-reach", WPL_CHECK_WARNING,
-        g_strdup_printf (
-            _("What %s starts is out of Warpline’s reach, and will not be recorded."), program),
-            g_strdup_printf (_("Swap the two: let %s start “warpline record”."), program));
+        g_strdup_printf (_ ("What %s starts is out of Warpline’s reach, and will not be recorded."),
+                         program),
+        g_strdup_printf (_ ("Swap the two: let %s start “warpline record”."), program));
 }
 
 void
@@ -207,16 +207,16 @@ wpl_check_program (const WplPreflight *preflight)
   if (failure == ENOENT || failure == ENOTDIR) {
     report_missing (preflight, name);
   } else if (failure != 0) {
-    wpl_check_command (
-        preflight, "unreachable", WPL_CHECK_ERROR,
-        g_strdup_printf (_("Cannot reach %s: %s."), shown, g_strerror (failure)),
-                         g_strdup (_("Check the path, and the permissions of its folders.")));
+    wpl_check_command (preflight, "unreachable", WPL_CHECK_ERROR,
+                       g_strdup_printf (_ ("Cannot reach %s: %s."), shown, g_strerror (failure)),
+                       g_strdup (_ ("Check the path, and the permissions of its folders.")));
   } else if (!S_ISREG (status.st_mode)) {
-    wpl_check_command (preflight, "not-a-file", WPL_CHECK_ERROR,
-                       S_ISDIR (status.st_mode)
-                       ? g_strdup_printf (_("%s is a directory, not a program."), shown)
-                       : g_strdup_printf (_("%s is a device or a pipe, not a program."), shown),
-                                          g_strdup (_("Name the program’s own file.")));
+    wpl_check_command (
+        preflight, "not-a-file", WPL_CHECK_ERROR,
+        S_ISDIR (status.st_mode)
+            ? g_strdup_printf (_ ("%s is a directory, not a program."), shown)
+            : g_strdup_printf (_ ("%s is a device or a pipe, not a program."), shown),
+        g_strdup (_ ("Name the program’s own file.")));
   } else if (access (anchored, X_OK) != 0) {
     report_not_executable (preflight, path, anchored);
   } else {

@@ -50,7 +50,7 @@ examine_warpline (GPtrArray *checks)
 
   if (library)
     add (checks, "warpline", "installed", WPL_CHECK_OK,
-         g_strdup_printf (_("Version %s, with its recording library."), WPL_VERSION), NULL);
+         g_strdup_printf (_ ("Version %s, with its recording library."), WPL_VERSION), NULL);
   else
     add (checks, "warpline", "incomplete-installation", WPL_CHECK_ERROR, g_strdup (error->message),
          NULL);
@@ -60,12 +60,12 @@ static const char *
 advise_on_driver (int result)
 {
   if (result == CUDA_STUB_LIBRARY)
-    return _("Take the toolkit’s “stubs” folder out of LD_LIBRARY_PATH.");
+    return _ ("Take the toolkit’s “stubs” folder out of LD_LIBRARY_PATH.");
   if (result == CUDA_DRIVER_MISMATCH)
-    return _("The driver’s library and its kernel module differ, as after an update. Restart the "
-             "machine, and keep “compat” folders out of LD_LIBRARY_PATH.");
-  return _("Check that nvidia-smi works and that you may open /dev/nvidia*. After a driver update "
-           "or a suspend, restart the machine.");
+    return _ ("The driver’s library and its kernel module differ, as after an update. Restart the "
+              "machine, and keep “compat” folders out of LD_LIBRARY_PATH.");
+  return _ ("Check that nvidia-smi works and that you may open /dev/nvidia*. After a driver update "
+            "or a suspend, restart the machine.");
 }
 
 /* Returns whether the driver is good enough to ask about GPUs. */
@@ -80,27 +80,26 @@ examine_driver (GKeyFile *facts, GPtrArray *checks)
 
   if (missing) {
     add (checks, "driver", "no-driver", WPL_CHECK_ERROR,
-         g_strdup (
-             _("No NVIDIA driver is installed (libcuda.so.1 does not load).")),
-             _("Install it from your distribution, or give the container a GPU (docker run --gpus "
-           "all). Traces from other machines open without it."));
+         g_strdup (_ ("No NVIDIA driver is installed (libcuda.so.1 does not load).")),
+         _ ("Install it from your distribution, or give the container a GPU (docker run --gpus "
+            "all). Traces from other machines open without it."));
   } else if (!g_key_file_has_key (facts, "Driver", "init", NULL)) {
     add (checks, "driver", "driver-unresponsive", WPL_CHECK_ERROR,
-         g_strdup (_("The NVIDIA driver crashed or did not answer.")), advise_on_driver (0));
+         g_strdup (_ ("The NVIDIA driver crashed or did not answer.")), advise_on_driver (0));
   } else if (result != 0 && result != CUDA_NO_DEVICE) {
     add (checks, "driver", "driver-failed", WPL_CHECK_ERROR,
-         g_strdup_printf (_("The NVIDIA driver does not start: %s (error %d)."),
-                             reason ? reason : _("no reason given"), result),
-                          advise_on_driver (result));
+         g_strdup_printf (_ ("The NVIDIA driver does not start: %s (error %d)."),
+                          reason ? reason : _ ("no reason given"), result),
+         advise_on_driver (result));
   } else {
     gboolean too_old = cuda / 1000 < OLDEST_CUDA_MAJOR;
 
     add (checks, "driver", too_old ? "driver-too-old" : "driver",
          too_old ? WPL_CHECK_ERROR : WPL_CHECK_OK,
-         g_strdup_printf (
-             _("NVIDIA driver %s, for CUDA up to %d.%d."),
-                version ? version : _("of unknown version"), cuda / 1000, cuda % 1000 / 10),
-             too_old ? _("Recording needs CUDA 12: update the driver to 525 or later.") : NULL);
+         g_strdup_printf (_ ("NVIDIA driver %s, for CUDA up to %d.%d."),
+                          version ? version : _ ("of unknown version"), cuda / 1000,
+                          cuda % 1000 / 10),
+         too_old ? _ ("Recording needs CUDA 12: update the driver to 525 or later.") : NULL);
     return TRUE;
   }
   return FALSE;
@@ -120,16 +119,16 @@ examine_gpus (GKeyFile *facts, char **envp, GPtrArray *checks)
       continue;
     memory = wpl_format_bytes (g_key_file_get_int64 (facts, *group, "memory", NULL));
     add (checks, "gpu", "gpu", WPL_CHECK_OK,
-         g_strdup_printf (_("%u: %s, compute capability %d.%d, %s."), n_gpus++, name,
-                             get_number (facts, *group, "major"),
-                             get_number (facts, *group, "minor"), memory),
-                          NULL);
+         g_strdup_printf (_ ("%u: %s, compute capability %d.%d, %s."), n_gpus++, name,
+                          get_number (facts, *group, "major"), get_number (facts, *group, "minor"),
+                          memory),
+         NULL);
   }
   if (n_gpus == 0)
-    add (checks, "gpu", "no-gpu", WPL_CHECK_ERROR,
-         g_strdup (_("The driver finds no GPU.")), g_environ_getenv (envp, "CUDA_VISIBLE_DEVICES")
-                   ? _("CUDA_VISIBLE_DEVICES is set, and may hide them all: remove it.")
-                   : _("Check nvidia-smi. On a cluster, run inside a job that was given a GPU."));
+    add (checks, "gpu", "no-gpu", WPL_CHECK_ERROR, g_strdup (_ ("The driver finds no GPU.")),
+         g_environ_getenv (envp, "CUDA_VISIBLE_DEVICES")
+             ? _ ("CUDA_VISIBLE_DEVICES is set, and may hide them all: remove it.")
+             : _ ("Check nvidia-smi. On a cluster, run inside a job that was given a GPU."));
   return n_gpus;
 }
 
@@ -138,13 +137,13 @@ describe_origin (int origin)
 {
   switch (origin) {
   case WPL_CUPTI_FROM_OVERRIDE:
-    return _("chosen by you");
+    return _ ("chosen by you");
   case WPL_CUPTI_FROM_PYTHON:
-    return _("from the Python environment");
+    return _ ("from the Python environment");
   case WPL_CUPTI_FROM_TOOLKIT:
-    return _("from the CUDA Toolkit");
+    return _ ("from the CUDA Toolkit");
   default:
-    return _("from the system’s libraries");
+    return _ ("from the system’s libraries");
   }
 }
 
@@ -162,29 +161,28 @@ examine_cupti (GKeyFile *facts, GPtrArray *checks)
 
   if (!path) {
     add (checks, "cupti", "no-cupti", level,
-         g_strdup (_("NVIDIA’s tracing library, CUPTI, was not found.")),
-                   _("Install the CUDA Toolkit’s CUPTI package, or name a libcupti.so with --cupti. PyTorch "
-           "and JAX bring their own copy: “warpline doctor python” looks for that."));
+         g_strdup (_ ("NVIDIA’s tracing library, CUPTI, was not found.")),
+         _ ("Install the CUDA Toolkit’s CUPTI package, or name a libcupti.so with --cupti. PyTorch "
+            "and JAX bring their own copy: “warpline doctor python” looks for that."));
   } else if (version == 0) {
     add (checks, "cupti", "cupti-broken", level,
-         g_strdup_printf (_("CUPTI at %s does not load: %s."), path,
-                             error ? error : _("it crashed")),
-                          _("Install it again, or name another libcupti.so with --cupti."));
+         g_strdup_printf (_ ("CUPTI at %s does not load: %s."), path,
+                          error ? error : _ ("it crashed")),
+         _ ("Install it again, or name another libcupti.so with --cupti."));
   } else if (version < OLDEST_CUPTI_VERSION) {
     add (checks, "cupti", "cupti-too-old", level,
-         g_strdup_printf (
-             _("CUPTI at %s is older than CUDA 12.4."), path),
-             _("Install a newer CUDA Toolkit, or name a newer libcupti.so with --cupti."));
+         g_strdup_printf (_ ("CUPTI at %s is older than CUDA 12.4."), path),
+         _ ("Install a newer CUDA Toolkit, or name a newer libcupti.so with --cupti."));
   } else if (get_number (facts, "CUPTI", "too-new")) {
     add (checks, "cupti", "cupti-too-new", level,
-         g_strdup_printf (_("CUPTI %d at %s is too new for the driver, which supports CUDA %d."),
-                             get_number (facts, "CUPTI", "major"), path,
-                             get_number (facts, "Driver", "cuda") / 1000),
-                          _("Update the driver, or name an older libcupti.so with --cupti."));
+         g_strdup_printf (_ ("CUPTI %d at %s is too new for the driver, which supports CUDA %d."),
+                          get_number (facts, "CUPTI", "major"), path,
+                          get_number (facts, "Driver", "cuda") / 1000),
+         _ ("Update the driver, or name an older libcupti.so with --cupti."));
   } else {
     add (checks, "cupti", "cupti", WPL_CHECK_OK,
-         g_strdup_printf (_("%s (API version %d), %s."), path, version, describe_origin (origin)),
-                          NULL);
+         g_strdup_printf (_ ("%s (API version %d), %s."), path, version, describe_origin (origin)),
+         NULL);
     return TRUE;
   }
   return FALSE;
@@ -210,20 +208,20 @@ examine_counters (GPtrArray *checks)
 
   if (admin_only < 0)
     add (checks, "counters", "counters-unknown", WPL_CHECK_NOTE,
-         g_strdup (_("The driver does not say who may read hardware counters. Timelines need no "
-                     "permission.")),
-                   NULL);
+         g_strdup (_ ("The driver does not say who may read hardware counters. Timelines need no "
+                      "permission.")),
+         NULL);
   else if (admin_only == 0 || is_admin)
     add (checks, "counters", "counters-allowed", WPL_CHECK_OK,
-         g_strdup (admin_only      ? _("Hardware counters are for administrators, and you are one.")
-                                   : _("Every user may read hardware counters.")),
-                   NULL);
+         g_strdup (admin_only ? _ ("Hardware counters are for administrators, and you are one.")
+                              : _ ("Every user may read hardware counters.")),
+         NULL);
   else
     add (checks, "counters", "counters-denied", WPL_CHECK_WARNING,
-         g_strdup (_("Hardware counters are for administrators only (ERR_NVGPUCTRPERM). Timelines "
-                     "need no permission.")),
-                   _("Put “options nvidia NVreg_RestrictProfilingToAdminUsers=0” in a file in "
-           "/etc/modprobe.d and restart, or give the container --cap-add SYS_ADMIN."));
+         g_strdup (_ ("Hardware counters are for administrators only (ERR_NVGPUCTRPERM). Timelines "
+                      "need no permission.")),
+         _ ("Put “options nvidia NVreg_RestrictProfilingToAdminUsers=0” in a file in "
+            "/etc/modprobe.d and restart, or give the container --cap-add SYS_ADMIN."));
 }
 
 static void
@@ -235,18 +233,18 @@ examine_display (GPtrArray *checks)
   const char *display = wayland && *wayland ? wayland : g_getenv ("DISPLAY");
   g_autofree char *shown = display && *display ? wpl_text_make_safe (display) : NULL;
   const char *fix =
-      _("Copy the trace to your desktop and open it there, or use “warpline summary” "
-                      "and “warpline render” here.");
+      _ ("Copy the trace to your desktop and open it there, or use “warpline summary” "
+         "and “warpline render” here.");
 
   if (!window)
     add (checks, "display", "no-window", WPL_CHECK_NOTE,
-         g_strdup (_("This copy of Warpline has no window.")), fix);
+         g_strdup (_ ("This copy of Warpline has no window.")), fix);
   else if (!shown)
     add (checks, "display", "no-display", WPL_CHECK_NOTE,
-         g_strdup (_("There is no display, so the window cannot open.")), fix);
+         g_strdup (_ ("There is no display, so the window cannot open.")), fix);
   else
     add (checks, "display", "display", WPL_CHECK_OK,
-         g_strdup_printf (_("The window would open on %s."), shown), NULL);
+         g_strdup_printf (_ ("The window would open on %s."), shown), NULL);
 }
 
 static char *
@@ -257,15 +255,15 @@ give_verdict (GKeyFile *facts, guint n_gpus, gboolean has_cupti, const GPtrArray
   g_autofree char *gpus = NULL;
 
   if (error)
-    return g_strdup_printf (_("This machine cannot record. %s"), error->cause);
+    return g_strdup_printf (_ ("This machine cannot record. %s"), error->cause);
   gpus = n_gpus == 1 && name
              ? g_strdup (name)
              : g_strdup_printf (g_dngettext (GETTEXT_PACKAGE, "%u GPU", "%u GPUs", n_gpus), n_gpus);
   if (!has_cupti)
-    return g_strdup_printf (_("Ready to record on %s, but only programs that bring their own "
-                              "CUPTI, as PyTorch does."),
-                               gpus);
-  return g_strdup_printf (_("Ready to record on %s."), gpus);
+    return g_strdup_printf (_ ("Ready to record on %s, but only programs that bring their own "
+                               "CUPTI, as PyTorch does."),
+                            gpus);
+  return g_strdup_printf (_ ("Ready to record on %s."), gpus);
 }
 
 WplDiagnosis *
@@ -315,18 +313,18 @@ const char *
 wpl_doctor_get_heading (const char *field)
 {
   static const char *const headings[][2] = {
-      {"warpline", N_("Warpline")},
-       {"driver", N_("Driver")},
-        {"gpu", N_("GPU")},
-         {"cupti", N_("CUPTI")},
-          {"counters", N_("Counters")},
-           {"display", N_("Display")},
-            {WPL_FIELD_ID_COMMAND, N_("Program")},
-           };
+      {"warpline", N_ ("Warpline")},
+      {"driver", N_ ("Driver")},
+      {"gpu", N_ ("GPU")},
+      {"cupti", N_ ("CUPTI")},
+      {"counters", N_ ("Counters")},
+      {"display", N_ ("Display")},
+      {WPL_FIELD_ID_COMMAND, N_ ("Program")},
+  };
   const WplOption *option = wpl_options_find (field);
 
   for (size_t i = 0; i < G_N_ELEMENTS (headings); i++)
     if (g_str_equal (headings[i][0], field))
-      return _(headings[i][1]);
-  return option ? _(option->label) : field;
+      return _ (headings[i][1]);
+  return option ? _ (option->label) : field;
 }

@@ -16,74 +16,60 @@
 #define MAX_TIME_NS (NS_PER_S * 366 * 24 * 3600)
 
 static const WplOptionChoice trace_choices[] = {
-    {"all", N_("GPU work and API calls")},
-     {"gpu", N_("GPU work only")}, {NULL},
+    {"all", N_ ("GPU work and API calls")},
+    {"gpu", N_ ("GPU work only")},
+    {NULL},
 };
 
 static const WplOptionChoice capture_choices[] = {
-    {"always", N_("From start to end")},
-     {"profiler-api", N_("After cudaProfilerStart()")}, {NULL},
+    {"always", N_ ("From start to end")},
+    {"profiler-api", N_ ("After cudaProfilerStart()")},
+    {NULL},
 };
 
 #define ROW(type, section, member) \
   WPL_OPTION_##type, WPL_OPTION_SECTION_##section, G_STRUCT_OFFSET (WplSettings, member)
 
 static const WplOption options[] = {
-    {"output", 'o', ROW (TEXT, LAUNCH, output),
-     N_("Trace file"),
-         N_("Save the trace here (%p pid, %h host, %q{NAME} variable)"), N_("FILE")},
-         {"force", 'f', ROW (SWITCH, LAUNCH, overwrite),
-          N_("Overwrite"), N_("Replace the trace file if it exists")},
-          {"directory", 'C', ROW (TEXT, LAUNCH, directory),
-           N_("Working directory"), N_("Run the program in this folder"), N_("FOLDER")},
-               {"env", 'e', ROW (ENVIRONMENT, LAUNCH, environment),
-                N_("Environment"), N_("Set a variable for the program; a name alone removes it"),
-                                        N_("NAME=VALUE")},
+    {"output", 'o', ROW (TEXT, LAUNCH, output), N_ ("Trace file"),
+     N_ ("Save the trace here (%p pid, %h host, %q{NAME} variable)"), N_ ("FILE")},
+    {"force", 'f', ROW (SWITCH, LAUNCH, overwrite), N_ ("Overwrite"),
+     N_ ("Replace the trace file if it exists")},
+    {"directory", 'C', ROW (TEXT, LAUNCH, directory), N_ ("Working directory"),
+     N_ ("Run the program in this folder"), N_ ("FOLDER")},
+    {"env", 'e', ROW (ENVIRONMENT, LAUNCH, environment), N_ ("Environment"),
+     N_ ("Set a variable for the program; a name alone removes it"), N_ ("NAME=VALUE")},
 
-                    {"trace", 0, ROW (CHOICE, WHAT, trace),
-                     N_("Record"),
-                         N_("GPU work alone, without API calls, has the least overhead"),
-                             "all|gpu", trace_choices},
-                     {"unified-memory", 0, ROW (SWITCH, WHAT, unified_memory),
-                      N_("Unified memory"), N_("Record page faults and migrations")},
-                      {"allocations", 0, ROW (SWITCH, WHAT, allocations),
-                       N_("Allocations"), N_("Record allocations and the memory in use")},
-                       {"system-samples", 0, ROW (SWITCH, WHAT, system_samples),
-                        N_("Power and clocks"),
-                            N_("Sample each GPU’s power, clocks and temperature")},
-                        {"call-stacks", 0, ROW (SWITCH, WHAT, call_stacks),
-                         N_("Call stacks"),
-                             N_("Record where each kernel was launched; slows launches")},
-                         {"all-calls", 0, ROW (SWITCH, WHAT, all_calls),
-                          N_("Trivial calls"),
-                              N_("Also record frequent calls such as cudaGetLastError()")},
+    {"trace", 0, ROW (CHOICE, WHAT, trace), N_ ("Record"),
+     N_ ("GPU work alone, without API calls, has the least overhead"), "all|gpu", trace_choices},
+    {"unified-memory", 0, ROW (SWITCH, WHAT, unified_memory), N_ ("Unified memory"),
+     N_ ("Record page faults and migrations")},
+    {"allocations", 0, ROW (SWITCH, WHAT, allocations), N_ ("Allocations"),
+     N_ ("Record allocations and the memory in use")},
+    {"system-samples", 0, ROW (SWITCH, WHAT, system_samples), N_ ("Power and clocks"),
+     N_ ("Sample each GPU’s power, clocks and temperature")},
+    {"call-stacks", 0, ROW (SWITCH, WHAT, call_stacks), N_ ("Call stacks"),
+     N_ ("Record where each kernel was launched; slows launches")},
+    {"all-calls", 0, ROW (SWITCH, WHAT, all_calls), N_ ("Trivial calls"),
+     N_ ("Also record frequent calls such as cudaGetLastError()")},
 
-                          {"duration", 0, ROW (TIME, WHEN, duration_ns),
-                           N_("Time limit"),
-                               N_("Record for this long (30s, 2min), then stop the program"),
-                                   N_("TIME")},
-                               {"keep-running", 0, ROW (SWITCH, WHEN, keep_running),
-                                N_("Keep running"),
-                                    N_("At the time limit, end the recording but not the program")},
-                                {"delay", 0, ROW (TIME, WHEN, delay_ns),
-                                 N_("Delay"), N_("Start recording this long after the launch"),
-                                                   N_("TIME")},
-                                     {"capture", 0, ROW (CHOICE, WHEN, capture),
-                                      N_("Capture"),
-                                          N_("Whether cudaProfilerStart() and Stop() are obeyed"),
-                                              "always|profiler-api", capture_choices},
-                                      {"capture-range", 0, ROW (TEXT, WHEN, capture_range),
-                                       N_("Only inside NVTX range"),
-                                           N_("Record only while a range of this name is open"),
-                                               N_("NAME")},
+    {"duration", 0, ROW (TIME, WHEN, duration_ns), N_ ("Time limit"),
+     N_ ("Record for this long (30s, 2min), then stop the program"), N_ ("TIME")},
+    {"keep-running", 0, ROW (SWITCH, WHEN, keep_running), N_ ("Keep running"),
+     N_ ("At the time limit, end the recording but not the program")},
+    {"delay", 0, ROW (TIME, WHEN, delay_ns), N_ ("Delay"),
+     N_ ("Start recording this long after the launch"), N_ ("TIME")},
+    {"capture", 0, ROW (CHOICE, WHEN, capture), N_ ("Capture"),
+     N_ ("Whether cudaProfilerStart() and Stop() are obeyed"), "always|profiler-api",
+     capture_choices},
+    {"capture-range", 0, ROW (TEXT, WHEN, capture_range), N_ ("Only inside NVTX range"),
+     N_ ("Record only while a range of this name is open"), N_ ("NAME")},
 
-                                           {"no-wait", 0, ROW (SWITCH, ADVANCED, no_wait),
-                                            N_("End with the program"),
-                                                N_("Do not wait for processes that the program leaves running")},
-                                            {"cupti", 0, ROW (TEXT, ADVANCED, cupti),
-                                             N_("CUPTI library"), N_("Load this libcupti instead of searching for one"),
-                                                                       N_("FILE")},
-                                                 {NULL},
+    {"no-wait", 0, ROW (SWITCH, ADVANCED, no_wait), N_ ("End with the program"),
+     N_ ("Do not wait for processes that the program leaves running")},
+    {"cupti", 0, ROW (TEXT, ADVANCED, cupti), N_ ("CUPTI library"),
+     N_ ("Load this libcupti instead of searching for one"), N_ ("FILE")},
+    {NULL},
 };
 
 const WplOption *
@@ -140,8 +126,8 @@ refuse (const WplOption *option, const char *text, const char *expected, GError 
 {
   g_autofree char *shown = wpl_shell_show (text);
 
-  g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-               _("%s is not a value for --%s. Give %s."), shown, option->id, expected);
+  g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("%s is not a value for --%s. Give %s."), shown,
+               option->id, expected);
   return FALSE;
 }
 
@@ -166,7 +152,7 @@ set_time (int64_t *member, const WplOption *option, const char *text, GError **e
   if (text) {
     with_unit = g_strconcat (text, text[strspn (text, "0123456789. ")] ? "" : "s", NULL);
     if (!wpl_parse_duration (with_unit, &ns, NULL) || ns < 0 || ns > MAX_TIME_NS)
-      return refuse (option, text, _("a time of up to a year, such as 500ms, 30s or 2min"), error);
+      return refuse (option, text, _ ("a time of up to a year, such as 500ms, 30s or 2min"), error);
   }
   *member = ns;
   return TRUE;
@@ -175,7 +161,7 @@ set_time (int64_t *member, const WplOption *option, const char *text, GError **e
 static gboolean
 check_change (const WplOption *option, const char *change, GError **error)
 {
-  return strcspn (change, "=") > 0 || refuse (option, change, _("NAME=VALUE"), error);
+  return strcspn (change, "=") > 0 || refuse (option, change, _ ("NAME=VALUE"), error);
 }
 
 static gboolean
@@ -236,7 +222,7 @@ on_flag (const char *flag, const char *value, gpointer settings, GError **error)
 
   /* An unset shell variable, most likely; taking it as the default would hide that. */
   if (value && !*value)
-    return refuse (option, value, _(option->placeholder), error);
+    return refuse (option, value, _ (option->placeholder), error);
   if (!value || option->type != WPL_OPTION_ENVIRONMENT)
     return wpl_settings_set_option (settings, option, value ? value : "true", error);
   if (!check_change (option, value, error))
@@ -248,8 +234,8 @@ on_flag (const char *flag, const char *value, gpointer settings, GError **error)
 GOptionGroup *
 wpl_settings_new_option_group (WplSettings *settings)
 {
-  GOptionGroup *group = g_option_group_new (
-      "record", _("Recording options:"), _("Show the recording options"), settings, NULL);
+  GOptionGroup *group = g_option_group_new ("record", _ ("Recording options:"),
+                                            _ ("Show the recording options"), settings, NULL);
 
   g_option_group_set_translation_domain (group, GETTEXT_PACKAGE);
   for (const WplOption *option = options; option->id; option++) {

@@ -32,9 +32,9 @@ append_variable (GString *path, const char **pattern, char **envp, GError **erro
     g_autofree char *shown = wpl_shell_show (name);
 
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _("The trace’s name uses the variable %s, which is not set. Set it, or name one "
-                   "that the launcher sets, such as OMPI_COMM_WORLD_RANK or SLURM_PROCID."),
-                    shown);
+                 _ ("The trace’s name uses the variable %s, which is not set. Set it, or name one "
+                    "that the launcher sets, such as OMPI_COMM_WORLD_RANK or SLURM_PROCID."),
+                 shown);
     return FALSE;
   }
   g_string_append (path, value);
@@ -63,9 +63,9 @@ expand (const WplSettings *settings, int pid, GError **error)
 
       g_set_error (
           error, WPL_ERROR, WPL_ERROR_USAGE,
-          _("The trace’s name %s has a %% that means nothing. Use %%p for the process id, "
-                     "%%h for the host, %%q{NAME} for a variable, or %%%% for a percent sign."),
-             shown);
+          _ ("The trace’s name %s has a %% that means nothing. Use %%p for the process id, "
+             "%%h for the host, %%q{NAME} for a variable, or %%%% for a percent sign."),
+          shown);
       return NULL;
     }
   }
@@ -115,7 +115,7 @@ refuse (GPtrArray *checks, const char *kind, const char *path, char *reason, cha
   g_autofree char *shown = wpl_shell_show (path);
 
   wpl_checks_add (checks, FIELD, kind, WPL_CHECK_ERROR,
-                  g_strdup_printf (_("Cannot save the trace as %s: %s."), shown, reason), fix);
+                  g_strdup_printf (_ ("Cannot save the trace as %s: %s."), shown, reason), fix);
   g_free (reason);
 }
 
@@ -125,8 +125,8 @@ refuse_with_errno (GPtrArray *checks, const char *path, int number)
   gboolean full = number == ENOSPC || number == EDQUOT;
 
   refuse (checks, full ? "disk-full" : "output-unwritable", path, g_strdup (g_strerror (number)),
-          g_strdup (full ? _("Free some space, or choose a file on another disk with -o.")
-                         : _("Choose another file with -o, in a folder that you can write to.")));
+          g_strdup (full ? _ ("Free some space, or choose a file on another disk with -o.")
+                         : _ ("Choose another file with -o, in a folder that you can write to.")));
 }
 
 /* The program, or a script that it is given. */
@@ -152,21 +152,17 @@ check_existing (const WplSettings *settings, const char *path, GPtrArray *checks
   gboolean exists = stat (path, &status) == 0;
 
   if (exists && S_ISDIR (status.st_mode))
-    refuse (checks, "output-is-folder", path,
-            g_strdup (_("it is a folder")), g_strdup (_("Add a file name, such as run.warp.")));
+    refuse (checks, "output-is-folder", path, g_strdup (_ ("it is a folder")),
+            g_strdup (_ ("Add a file name, such as run.warp.")));
   else if (exists && !S_ISREG (status.st_mode))
-    refuse (checks, "output-not-a-file", path,
-            g_strdup (_("it is a device or a pipe")),
-                      g_strdup (_("Choose an ordinary file with -o.")));
+    refuse (checks, "output-not-a-file", path, g_strdup (_ ("it is a device or a pipe")),
+            g_strdup (_ ("Choose an ordinary file with -o.")));
   else if (exists && is_what_runs (settings, &status))
-    refuse (checks, "output-is-input", path,
-            g_strdup (_("the command itself uses that file")),
-                      g_strdup (_("Choose another name with -o, such as run.warp.")));
+    refuse (checks, "output-is-input", path, g_strdup (_ ("the command itself uses that file")),
+            g_strdup (_ ("Choose another name with -o, such as run.warp.")));
   else if (!settings->overwrite && lstat (path, &status) == 0)
-    refuse (
-        checks, "output-exists", path,
-        g_strdup (_("the file already exists")),
-                  g_strdup (_("Choose another name with -o, or replace it with -f (--force).")));
+    refuse (checks, "output-exists", path, g_strdup (_ ("the file already exists")),
+            g_strdup (_ ("Choose another name with -o, or replace it with -f (--force).")));
   else if (exists ? access (path, W_OK) != 0 : errno == ENAMETOOLONG || errno == ELOOP)
     refuse_with_errno (checks, path, errno);
   else
@@ -195,13 +191,12 @@ check_folder (const char *path, const char *folder, GPtrArray *checks)
   if (!S_ISDIR (status.st_mode)) {
     shown = wpl_shell_show (ancestor);
     refuse (checks, "output-under-file", path,
-            g_strdup_printf (_("%s is a file, not a directory"), shown),
-                             g_strdup (_("Choose another place with -o.")));
+            g_strdup_printf (_ ("%s is a file, not a directory"), shown),
+            g_strdup (_ ("Choose another place with -o.")));
   } else if (!g_str_equal (ancestor, folder)) {
     shown = wpl_shell_quote (folder);
-    refuse (checks, "output-folder-missing", path,
-            g_strdup (_("its folder does not exist")),
-                      g_strdup_printf (_("Make it first: mkdir -p %s"), shown));
+    refuse (checks, "output-folder-missing", path, g_strdup (_ ("its folder does not exist")),
+            g_strdup_printf (_ ("Make it first: mkdir -p %s"), shown));
   }
   return shown == NULL;
 }
@@ -242,12 +237,10 @@ check_room (const char *path, const char *folder, GPtrArray *checks)
     refuse_with_errno (checks, path, ENOSPC);
   } else if (free_bytes < AMPLE_BYTES) {
     room = wpl_format_bytes ((int64_t) free_bytes);
-    wpl_checks_add (
-        checks, FIELD, "disk-nearly-full", WPL_CHECK_WARNING,
-        g_strdup_printf (
-            _("Only %s is free where the trace goes."), room),
-            g_strdup (_("If the disk fills, the recording ends there and the program runs "
-                                "on.")));
+    wpl_checks_add (checks, FIELD, "disk-nearly-full", WPL_CHECK_WARNING,
+                    g_strdup_printf (_ ("Only %s is free where the trace goes."), room),
+                    g_strdup (_ ("If the disk fills, the recording ends there and the program runs "
+                                 "on.")));
   }
 }
 

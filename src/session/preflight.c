@@ -76,8 +76,8 @@ check_directory (const WplPreflight *preflight)
   if (failure != 0)
     wpl_checks_add (
         preflight->checks, "directory", "bad-directory", WPL_CHECK_ERROR,
-        g_strdup_printf (_("Cannot run the program in %s: %s."), shown, g_strerror (failure)),
-                         g_strdup (_("Choose a folder that exists, and that you may enter.")));
+        g_strdup_printf (_ ("Cannot run the program in %s: %s."), shown, g_strerror (failure)),
+        g_strdup (_ ("Choose a folder that exists, and that you may enter.")));
   return failure == 0;
 }
 
@@ -96,10 +96,10 @@ check_driver_stub (const WplPreflight *preflight)
       continue;
     if (g_str_has_suffix (library, "/stubs/libcuda.so.1"))
       wpl_checks_add (preflight->checks, "env", "driver-stub", WPL_CHECK_WARNING,
-                      g_strdup_printf (_("%s on LD_LIBRARY_PATH hides the NVIDIA driver behind a "
-                                         "stub, so CUDA will not start."),
-                                          shown),
-                                       g_strdup (_("Take that folder out of LD_LIBRARY_PATH.")));
+                      g_strdup_printf (_ ("%s on LD_LIBRARY_PATH hides the NVIDIA driver behind a "
+                                          "stub, so CUDA will not start."),
+                                       shown),
+                      g_strdup (_ ("Take that folder out of LD_LIBRARY_PATH.")));
     return;
   }
 }
@@ -111,8 +111,8 @@ check_environment (const WplPreflight *preflight)
 
   if (visible && (!*visible || g_str_equal (visible, "-1")))
     wpl_checks_add (preflight->checks, "env", "gpus-hidden", WPL_CHECK_WARNING,
-                    g_strdup (_("CUDA_VISIBLE_DEVICES hides every GPU from the program.")),
-                              g_strdup (_("Remove the variable, or set it to a GPU’s number.")));
+                    g_strdup (_ ("CUDA_VISIBLE_DEVICES hides every GPU from the program.")),
+                    g_strdup (_ ("Remove the variable, or set it to a GPU’s number.")));
   check_driver_stub (preflight);
 }
 
@@ -124,18 +124,17 @@ check_options (const WplPreflight *preflight)
 
   if (settings->capture != WPL_TRIGGER_NONE && settings->capture_range)
     wpl_checks_add (preflight->checks, "capture-range", "two-captures", WPL_CHECK_ERROR,
-                    g_strdup (_("Both cudaProfilerStart() and an NVTX range are set to start the "
-                                "recording.")),
-                              g_strdup (_("Choose one of the two.")));
+                    g_strdup (_ ("Both cudaProfilerStart() and an NVTX range are set to start the "
+                                 "recording.")),
+                    g_strdup (_ ("Choose one of the two.")));
   if (settings->keep_running && settings->duration_ns == 0)
     wpl_checks_add (
         preflight->checks, "keep-running", "no-time-limit", WPL_CHECK_NOTE,
-        g_strdup (_("Keeping the program running has no effect without a time limit.")), NULL);
+        g_strdup (_ ("Keeping the program running has no effect without a time limit.")), NULL);
   if (cupti && !g_file_test (settings->cupti, G_FILE_TEST_IS_REGULAR))
     wpl_checks_add (preflight->checks, "cupti", "missing-cupti", WPL_CHECK_ERROR,
-                    g_strdup_printf (
-                        _("There is no CUPTI library at %s."), cupti),
-                        g_strdup (_("Name the file libcupti.so itself, or let Warpline search.")));
+                    g_strdup_printf (_ ("There is no CUPTI library at %s."), cupti),
+                    g_strdup (_ ("Name the file libcupti.so itself, or let Warpline search.")));
 }
 
 static void
@@ -165,8 +164,8 @@ wpl_preflight (const WplSettings *settings)
 
   if (!has_command)
     wpl_checks_add (preflight.checks, WPL_FIELD_ID_COMMAND, "no-command", WPL_CHECK_ERROR,
-                    g_strdup (_("No program is named.")),
-                              g_strdup (_("Give the program to record, such as ./app.")));
+                    g_strdup (_ ("No program is named.")),
+                    g_strdup (_ ("Give the program to record, such as ./app.")));
   if (check_directory (&preflight) && has_command)
     wpl_check_program (&preflight);
   check_environment (&preflight);

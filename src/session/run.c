@@ -45,19 +45,19 @@ explain_lost_collector (WplRun *run, int status)
 {
   g_autofree char *how = WIFSIGNALED (status)
                              ? g_strdup (g_strsignal (WTERMSIG (status)))
-                             : g_strdup_printf (_("exit status %d"), WEXITSTATUS (status));
+                             : g_strdup_printf (_ ("exit status %d"), WEXITSTATUS (status));
 
   if (run->pid > 0) {
     g_set_error (&run->error, WPL_ERROR, WPL_ERROR_FAILED,
-                 _("warpline-collector ended unexpectedly (%s). The program was left running, and "
-                   "the trace holds what was recorded until then."),
-                    how);
+                 _ ("warpline-collector ended unexpectedly (%s). The program was left running, and "
+                    "the trace holds what was recorded until then."),
+                 how);
   } else {
     run->exit_status = WPL_EXIT_OWN_FAILURE;
     g_set_error (&run->error, WPL_ERROR, WPL_ERROR_FAILED,
-                 _("warpline-collector ended while starting the program (%s). Run “warpline "
-                   "doctor”, or install Warpline again."),
-                    how);
+                 _ ("warpline-collector ended while starting the program (%s). Run “warpline "
+                    "doctor”, or install Warpline again."),
+                 how);
   }
 }
 
@@ -173,8 +173,8 @@ wpl_run_start (const WplSettings *settings, WplRunFlags flags, GError **error)
     g_autofree char *shown = wpl_shell_show (path);
 
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot start %s: %s. Check the limits that “ulimit -a” shows."), shown,
-                    reason);
+                 _ ("Cannot start %s: %s. Check the limits that “ulimit -a” shows."), shown,
+                 reason);
     return NULL;
   }
   run->channel = wpl_channel_new (fd, on_message, run);

@@ -136,13 +136,13 @@ read_keys (GKeyFile *keys, const char *path, GError **error)
     return FALSE;
   }
   if (!S_ISREG (status.st_mode) || status.st_size > MAX_FILE_BYTES) {
-    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_DAMAGED, _("not a file of up to 16 MiB"));
+    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_DAMAGED, _ ("not a file of up to 16 MiB"));
     return FALSE;
   }
   if (!g_file_get_contents (path, &text, &size, error))
     return FALSE;
   if (!g_utf8_validate_len (text, size, NULL)) {
-    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_DAMAGED, _("not UTF-8 text"));
+    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_DAMAGED, _ ("not UTF-8 text"));
     return FALSE;
   }
   skip = g_str_has_prefix (text, BYTE_ORDER_MARK) ? strlen (BYTE_ORDER_MARK) : 0;
@@ -160,7 +160,7 @@ parse (GKeyFile *keys, const char *folder, GError **error)
 
   if (version != FORMAT_VERSION) {
     g_set_error_literal (error, WPL_ERROR, version == 0 ? WPL_ERROR_DAMAGED : WPL_ERROR_UNSUPPORTED,
-                         _("its [Session] group lacks the line “version=1”"));
+                         _ ("its [Session] group lacks the line “version=1”"));
     return NULL;
   }
   settings = wpl_settings_from_key_file (keys, error);
@@ -198,13 +198,13 @@ wpl_session_file_load (const char *folder, GError **error)
   reason = wpl_text_ellipsize (safe, 160);
   if (g_error_matches (failure, WPL_ERROR, WPL_ERROR_UNSUPPORTED))
     g_set_error (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
-                 _("The session %s is from a newer Warpline. Update Warpline to use it."), shown);
+                 _ ("The session %s is from a newer Warpline. Update Warpline to use it."), shown);
   else if (failure->domain == G_FILE_ERROR || g_error_matches (failure, WPL_ERROR, WPL_ERROR_IO))
-    g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot read the session %s: %s."), shown, reason);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot read the session %s: %s."), shown,
+                 reason);
   else
-    g_set_error (error, WPL_ERROR, WPL_ERROR_DAMAGED,
-                 _("The session %s is damaged (%s)."), shown, reason);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_DAMAGED, _ ("The session %s is damaged (%s)."), shown,
+                 reason);
   return NULL;
 }
 

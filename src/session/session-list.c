@@ -121,9 +121,9 @@ add_listed (GPtrArray *folders, GStrvBuilder *problems)
     write_list (folders, NULL);
   shown = wpl_shell_show (aside ? aside : path);
   problem =
-      g_strdup_printf (_("The list of sessions is damaged, and is kept as %s. If a session is "
-                               "missing, open its folder to list it again."),
-                          shown);
+      g_strdup_printf (_ ("The list of sessions is damaged, and is kept as %s. If a session is "
+                          "missing, open its folder to list it again."),
+                       shown);
   g_strv_builder_add (problems, problem);
 }
 
@@ -133,8 +133,8 @@ report (const char *path, const GError *error, GStrvBuilder *problems)
   g_autofree char *aside = error->code == WPL_ERROR_DAMAGED ? set_aside (path) : NULL;
   g_autofree char *name = aside ? g_path_get_basename (aside) : NULL;
   g_autofree char *problem =
-      aside ? g_strdup_printf (_("%s It was set aside as “%s”; its traces are untouched."),
-                                  error->message, name)
+      aside ? g_strdup_printf (_ ("%s It was set aside as “%s”; its traces are untouched."),
+                               error->message, name)
             : g_strdup (error->message);
 
   g_strv_builder_add (problems, problem);

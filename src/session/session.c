@@ -99,8 +99,8 @@ make_folder (const char *parent, const char *name, GError **error)
     failure = errno;
   }
   g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot make a folder for the session in %s: %s. Choose another place."), shown,
-                  g_strerror (failure));
+               _ ("Cannot make a folder for the session in %s: %s. Choose another place."), shown,
+               g_strerror (failure));
   return NULL;
 }
 
@@ -148,7 +148,7 @@ WplSession *
 wpl_session_duplicate (WplSession *session, const char *name, GError **error)
 {
   g_autofree char *parent = g_path_get_dirname (session->folder);
-  g_autofree char *copy_name = g_strdup_printf (_("%s (copy)"), session->file->name);
+  g_autofree char *copy_name = g_strdup_printf (_ ("%s (copy)"), session->file->name);
   WplSession *copy =
       wpl_session_create (name ? name : copy_name, parent, session->file->settings, error);
 
@@ -193,7 +193,7 @@ wpl_session_rename (WplSession *session, const char *name, GError **error)
   WplFolderLock lock;
 
   if (!clean) {
-    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE, _("A session needs a name."));
+    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("A session needs a name."));
     return FALSE;
   }
   file = begin_change (session, &lock, error);
@@ -293,9 +293,9 @@ trash (const char *path, GError **error)
   if (!g_file_test (path, G_FILE_TEST_EXISTS) || g_file_trash (file, NULL, &failure))
     return TRUE;
   g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _("Cannot move %s to the trash (%s). Nothing was deleted; remove it with a file "
-                 "manager."),
-                  shown, failure->message);
+               _ ("Cannot move %s to the trash (%s). Nothing was deleted; remove it with a file "
+                  "manager."),
+               shown, failure->message);
   return FALSE;
 }
 

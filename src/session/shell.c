@@ -200,8 +200,8 @@ wpl_shell_split (const char *text, gboolean *needs_shell, GError **error)
     g_string_truncate (word, 0);
     if (!read_word (&splitter)) {
       g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE,
-                           _("A quotation mark is not closed. Close it, or put a backslash "
-                             "before it."));
+                           _ ("A quotation mark is not closed. Close it, or put a backslash "
+                              "before it."));
       return NULL;
     }
     g_strv_builder_add (words, word->str);
@@ -218,5 +218,5 @@ wpl_shell_show (const char *bytes)
 {
   g_autofree char *safe = wpl_text_from_path (bytes);
 
-  return g_strdup_printf (_("“%s”"), safe);
+  return g_strdup_printf (_ ("“%s”"), safe);
 }

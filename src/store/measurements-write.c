@@ -68,9 +68,8 @@ static gboolean
 check (WplMeasurementWriter *writer, int status)
 {
   if (status != SQLITE_OK && status != SQLITE_ROW && status != SQLITE_DONE && !writer->error)
-    g_set_error (&writer->error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot add measurements to %s: %s."), sqlite3_db_filename (writer->db, "main"),
-                    sqlite3_errmsg (writer->db));
+    g_set_error (&writer->error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot add measurements to %s: %s."),
+                 sqlite3_db_filename (writer->db, "main"), sqlite3_errmsg (writer->db));
   return writer->error == NULL;
 }
 
@@ -101,8 +100,8 @@ wpl_measurement_writer_open (const char *path, GError **error)
   writer = g_new0 (WplMeasurementWriter, 1);
   writer->owns_db = TRUE;
   if (sqlite3_open_v2 (absolute, &writer->db, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot add measurements to %s: %s."), path, sqlite3_errmsg (writer->db));
+    g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot add measurements to %s: %s."), path,
+                 sqlite3_errmsg (writer->db));
     return NULL;
   }
   sqlite3_db_config (writer->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);

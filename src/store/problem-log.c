@@ -60,7 +60,7 @@ ensure_entry (WplProblemLog *log, WplProblem key)
   Entry *entry = g_hash_table_lookup (log->entries, &key);
 
   if (!entry && g_hash_table_size (log->entries) >= MAX_DISTINCT_PROBLEMS) {
-    key.message = _("More problems of this kind, too many to list one by one.");
+    key.message = _ ("More problems of this kind, too many to list one by one.");
     key.process = 0;
     entry = g_hash_table_lookup (log->entries, &key);
   }

@@ -28,8 +28,8 @@ fail (WplSink *sink, WplError code, const char *reason, const char *fix)
 
   if (!sink->error)
     /* Translators: a file's name, why it failed, and a sentence that says what to do. */
-    g_set_error (&sink->error, WPL_ERROR, (int) code,
-                 _("Cannot write “%s”: %s. %s"), name, reason, fix);
+    g_set_error (&sink->error, WPL_ERROR, (int) code, _ ("Cannot write “%s”: %s. %s"), name, reason,
+                 fix);
 }
 
 void
@@ -37,13 +37,13 @@ wpl_sink_fail (WplSink *sink, int system_error)
 {
   if (system_error == EEXIST)
     fail (sink, WPL_ERROR_EXISTS, g_strerror (system_error),
-          _("Choose another name, or pass -f to replace it."));
+          _ ("Choose another name, or pass -f to replace it."));
   else if (system_error == ENOSPC || system_error == EDQUOT || system_error == EFBIG)
     fail (sink, WPL_ERROR_IO, g_strerror (system_error),
-          _("Free some space, or choose a place on another disk."));
+          _ ("Free some space, or choose a place on another disk."));
   else
     fail (sink, WPL_ERROR_IO, g_strerror (system_error),
-          _("Choose a folder that exists and that you can write to."));
+          _ ("Choose a folder that exists and that you can write to."));
 }
 
 /* sqlite3_system_errno() misses failures during a commit, but the files remember theirs. */
@@ -77,7 +77,7 @@ wpl_sink_check (WplSink *sink, int status)
     wpl_sink_fail (sink, system_error);
   else
     fail (sink, WPL_ERROR_IO, sqlite3_errstr (status),
-          _("Check that the disk has room, and that no other program is changing the file."));
+          _ ("Check that the disk has room, and that no other program is changing the file."));
   return FALSE;
 }
 
@@ -96,10 +96,10 @@ remove_old_trace (WplSink *sink)
   if (stat (sink->path, &info) != 0)
     return;
   if (!S_ISREG (info.st_mode))
-    fail (sink, WPL_ERROR_EXISTS, _("it is not an ordinary file"), _("Choose another name."));
+    fail (sink, WPL_ERROR_EXISTS, _ ("it is not an ordinary file"), _ ("Choose another name."));
   else if (wpl_journal_has_writer (sink->path))
-    fail (sink, WPL_ERROR_EXISTS,
-          _("another run is being recorded into it"), _("Choose another name."));
+    fail (sink, WPL_ERROR_EXISTS, _ ("another run is being recorded into it"),
+          _ ("Choose another name."));
   else if (unlink (sink->path) != 0)
     wpl_sink_fail (sink, errno);
 }

@@ -129,8 +129,8 @@ open_database (WplTraceFile *file, GError **error)
 
   if (stat (file->path, &info) != 0 || access (file->path, R_OK) != 0) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot read “%s”: %s. Check the name and the permissions."), name,
-                    g_strerror (errno));
+                 _ ("Cannot read “%s”: %s. Check the name and the permissions."), name,
+                 g_strerror (errno));
     return FALSE;
   }
 
@@ -141,16 +141,17 @@ open_database (WplTraceFile *file, GError **error)
     status = connect_somehow (file, &application_id);
   }
   if (status == SQLITE_NOTADB || (status == SQLITE_OK && application_id != WPL_APPLICATION_ID)) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
-                 _("“%s” is not a Warpline trace."), name);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED, _ ("“%s” is not a Warpline trace."),
+                 name);
     return FALSE;
   }
   if (status == SQLITE_OK)
     status = read_pragma (file->database, "PRAGMA user_version", &version);
   if (version > WPL_FORMAT_VERSION) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
-                 _("“%s” has trace format %d, and this Warpline reads formats up to %d. Install a newer Warpline to open it."),
-                    name, version, WPL_FORMAT_VERSION);
+                 _ ("“%s” has trace format %d, and this Warpline reads formats up to %d. Install a "
+                    "newer Warpline to open it."),
+                 name, version, WPL_FORMAT_VERSION);
     return FALSE;
   }
   for (WplPart part = 0; part < WPL_N_PARTS && status == SQLITE_OK; part++) {
@@ -162,8 +163,8 @@ open_database (WplTraceFile *file, GError **error)
   }
   if (status != SQLITE_OK)
     g_set_error (error, WPL_ERROR, WPL_ERROR_DAMAGED,
-                 _("“%s” is too damaged to open (%s). Copy it again from where it was recorded."),
-                    name, sqlite3_errstr (status));
+                 _ ("“%s” is too damaged to open (%s). Copy it again from where it was recorded."),
+                 name, sqlite3_errstr (status));
   return status == SQLITE_OK;
 }
 

@@ -332,16 +332,20 @@ judge_state (Loader *loader, gboolean has_writer)
 
   if (wpl_trace_file_is_cut_short (trace->file))
     add_loss (trace, "cut-short",
-              _("The file is cut short, and what lay beyond the cut is missing. Copy it again from where it was recorded."));
+              _ ("The file is cut short, and what lay beyond the cut is missing. Copy it again "
+                 "from where it was recorded."));
   else if (loader->damaged)
     add_loss (trace, "damaged-directory",
-              _("Part of the file's directory is damaged, so some names or events are missing. Copy it again from where it was recorded."));
+              _ ("Part of the file's directory is damaged, so some names or events are missing. "
+                 "Copy it again from where it was recorded."));
   if (wpl_trace_file_lacks_log (trace->file))
     add_loss (trace, "unread-log",
-              _("The end of the run is in the “-wal” file beside the trace, which cannot be read here. Copy both files to a folder that you can write to."));
+              _ ("The end of the run is in the “-wal” file beside the trace, which cannot be read "
+                 "here. Copy both files to a folder that you can write to."));
   else if (trace->state == WPL_TRACE_INTERRUPTED)
     add_loss (trace, "interrupted",
-              _("The recording was cut off: the collector was killed, the disk filled, or the file was copied while it was written. All that had been saved by then is here."));
+              _ ("The recording was cut off: the collector was killed, the disk filled, or the "
+                 "file was copied while it was written. All that had been saved by then is here."));
 }
 
 static int
@@ -393,8 +397,8 @@ wpl_trace_load (WplTrace *trace, const WplTrace *previous, GError **error)
     g_autofree char *name = g_filename_display_name (path);
 
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-                 _("Cannot read “%s”: %s. Check the disk that it is on, and try again."), name,
-                    sqlite3_errstr (loader.failure));
+                 _ ("Cannot read “%s”: %s. Check the disk that it is on, and try again."), name,
+                 sqlite3_errstr (loader.failure));
     return FALSE;
   }
   return changed;

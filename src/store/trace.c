@@ -281,8 +281,9 @@ wpl_trace_get_problem (const WplTrace *trace, uint32_t index)
     return g_array_index (trace->problems, WplProblem, index);
   return (WplProblem){
       .kind = "damaged-blocks",
-      .message = _("Blocks of events are damaged and were skipped; totals may still count them. Copy the file again from where it was recorded."),
-                    .severity = WPL_SEVERITY_LOSS,
-                    .count = wpl_trace_file_count_damaged_blocks (trace->file),
-      };
+      .message = _ ("Blocks of events are damaged and were skipped; totals may still count them. "
+                    "Copy the file again from where it was recorded."),
+      .severity = WPL_SEVERITY_LOSS,
+      .count = wpl_trace_file_count_damaged_blocks (trace->file),
+  };
 }

@@ -193,7 +193,7 @@ wpl_writer_intern_string (WplWriter *writer, const char *text)
     return id;
   if (text[length] != '\0')
     note_problem (writer, "long-name", WPL_SEVERITY_WARNING,
-                  _("A name was longer than 1 MiB, and was cut to that."));
+                  _ ("A name was longer than 1 MiB, and was cut to that."));
 
   sqlite3_stmt *statement = writer->sink->statements[WPL_SINK_PUT_STRING];
 
@@ -362,7 +362,7 @@ wpl_writer_add_event (WplWriter *writer, const WplEvent *event)
   if (G_UNLIKELY (event->end_ns < event->start_ns || event->start_ns < -WPL_TIME_LIMIT_NS ||
                   event->end_ns > WPL_TIME_LIMIT_NS)) {
     note_problem (writer, "impossible-times", WPL_SEVERITY_LOSS,
-                  _("Records that end before they start, or lie centuries away, were left out."));
+                  _ ("Records that end before they start, or lie centuries away, were left out."));
     return;
   }
   if (!writer->origin_fixed && event->start_ns < writer->origin_ns) {

@@ -143,15 +143,16 @@ await_first_picture (Bench *bench)
   double cpu_seconds = (double) get_cpu_time (CLOCK_PROCESS_CPUTIME_ID) / 1e6;
 
   if (!bench->has_file) {
-    g_print ("empty window: %.2f s (target: 0.5 s; CPU time %.2f s), %.0f MB\n", seconds, cpu_seconds, get_peak_megabytes ());
+    g_print ("empty window: %.2f s (target: 0.5 s; CPU time %.2f s), %.0f MB\n", seconds,
+             cpu_seconds, get_peak_megabytes ());
     finish (bench);
   } else if (timeline != NULL && is_exact (timeline)) {
     g_autofree char *count =
         wpl_format_count (wpl_trace_get_n_events (wpl_timeline_get_rows (timeline)->trace));
 
-    g_print (
-        "%s events to the first picture: %.2f s (target for 100M: 1 s; CPU time %.2f s), %.0f MB (target: 300 MB)\n",
-        count, seconds, cpu_seconds, get_peak_megabytes ());
+    g_print ("%s events to the first picture: %.2f s (target for 100M: 1 s; CPU time %.2f s), %.0f "
+             "MB (target: 300 MB)\n",
+             count, seconds, cpu_seconds, get_peak_megabytes ());
     g_print ("window %d×%d, timeline %d×%d with %u bands, %s\n", gtk_widget_get_width (window),
              gtk_widget_get_height (window), gtk_widget_get_width (timeline->surface),
              gtk_widget_get_height (timeline->surface), timeline->frame.quick.scene->plots->len,
@@ -172,7 +173,8 @@ static void
 on_after_paint (Bench *bench)
 {
   double wall_ms = (double) (g_get_monotonic_time () - bench->frame_start_us) / 1e3;
-  double cpu_ms = (double) (get_cpu_time (CLOCK_THREAD_CPUTIME_ID) - bench->frame_start_cpu_us) / 1e3;
+  double cpu_ms =
+      (double) (get_cpu_time (CLOCK_THREAD_CPUTIME_ID) - bench->frame_start_cpu_us) / 1e3;
 
   if (bench->finished)
     return;

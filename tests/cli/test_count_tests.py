@@ -14,7 +14,7 @@ class CountTests(harness.TestCase):
         for log, run in zip(logs, runs, strict=True):
             if run:
                 log.write_text(json.dumps({"name": "t", "result": run[0], "stdout": run[1]}))
-        tool = harness.SOURCE / "tools" / "count-tests.py"
+        tool = harness.SOURCE / ".ci" / "count-tests.py"
         return self.run_program(sys.executable, tool, *logs, status=status).stdout
 
     def test_counts_each_case_once(self):

@@ -14,10 +14,8 @@ fuzz_targets = {
   'blocks': ['blocks', 'fuzz/seeds/blocks', []],
   'text': ['text', 'fuzz/seeds/text', []],
   'session': ['session', 'fuzz/seeds/session', session_dep],
+  'wire': ['wire', 'fuzz/seeds/wire', ingest_dep],
 }
-if is_variable('ingest_dep')
-  fuzz_targets += {'wire': ['wire', 'fuzz/seeds/wire', ingest_dep]}
-endif
 
 foreach name, target : fuzz_targets
   harness = executable('fuzz-' + name, 'fuzz-' + target[0] + '.c',

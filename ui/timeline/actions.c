@@ -74,7 +74,7 @@ build_section (WplTimeline *context, const char *names)
   for (char **name = list; *name != NULL; name++) {
     const WplTimelineCommand *command = find_command (*name);
     g_autofree char *action = g_strconcat ("timeline.", *name, NULL);
-    g_autoptr (GMenuItem) item = g_menu_item_new (_(command->label), action);
+    g_autoptr (GMenuItem) item = g_menu_item_new (_ (command->label), action);
     g_autofree char *key =
         command->keys != NULL ? g_strndup (command->keys, strcspn (command->keys, "|")) : NULL;
 
@@ -102,9 +102,9 @@ build_color_menu (void)
 {
   GMenu *menu = g_menu_new ();
 
-  g_menu_append (menu, _("_Kernel"), "timeline.color-by::kernel");
-  g_menu_append (menu, _("_Stream"), "timeline.color-by::stream");
-  g_menu_append (menu, _("_Process"), "timeline.color-by::process");
+  g_menu_append (menu, _ ("_Kernel"), "timeline.color-by::kernel");
+  g_menu_append (menu, _ ("_Stream"), "timeline.color-by::stream");
+  g_menu_append (menu, _ ("_Process"), "timeline.color-by::process");
   return menu;
 }
 
@@ -115,15 +115,13 @@ build_view_menu (void)
   GMenu *travel = build_section (NULL, "go-back go-forward");
   GMenu *more = g_menu_new ();
 
-  g_menu_append (travel, _("Follow _Recording"), "timeline.follow");
-  append_part (more,
-               _("Ro_ws"),
-                  build_section (NULL, "filter-rows expand-all collapse-all show-hidden-rows"));
+  g_menu_append (travel, _ ("Follow _Recording"), "timeline.follow");
+  append_part (more, _ ("Ro_ws"),
+               build_section (NULL, "filter-rows expand-all collapse-all show-hidden-rows"));
   append_part (
-      more,
-      _("Book_marks"),
-         build_section (NULL, "toggle-bookmark rename-bookmark next-bookmark previous-bookmark"));
-  append_part (more, _("_Color By"), build_color_menu ());
+      more, _ ("Book_marks"),
+      build_section (NULL, "toggle-bookmark rename-bookmark next-bookmark previous-bookmark"));
+  append_part (more, _ ("_Color By"), build_color_menu ());
   append_part (menu, NULL,
                build_section (NULL, "zoom-in zoom-out frame-selection frame-activity frame-run"));
   append_part (menu, NULL, travel);
@@ -171,7 +169,7 @@ wpl_timeline_show_context_menu (WplTimeline *self, double x, double y)
     append_part (menu, NULL, build_section (self, "collapse-row pin-row hide-row"));
   if (x < picture.regions.chart.x)
     append_part (menu, NULL, build_section (self, "expand-all collapse-all show-hidden-rows"));
-  append_part (last, _("C_olor By"), build_color_menu ());
+  append_part (last, _ ("C_olor By"), build_color_menu ());
   append_part (menu, NULL, last);
 
   GtkWidget *popover = gtk_popover_menu_new_from_model (G_MENU_MODEL (menu));

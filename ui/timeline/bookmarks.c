@@ -44,7 +44,7 @@ set_aside (const char *path, const GError *cause, GError **error)
   g_autofree char *shown = g_filename_display_name (g_rename (path, aside) == 0 ? aside : path);
 
   g_set_error (error, cause->domain, cause->code,
-               _("This trace’s bookmarks cannot be read. Their file is kept as “%s”."), shown);
+               _ ("This trace’s bookmarks cannot be read. Their file is kept as “%s”."), shown);
 }
 
 GArray *
@@ -92,6 +92,6 @@ wpl_bookmarks_save (WplTrace *trace, GArray *bookmarks, GError **error)
   g_mkdir_with_parents (folder, 0700);
   if (g_key_file_save_to_file (file, path, error))
     return TRUE;
-  g_prefix_error (error, _("Bookmarks will not be remembered: "));
+  g_prefix_error (error, _ ("Bookmarks will not be remembered: "));
   return FALSE;
 }

@@ -157,7 +157,7 @@ on_projected (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
       MAX (projecting->duration_us * PROJECTION_DUTY, MIN_PROJECTION_REST_US);
   if (projecting->error != NULL) {
     g_autofree char *message = g_strdup_printf (
-        _("Ranges and graph launches are not shown on the GPU: %s"), projecting->error->message);
+        _ ("Ranges and graph launches are not shown on the GPU: %s"), projecting->error->message);
 
     self->content.projection_final = TRUE;
     wpl_document_show_message (self->document, message);

@@ -207,9 +207,9 @@ wpl_timeline_surface_init (WplTimelineSurface *surface)
   gtk_widget_set_focusable (GTK_WIDGET (surface), TRUE);
   gtk_widget_set_overflow (GTK_WIDGET (surface), GTK_OVERFLOW_HIDDEN);
   gtk_accessible_update_property (
-      GTK_ACCESSIBLE (surface), GTK_ACCESSIBLE_PROPERTY_LABEL,
-      _("Timeline"), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-         _("Arrow keys step through rows and events. W and S zoom, and A and D pan."), -1);
+      GTK_ACCESSIBLE (surface), GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Timeline"),
+      GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+      _ ("Arrow keys step through rows and events. W and S zoom, and A and D pan."), -1);
 }
 
 GtkWidget *

@@ -45,7 +45,7 @@ static char *
 choose_name (WplTimeline *self)
 {
   for (guint number = self->bookmarks->len + 1;; number++) {
-    g_autofree char *name = g_strdup_printf (_("Bookmark %u"), number);
+    g_autofree char *name = g_strdup_printf (_ ("Bookmark %u"), number);
     gboolean taken = FALSE;
 
     for (guint i = 0; i < self->bookmarks->len; i++)
@@ -136,11 +136,11 @@ wpl_timeline_rename_bookmark (WplTimeline *self, guint index)
   GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   GtkWidget *entry = g_object_new (GTK_TYPE_ENTRY, "text", get_bookmark (self, index)->name,
                                    "max-length", MAX_NAME_LENGTH, NULL);
-  GtkWidget *remove = gtk_button_new_with_mnemonic (_("_Remove"));
+  GtkWidget *remove = gtk_button_new_with_mnemonic (_ ("_Remove"));
 
   self->menu_time_ns = get_bookmark (self, index)->time_ns;
   gtk_accessible_update_property (GTK_ACCESSIBLE (entry), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Bookmark name"), -1);
+                                  _ ("Bookmark name"), -1);
   g_signal_connect_swapped (entry, "activate", G_CALLBACK (on_name_entered), self);
   g_signal_connect_swapped (remove, "clicked", G_CALLBACK (on_remove_clicked), self);
   gtk_box_append (GTK_BOX (box), entry);

@@ -255,17 +255,17 @@ wpl_timeline_init (WplTimeline *self)
   self->surface = adopt (self, wpl_timeline_surface_new (self));
   self->scrollbar = adopt (self, gtk_scrollbar_new (GTK_ORIENTATION_VERTICAL, self->scroll));
   self->filter_entry = adopt (
-      self, g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _("Filter rows"), NULL));
+      self, g_object_new (GTK_TYPE_SEARCH_ENTRY, "placeholder-text", _ ("Filter rows"), NULL));
   self->follow_button = adopt (
-      self, create_floating_button (_("Follow Recording"), "timeline.go-to-end", GTK_ALIGN_END));
+      self, create_floating_button (_ ("Follow Recording"), "timeline.go-to-end", GTK_ALIGN_END));
   self->unhide_button =
       adopt (self, create_floating_button ("", "timeline.show-hidden-rows", GTK_ALIGN_START));
 
   gtk_widget_set_halign (self->scrollbar, GTK_ALIGN_END);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->filter_entry),
-                                  GTK_ACCESSIBLE_PROPERTY_LABEL, _("Filter rows"), -1);
+                                  GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Filter rows"), -1);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                  _("Timeline"), -1);
+                                  _ ("Timeline"), -1);
   /* Time runs from left to right in every language. */
   gtk_widget_set_direction (self->scrollbar, GTK_TEXT_DIR_LTR);
   gtk_widget_set_overflow (GTK_WIDGET (self), GTK_OVERFLOW_HIDDEN);

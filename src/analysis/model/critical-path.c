@@ -170,15 +170,15 @@ WplTable *
 wpl_critical_path_build_table (const WplCriticalPath *path)
 {
   static const WplTableColumn columns[] = {
-      {"share", N_("Share"), WPL_VALUE_PERCENT},
-       {"path_ns", N_("On the path"), WPL_VALUE_DURATION},
-        {"kind", N_("Kind"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-         {"label", N_("What"), WPL_VALUE_TEXT},
-          {"name", N_("Name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
-         };
+      {"share", N_ ("Share"), WPL_VALUE_PERCENT},
+      {"path_ns", N_ ("On the path"), WPL_VALUE_DURATION},
+      {"kind", N_ ("Kind"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+      {"label", N_ ("What"), WPL_VALUE_TEXT},
+      {"name", N_ ("Name"), WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
+  };
   WplTrace *trace = path->model->trace;
   WplTable *table =
-      wpl_table_new ("critical_path", _("Critical path"), columns, G_N_ELEMENTS (columns));
+      wpl_table_new ("critical_path", _ ("Critical path"), columns, G_N_ELEMENTS (columns));
   g_autoptr (GArray) groups = wpl_site_groups_add_up (trace, path->site_ns);
   double total_ns = (double) path->host_ns + (double) path->latency_ns;
 
@@ -198,11 +198,11 @@ wpl_critical_path_build_table (const WplCriticalPath *path)
   if (path->host_ns > 0)
     WPL_TABLE_ADD_ROW (table, wpl_value_percent ((double) path->host_ns / total_ns),
                        wpl_value_duration (path->host_ns), wpl_value_text ("host"),
-                       wpl_value_text (_("(host work between calls)")), wpl_value_none ());
+                       wpl_value_text (_ ("(host work between calls)")), wpl_value_none ());
   if (path->latency_ns > 0)
     WPL_TABLE_ADD_ROW (table, wpl_value_percent ((double) path->latency_ns / total_ns),
                        wpl_value_duration (path->latency_ns), wpl_value_text ("latency"),
-                       wpl_value_text (_("(launch latency)")), wpl_value_none ());
+                       wpl_value_text (_ ("(launch latency)")), wpl_value_none ());
   wpl_table_sort (table, 1, TRUE);
   return table;
 }

@@ -119,7 +119,7 @@ wpl_model_new (WplTrace *trace, GCancellable *cancellable, GError **error)
   if (model->start_ns < -WPL_TIME_LIMIT_NS / 16 || model->end_ns > WPL_TIME_LIMIT_NS / 16) {
     g_set_error (
         error, WPL_ERROR, WPL_ERROR_LIMIT,
-        _("The trace spans many years, so its clocks cannot be trusted for an analysis."));
+        _ ("The trace spans many years, so its clocks cannot be trusted for an analysis."));
     return NULL;
   }
   model->ops = n_ops <= WPL_MODEL_MAX_OPS ? g_try_new0 (WplOp, (size_t) n_ops + 1) : NULL;
@@ -127,8 +127,9 @@ wpl_model_new (WplTrace *trace, GCancellable *cancellable, GError **error)
     g_autofree char *count = wpl_format_count (n_ops);
 
     g_set_error (error, WPL_ERROR, WPL_ERROR_LIMIT,
-                 _("The trace has %s calls and kernels, too many to analyse in memory. Record a part of the run, with --delay and --duration."),
-                    count);
+                 _ ("The trace has %s calls and kernels, too many to analyse in memory. Record a "
+                    "part of the run, with --delay and --duration."),
+                 count);
     return NULL;
   }
   build (model, (uint32_t) n_ops + 1, cancellable);
@@ -259,27 +260,35 @@ wpl_model_add_caveats (const WplModel *model, WplReport *report)
     const char *text;
   } caveats[] = {
       {WPL_MODEL_LACKS_CALLS, "missing-calls",
-       N_("The trace lacks the calls that launched much of its GPU work, so the gaps before that work are kept as they were. Record with API calls for better estimates.") },
-       {WPL_MODEL_LACKS_SYNC_RECORDS, "inferred-waits",
-        N_("The trace does not say which stream or event each wait was for, so that is inferred from the times. A wait that held nothing up is missed.") },
-        {WPL_MODEL_LACKS_STREAM_FLAGS, "unknown-stream-flags",
-         N_("The trace does not say which streams synchronise with the default stream.") },
-         {WPL_MODEL_LACKS_QUERIES, "missing-queries", N_("The trace has waits without their calls, as Nsight Systems gives for cudaStreamQuery and cudaEventQuery. Time spent polling counts as host work, so gains behind it are missed.")},
+       N_ ("The trace lacks the calls that launched much of its GPU work, so the gaps before that "
+           "work are kept as they were. Record with API calls for better estimates.")},
+      {WPL_MODEL_LACKS_SYNC_RECORDS, "inferred-waits",
+       N_ ("The trace does not say which stream or event each wait was for, so that is inferred "
+           "from the times. A wait that held nothing up is missed.")},
+      {WPL_MODEL_LACKS_STREAM_FLAGS, "unknown-stream-flags",
+       N_ ("The trace does not say which streams synchronise with the default stream.")},
+      {WPL_MODEL_LACKS_QUERIES, "missing-queries",
+       N_ ("The trace has waits without their calls, as Nsight Systems gives for cudaStreamQuery "
+           "and cudaEventQuery. Time spent polling counts as host work, so gains behind it are "
+           "missed.")},
       {WPL_MODEL_HAS_GRAPHS, "inferred-graph-edges",
-          N_("Dependencies inside CUDA graphs are inferred from the times of their nodes.") },
-          {WPL_MODEL_HAS_HAND_OFFS, "inferred-hand-offs",
-           N_("Where one thread takes over from another, that is inferred from the times of their calls.") },
-           {WPL_MODEL_HAS_COMMUNICATION, "fixed-communication",
-            N_("Communication kernels keep their recorded time, which includes waiting for other ranks.") },
-          };
+       N_ ("Dependencies inside CUDA graphs are inferred from the times of their nodes.")},
+      {WPL_MODEL_HAS_HAND_OFFS, "inferred-hand-offs",
+       N_ ("Where one thread takes over from another, that is inferred from the times of their "
+           "calls.")},
+      {WPL_MODEL_HAS_COMMUNICATION, "fixed-communication",
+       N_ ("Communication kernels keep their recorded time, which includes waiting for other "
+           "ranks.")},
+  };
 
   for (size_t i = 0; i < G_N_ELEMENTS (caveats); i++)
     if (model->flags & caveats[i].flag)
-      wpl_report_add_problem (report, caveats[i].kind, WPL_REPORT_INFO, 1, _(caveats[i].text));
+      wpl_report_add_problem (report, caveats[i].kind, WPL_REPORT_INFO, 1, _ (caveats[i].text));
   if (model->skew_ns > 0) {
     g_autofree char *skew = wpl_format_duration (model->skew_ns);
-    g_autofree char *text = g_strdup_printf (_("Kernels start before their launch calls, so the GPU's clock is taken to be %s behind the host's."),
-                                                skew);
+    g_autofree char *text = g_strdup_printf (_ ("Kernels start before their launch calls, so the "
+                                                "GPU's clock is taken to be %s behind the host's."),
+                                             skew);
 
     wpl_report_add_problem (report, "clock-skew", WPL_REPORT_INFO, 1, text);
   }

@@ -12,7 +12,8 @@
 static gboolean
 manages_memory (const WplModel *model, WplOpId op)
 {
-  return wpl_model_get_role (model, op) == WPL_ROLE_ALLOCATE || wpl_model_get_role (model, op) == WPL_ROLE_FREE;
+  return wpl_model_get_role (model, op) == WPL_ROLE_ALLOCATE ||
+         wpl_model_get_role (model, op) == WPL_ROLE_FREE;
 }
 
 static int64_t
@@ -59,15 +60,19 @@ wpl_rule_alloc_in_loop (WplRuleContext *context)
   if (n_repeats < MIN_REPEATS)
     return;
 
-  finding->title = g_strdup (_("Allocate once, outside the loop"));
+  finding->title = g_strdup (_ ("Allocate once, outside the loop"));
   finding->evidence = g_strdup_printf (
-      _("%s calls allocated and released memory between kernels, and took %s, most of it in %s. Each release also waits until the GPU is idle."),
-         wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns),
-         wpl_rule_name_culprit (context, finding));
-  finding->advice = g_strdup (
-      context->is_pytorch
-      ? _("Remove torch.cuda.empty_cache() from the loop. If the allocator is short of memory, keep tensor shapes fixed or set PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.")
-      : _("Keep the buffers from one iteration to the next, or use cudaMallocAsync and cudaFreeAsync, which reuse memory and do not wait."));
-  finding->assumption = g_strdup (_("All of these calls go, and with them their waits."));
+      _ ("%s calls allocated and released memory between kernels, and took %s, most of it in %s. "
+         "Each release also waits until the GPU is idle."),
+      wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns),
+      wpl_rule_name_culprit (context, finding));
+  finding->advice =
+      g_strdup (context->is_pytorch
+                    ? _ ("Remove torch.cuda.empty_cache() from the loop. If the allocator is short "
+                         "of memory, keep tensor shapes fixed or set "
+                         "PYTORCH_CUDA_ALLOC_CONF=expandable_segments:True.")
+                    : _ ("Keep the buffers from one iteration to the next, or use cudaMallocAsync "
+                         "and cudaFreeAsync, which reuse memory and do not wait."));
+  finding->assumption = g_strdup (_ ("All of these calls go, and with them their waits."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

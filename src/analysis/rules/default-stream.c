@@ -39,13 +39,15 @@ wpl_rule_default_stream (WplRuleContext *context)
   if (finding->count < MIN_INTERRUPTIONS)
     return;
 
-  finding->title = g_strdup_printf (_("Move %s out of the default stream"),
-                                       wpl_rule_name_culprit (context, finding));
-  finding->evidence = g_strdup_printf (_("%s times, work in the default stream waited for all other streams, and then made them wait for it."),
-                                          wpl_rule_count (context, finding->count));
+  finding->title = g_strdup_printf (_ ("Move %s out of the default stream"),
+                                    wpl_rule_name_culprit (context, finding));
+  finding->evidence = g_strdup_printf (_ ("%s times, work in the default stream waited for all "
+                                          "other streams, and then made them wait for it."),
+                                       wpl_rule_count (context, finding->count));
   finding->advice =
-      g_strdup (_("Give that work the stream that it belongs to. Or create the streams with cudaStreamNonBlocking, or compile with --default-stream per-thread."));
+      g_strdup (_ ("Give that work the stream that it belongs to. Or create the streams with "
+                   "cudaStreamNonBlocking, or compile with --default-stream per-thread."));
   finding->assumption =
-      g_strdup (_("The streams do not need each other's results at those points."));
+      g_strdup (_ ("The streams do not need each other's results at those points."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

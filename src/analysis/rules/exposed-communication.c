@@ -26,16 +26,20 @@ wpl_rule_exposed_communication (WplRuleContext *context)
     return;
 
   finding->change->parameter = 1 - (double) finding->max_saved_ns / (double) exposed_ns;
-  finding->title = g_strdup (_("Hide communication behind compute"));
-  finding->evidence = g_strdup_printf (
-      _("Communication took %s, most of it in %s, and no other kernel ran for %s of that. It includes waiting for slower ranks."),
-         wpl_rule_time (context, total_ns), wpl_rule_name_culprit (context, finding),
-         wpl_rule_time (context, exposed_ns));
+  finding->title = g_strdup (_ ("Hide communication behind compute"));
+  finding->evidence =
+      g_strdup_printf (_ ("Communication took %s, most of it in %s, and no other kernel ran for %s "
+                          "of that. It includes waiting for slower ranks."),
+                       wpl_rule_time (context, total_ns), wpl_rule_name_culprit (context, finding),
+                       wpl_rule_time (context, exposed_ns));
   finding->advice =
       g_strdup (context->is_pytorch
-                ? _("Start collectives early, with async_op=True, smaller DDP buckets or FSDP prefetching, and use no_sync() while gradients accumulate. Check that no rank is slower than the rest.")
-                : _("Put the collectives in a stream of their own, and start each as soon as its data is ready. Check that no rank is slower than the rest."));
+                    ? _ ("Start collectives early, with async_op=True, smaller DDP buckets or FSDP "
+                         "prefetching, and use no_sync() while gradients accumulate. Check that no "
+                         "rank is slower than the rest.")
+                    : _ ("Put the collectives in a stream of their own, and start each as soon as "
+                         "its data is ready. Check that no rank is slower than the rest."));
   finding->assumption =
-      g_strdup (_("Communication can run beside the other kernels without slowing them."));
+      g_strdup (_ ("Communication can run beside the other kernels without slowing them."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

@@ -71,20 +71,22 @@ offer_range (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *gr
       wpl_rule_name_culprit (context, finding));
   if (range) {
     finding->title =
-        g_strdup_printf (_("Take the host work in “%s” off the GPU's path"), group->label);
+        g_strdup_printf (_ ("Take the host work in “%s” off the GPU's path"), group->label);
     for (WplId site = 1; site <= wpl_trace_get_n_sites (model->trace); site++)
       finding->site_cost_ns[site] = sites[site];
   } else {
-    finding->title = g_strdup (_("Take host work off the GPU's path"));
+    finding->title = g_strdup (_ ("Take host work off the GPU's path"));
   }
   finding->advice = g_strconcat (
       context->is_pytorch
-      ? _("If it loads or prepares data, give the DataLoader more num_workers, or move that work to the GPU. Move logging and checkpoints to another thread.")
-      : _("Do it on another thread while the GPU works on the previous piece, move it to the GPU, or make it faster."),
-           range ? NULL : " ",
-           _("Put NVTX ranges around the host code to see which part it is."), NULL);
+          ? _ ("If it loads or prepares data, give the DataLoader more num_workers, or move that "
+               "work to the GPU. Move logging and checkpoints to another thread.")
+          : _ ("Do it on another thread while the GPU works on the previous piece, move it to the "
+               "GPU, or make it faster."),
+      range ? NULL : " ", _ ("Put NVTX ranges around the host code to see which part it is."),
+      NULL);
   finding->assumption = g_strdup (
-      _("That work takes no time on this thread any more, so this is the most that it can save."));
+      _ ("That work takes no time on this thread any more, so this is the most that it can save."));
   wpl_rule_offer (context, finding);
 }
 

@@ -103,15 +103,20 @@ wpl_rule_launch_bound (WplRuleContext *context)
     return;
 
   finding->max_saved_ns = context->idle_ns;
-  finding->title = g_strdup (_("Launch fewer, larger pieces of work"));
-  finding->evidence = g_strdup_printf (_("%s launches took the host %s each, for work that ran for %s on average, so the GPU kept waiting for the next. The most delayed is %s."),
+  finding->title = g_strdup (_ ("Launch fewer, larger pieces of work"));
+  finding->evidence = g_strdup_printf (
+      _ ("%s launches took the host %s each, for work that ran for %s on average, so the GPU kept "
+         "waiting for the next. The most delayed is %s."),
       wpl_rule_count (context, finding->count), wpl_rule_time (context, host_ns / finding->count),
       wpl_rule_time (context, work_ns / finding->count), wpl_rule_name_culprit (context, finding));
   finding->advice = g_strdup (
       context->is_pytorch
-      ? _("Replay the step as a CUDA graph, with torch.compile(mode=\"reduce-overhead\") or torch.cuda.graph. A larger batch and fused optimisers help too.")
-      : _("Capture the sequence once in a CUDA graph and replay it with cudaGraphLaunch, or fuse the small kernels into one."));
+          ? _ ("Replay the step as a CUDA graph, with torch.compile(mode=\"reduce-overhead\") or "
+               "torch.cuda.graph. A larger batch and fused optimisers help too.")
+          : _ ("Capture the sequence once in a CUDA graph and replay it with cudaGraphLaunch, or "
+               "fuse the small kernels into one."));
   finding->assumption =
-      g_strdup (_("Each run of launches becomes one graph launch. The recorded launches include the profiler's own cost, so the gain without it is somewhat less."));
+      g_strdup (_ ("Each run of launches becomes one graph launch. The recorded launches include "
+                   "the profiler's own cost, so the gain without it is somewhat less."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

@@ -46,11 +46,11 @@ get_advice (WplLimiter limiter)
 {
   switch (limiter) {
   case WPL_LIMITER_REGISTERS:
-    return _("Use fewer registers, with __launch_bounds__ or less work in each thread.");
+    return _ ("Use fewer registers, with __launch_bounds__ or less work in each thread.");
   case WPL_LIMITER_SHARED_MEMORY:
-    return _("Use less shared memory in each block, or put more threads in a block to share it.");
+    return _ ("Use less shared memory in each block, or put more threads in a block to share it.");
   default:
-    return _("Use blocks of 128 to 256 threads.");
+    return _ ("Use blocks of 128 to 256 threads.");
   }
 }
 
@@ -60,15 +60,16 @@ describe (WplRuleContext *context, WplFinding *finding, const char *name)
   WplOccupancy occupancy = {0};
 
   find_occupancy (context->model, finding->example, &occupancy);
-  finding->title = g_strdup_printf (_("Raise the occupancy of %s"), name);
+  finding->title = g_strdup_printf (_ ("Raise the occupancy of %s"), name);
   finding->evidence = g_strdup_printf (
-      _("It ran for %s with room for only %u of an SM's %u warps (%s). The limit is %s."),
-         wpl_rule_time (context, finding->cost_ns), occupancy.warps, occupancy.max_warps,
-         wpl_rule_percent (context, wpl_occupancy_get_fraction (&occupancy)),
-         wpl_limiter_get_label (wpl_occupancy_get_limiter (&occupancy)));
+      _ ("It ran for %s with room for only %u of an SM's %u warps (%s). The limit is %s."),
+      wpl_rule_time (context, finding->cost_ns), occupancy.warps, occupancy.max_warps,
+      wpl_rule_percent (context, wpl_occupancy_get_fraction (&occupancy)),
+      wpl_limiter_get_label (wpl_occupancy_get_limiter (&occupancy)));
   finding->advice = g_strdup (get_advice (wpl_occupancy_get_limiter (&occupancy)));
   finding->assumption = g_strdup (
-      _("The kernel is bound by latency, and speeds up with its warps until occupancy is 50%. A timeline cannot show that; one that is bound by compute gains nothing."));
+      _ ("The kernel is bound by latency, and speeds up with its warps until occupancy is 50%. A "
+         "timeline cannot show that; one that is bound by compute gains nothing."));
 }
 
 void

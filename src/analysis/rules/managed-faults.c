@@ -87,16 +87,18 @@ wpl_rule_managed_faults (WplRuleContext *context)
 
   finding->change->parameter =
       1 - MAX ((double) totals.stalled_ns - totals.bytes / rate, 0) / (double) finding->cost_ns;
-  finding->title = g_strdup_printf (_("Prefetch the managed memory that %s uses"),
-                                       wpl_rule_name_culprit (context, finding));
+  finding->title = g_strdup_printf (_ ("Prefetch the managed memory that %s uses"),
+                                    wpl_rule_name_culprit (context, finding));
   finding->evidence = g_strdup_printf (
-      _("Kernels spent %s of their %s on %s page faults, which brought %s to the GPU."),
-         wpl_rule_time (context, totals.stalled_ns), wpl_rule_time (context, finding->cost_ns),
-         wpl_rule_count (context, totals.n_faults),
-         wpl_rule_bytes (context, (int64_t) MIN (totals.bytes, 0x1p62)));
+      _ ("Kernels spent %s of their %s on %s page faults, which brought %s to the GPU."),
+      wpl_rule_time (context, totals.stalled_ns), wpl_rule_time (context, finding->cost_ns),
+      wpl_rule_count (context, totals.n_faults),
+      wpl_rule_bytes (context, (int64_t) MIN (totals.bytes, 0x1p62)));
   finding->advice =
-      g_strdup (_("Call cudaMemPrefetchAsync before the launch, or fill the data on the GPU. If the host only reads it in between, add cudaMemAdviseSetReadMostly."));
-  finding->assumption = g_strdup_printf (_("The same data is prefetched at %s, and the kernels do nothing useful while they wait for a page."),
-                                            wpl_rule_rate (context, rate));
+      g_strdup (_ ("Call cudaMemPrefetchAsync before the launch, or fill the data on the GPU. If "
+                   "the host only reads it in between, add cudaMemAdviseSetReadMostly."));
+  finding->assumption = g_strdup_printf (_ ("The same data is prefetched at %s, and the kernels do "
+                                            "nothing useful while they wait for a page."),
+                                         wpl_rule_rate (context, rate));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

@@ -46,11 +46,15 @@ static const char *
 get_advice (gboolean is_pytorch, gboolean for_values)
 {
   if (is_pytorch)
-    return for_values ? _("Keep .item(), .cpu(), print() and tests of tensor values out of the loop: add the values up on the GPU, and read them every so many steps.")
-                      : _("Remove torch.cuda.synchronize() from the loop, and pass non_blocking=True to copies; work in one stream runs in order anyway.");
-  return for_values
-      ? _("Read the result less often, or copy it to pinned memory with cudaMemcpyAsync and look at it an iteration later.")
-      : _("Work in one stream runs in order without it. Wait once, where the host needs the result; order streams with cudaStreamWaitEvent, and use the Async forms of copies.");
+    return for_values ? _ ("Keep .item(), .cpu(), print() and tests of tensor values out of the "
+                           "loop: add the values up on the GPU, and read them every so many steps.")
+                      : _ ("Remove torch.cuda.synchronize() from the loop, and pass "
+                           "non_blocking=True to copies; work in one stream runs in order anyway.");
+  return for_values ? _ ("Read the result less often, or copy it to pinned memory with "
+                         "cudaMemcpyAsync and look at it an iteration later.")
+                    : _ ("Work in one stream runs in order without it. Wait once, where the host "
+                         "needs the result; order streams with cudaStreamWaitEvent, and use the "
+                         "Async forms of copies.");
 }
 
 void
@@ -82,13 +86,14 @@ wpl_rule_needless_sync (WplRuleContext *context)
 
   /* Some of the waits may be all that keeps two streams apart. */
   finding->max_saved_ns = context->idle_ns;
-  finding->title = g_strdup_printf (_("Stop waiting for the GPU in %s"),
-                                       wpl_rule_name_culprit (context, finding));
+  finding->title = g_strdup_printf (_ ("Stop waiting for the GPU in %s"),
+                                    wpl_rule_name_culprit (context, finding));
   finding->evidence = g_strdup_printf (
-      _("The host stopped for the GPU %s times, for %s in all. After each, the GPU had nothing queued until the host caught up."),
-         wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns));
+      _ ("The host stopped for the GPU %s times, for %s in all. After each, the GPU had nothing "
+         "queued until the host caught up."),
+      wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns));
   finding->advice = g_strdup (get_advice (context->is_pytorch, n_reads * 2 > finding->count));
   finding->assumption =
-      g_strdup (_("The host does not need the GPU's results at those points, and can run ahead."));
+      g_strdup (_ ("The host does not need the GPU's results at those points, and can run ahead."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

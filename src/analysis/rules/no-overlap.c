@@ -43,15 +43,18 @@ wpl_rule_no_overlap (WplRuleContext *context)
     return;
 
   finding->change->parameter = 1 - (double) finding->max_saved_ns / (double) exposed_ns;
-  finding->title = g_strdup (_("Overlap copies with kernels"));
+  finding->title = g_strdup (_ ("Overlap copies with kernels"));
   finding->evidence = g_strdup_printf (
-      _("%s large copies took %s, and no kernel ran for %s of that. Kernels took %s."),
-         wpl_rule_count (context, finding->count), wpl_rule_time (context, copies_ns),
-         wpl_rule_time (context, exposed_ns), wpl_rule_time (context, compute_ns));
+      _ ("%s large copies took %s, and no kernel ran for %s of that. Kernels took %s."),
+      wpl_rule_count (context, finding->count), wpl_rule_time (context, copies_ns),
+      wpl_rule_time (context, exposed_ns), wpl_rule_time (context, compute_ns));
   finding->advice =
       g_strdup (context->is_pytorch
-                ? _("Copy the next batch with non_blocking=True on a second torch.cuda.Stream while this one is computed, and order the two with wait_stream.")
-                : _("Give the pieces to two or three streams in turn, with cudaMemcpyAsync, so that one is copied while another is computed."));
-  finding->assumption = g_strdup (_("The data can be handled in independent pieces, so that uploads, kernels and downloads all run at once."));
+                    ? _ ("Copy the next batch with non_blocking=True on a second torch.cuda.Stream "
+                         "while this one is computed, and order the two with wait_stream.")
+                    : _ ("Give the pieces to two or three streams in turn, with cudaMemcpyAsync, "
+                         "so that one is copied while another is computed."));
+  finding->assumption = g_strdup (_ ("The data can be handled in independent pieces, so that "
+                                     "uploads, kernels and downloads all run at once."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

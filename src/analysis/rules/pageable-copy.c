@@ -43,7 +43,7 @@ wpl_rule_pageable_copy (WplRuleContext *context)
     return;
 
   finding->change->parameter = wpl_rule_find_link_rate (context, &measured);
-  finding->title = g_strdup (_("Pin the host memory that is copied"));
+  finding->title = g_strdup (_ ("Pin the host memory that is copied"));
   finding->evidence = g_strdup_printf (
       g_dngettext (
           GETTEXT_PACKAGE,
@@ -56,11 +56,15 @@ wpl_rule_pageable_copy (WplRuleContext *context)
       wpl_rule_rate (context, bytes / (double) finding->cost_ns));
   finding->advice =
       g_strdup (context->is_pytorch
-                ? _("Give the DataLoader pin_memory=True, or keep the tensors in pinned memory, and move them with .to(device, non_blocking=True).")
-                : _("Allocate those buffers once with cudaMallocHost, or pin them with cudaHostRegister. They can then also be copied while kernels run."));
+                    ? _ ("Give the DataLoader pin_memory=True, or keep the tensors in pinned "
+                         "memory, and move them with .to(device, non_blocking=True).")
+                    : _ ("Allocate those buffers once with cudaMallocHost, or pin them with "
+                         "cudaHostRegister. They can then also be copied while kernels run."));
   finding->assumption =
-      g_strdup_printf (measured ? _("Pinned copies run at %s, as others in this run did; pinning itself is done once and is not counted.")
-                                : _("Pinned copies run at %s, as is usual for this generation of GPU; pinning itself is done once and is not counted."),
-                                     wpl_rule_rate (context, finding->change->parameter));
+      g_strdup_printf (measured ? _ ("Pinned copies run at %s, as others in this run did; pinning "
+                                     "itself is done once and is not counted.")
+                                : _ ("Pinned copies run at %s, as is usual for this generation of "
+                                     "GPU; pinning itself is done once and is not counted."),
+                       wpl_rule_rate (context, finding->change->parameter));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

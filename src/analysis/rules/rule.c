@@ -73,8 +73,8 @@ wpl_rule_offer (WplRuleContext *context, WplFinding *finding)
     g_autofree char *evidence = finding->evidence;
 
     /* Translators: sentences of evidence, then the name of a range. */
-    finding->evidence = g_strdup_printf (_("%s The worst is in “%s”."), evidence,
-                                            wpl_trace_get_site_name (model->trace, range));
+    finding->evidence = g_strdup_printf (_ ("%s The worst is in “%s”."), evidence,
+                                         wpl_trace_get_site_name (model->trace, range));
   }
   g_ptr_array_add (context->offered, finding);
 }

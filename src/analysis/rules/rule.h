@@ -21,7 +21,7 @@ typedef struct {
   const WplOpSet *in_extent;
   const WplOpSet *steady; /* of those, the ones after start-up and warm-up, until the last work */
   int64_t min_saved_ns;   /* anything less is trivia */
-  int64_t idle_ns; /* the most that a change to the host alone can save */
+  int64_t idle_ns;        /* the most that a change to the host alone can save */
   gboolean is_pytorch;
   int64_t host_work_ns; /* less host time than this between two calls is the cost of launching */
 

@@ -70,16 +70,19 @@ wpl_rule_small_copies (WplRuleContext *context)
       wpl_op_set_add (finding->change->ops, op);
 
   finding->change->parameter = wpl_rule_find_link_rate (context, &measured);
-  finding->title = g_strdup (_("Merge small copies into large ones"));
-  finding->evidence = g_strdup_printf (
-      _("%s copies (%s) of %s on average each came straight after another in the same direction, and took %s each."),
-         wpl_rule_count (context, finding->count), wpl_rule_name_culprit (context, finding),
-         wpl_rule_bytes (context, bytes / finding->count),
-         wpl_rule_time (context, finding->cost_ns / finding->count));
+  finding->title = g_strdup (_ ("Merge small copies into large ones"));
+  finding->evidence = g_strdup_printf (_ ("%s copies (%s) of %s on average each came straight "
+                                          "after another in the same direction, and took %s each."),
+                                       wpl_rule_count (context, finding->count),
+                                       wpl_rule_name_culprit (context, finding),
+                                       wpl_rule_bytes (context, bytes / finding->count),
+                                       wpl_rule_time (context, finding->cost_ns / finding->count));
   finding->advice = g_strdup (
-      context->is_pytorch ? _("Stack the tensors with torch.stack or torch.cat and move them once, instead of calling .to(), .cpu() or .item() on each.")
-                          : _("Pack the pieces into one buffer and copy it once, or use cudaMemcpy2D or cudaMemcpyBatchAsync for pieces that lie apart."));
+      context->is_pytorch ? _ ("Stack the tensors with torch.stack or torch.cat and move them "
+                               "once, instead of calling .to(), .cpu() or .item() on each.")
+                          : _ ("Pack the pieces into one buffer and copy it once, or use "
+                               "cudaMemcpy2D or cudaMemcpyBatchAsync for pieces that lie apart."));
   finding->assumption =
-      g_strdup (_("Each run of small copies becomes one copy, and packing costs nothing."));
+      g_strdup (_ ("Each run of small copies becomes one copy, and packing costs nothing."));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

@@ -28,7 +28,7 @@ describe (WplRuleContext *context, WplFinding *finding, const char *name)
   const WplModel *model = context->model;
   gulong blocks = (gulong) wpl_site_count_blocks (wpl_model_get_site (model, finding->example));
 
-  finding->title = g_strdup_printf (_("Give %s more blocks"), name);
+  finding->title = g_strdup_printf (_ ("Give %s more blocks"), name);
   finding->evidence =
       g_strdup_printf (g_dngettext (GETTEXT_PACKAGE,
                                     "It ran for %s with as little as %lu block on a GPU with %u "
@@ -40,9 +40,11 @@ describe (WplRuleContext *context, WplFinding *finding, const char *name)
                        get_device (model, finding->example)->sm_count);
   finding->advice =
       g_strdup (context->is_pytorch
-                ? _("Give the operation more to do at once: a larger batch, or one batched call in place of a loop over small tensors.")
-                : _("Launch at least as many blocks as there are SMs, with less work in each, or run independent launches side by side in several streams."));
-  finding->assumption = g_strdup (_("Its work can be spread evenly over all SMs."));
+                    ? _ ("Give the operation more to do at once: a larger batch, or one batched "
+                         "call in place of a loop over small tensors.")
+                    : _ ("Launch at least as many blocks as there are SMs, with less work in each, "
+                         "or run independent launches side by side in several streams."));
+  finding->assumption = g_strdup (_ ("Its work can be spread evenly over all SMs."));
 }
 
 void

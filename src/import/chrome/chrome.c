@@ -150,16 +150,18 @@ check_empty_result (const Import *import, gboolean found_events, const char *nam
 
   if (import->is_rocprofiler_sdk)
     return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
-                            _("it is rocprofv3’s own JSON, not a Chrome trace. Open the JSON that rocprof 1 or PyTorch’s profiler writes."));
+                            _ ("it is rocprofv3’s own JSON, not a Chrome trace. Open the JSON that "
+                               "rocprof 1 or PyTorch’s profiler writes."));
   if (loss != NULL && (looks_like_trace || import->chrome->faults.counts[WPL_FAULT_CUT_SHORT] > 0))
-    return wpl_import_fail (error, WPL_ERROR_DAMAGED, name,
-                            _("no event in it could be read. %s"), loss);
+    return wpl_import_fail (error, WPL_ERROR_DAMAGED, name, _ ("no event in it could be read. %s"),
+                            loss);
   if (looks_like_trace) {
     wpl_faults_add (&import->chrome->faults, WPL_FAULT_NO_EVENTS, -1);
     return TRUE;
   }
   return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
-                          _("it is JSON, but has no “traceEvents”. Open a Chrome trace, such as the file that PyTorch’s export_chrome_trace() writes."));
+                          _ ("it is JSON, but has no “traceEvents”. Open a Chrome trace, such as "
+                             "the file that PyTorch’s export_chrome_trace() writes."));
 }
 
 static void
@@ -202,8 +204,9 @@ wpl_read_chrome (WplImporter *importer, GError **error)
       read_member (&import, &member);
     if (chrome->has_too_many_tracks)
       return wpl_import_fail (error, WPL_ERROR_LIMIT, importer->name,
-                              _("it has more than %d threads, streams and counters. Record a shorter part of the run."),
-                                 WPL_CHROME_MAX_TRACKS);
+                              _ ("it has more than %d threads, streams and counters. Record a "
+                                 "shorter part of the run."),
+                              WPL_CHROME_MAX_TRACKS);
   }
 
   finish (&import);

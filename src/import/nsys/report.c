@@ -38,7 +38,9 @@ wpl_convert_nsys_report (const WplConversion *conversion, const char *report, GE
 
   if (!nsys) {
     wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, conversion->name,
-                     _("it is an Nsight Systems report, a closed format that only nsys can unpack, and nsys is not on PATH. Add it, or run “nsys export --type sqlite FILE” where it is installed and open the .sqlite file."));
+                     _ ("it is an Nsight Systems report, a closed format that only nsys can "
+                        "unpack, and nsys is not on PATH. Add it, or run “nsys export --type "
+                        "sqlite FILE” where it is installed and open the .sqlite file."));
     return NULL;
   }
   child =
@@ -57,7 +59,9 @@ wpl_convert_nsys_report (const WplConversion *conversion, const char *report, GE
     return database;
   complaint = failure ? g_strdup (failure->message) : dup_complaint (output);
   wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, conversion->name,
-                   _("it is an Nsight Systems report, and %s could not export it. Run “nsys export --type sqlite FILE” with an nsys at least as new as the report, and open the .sqlite file.\nnsys said: %s"),
-                      nsys, *complaint ? complaint : _("nothing"));
+                   _ ("it is an Nsight Systems report, and %s could not export it. Run “nsys "
+                      "export --type sqlite FILE” with an nsys at least as new as the report, and "
+                      "open the .sqlite file.\nnsys said: %s"),
+                   nsys, *complaint ? complaint : _ ("nothing"));
   return NULL;
 }

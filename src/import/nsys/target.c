@@ -209,7 +209,7 @@ read_diagnostics (WplActivity *activity)
     if (!text || (severity != DIAGNOSTIC_ERROR &&
                   !(severity == DIAGNOSTIC_WARNING && strstr (text, "CUDA"))))
       continue;
-    message = g_strdup_printf (_("Nsight Systems reported: %s"), text);
+    message = g_strdup_printf (_ ("Nsight Systems reported: %s"), text);
     wpl_importer_add_problem (activity->importer, WPL_SEVERITY_NOTE, "profiler-warning", 1,
                               message);
     n_kept++;

@@ -351,13 +351,15 @@ report_problems (Reader *reader)
   if (!reader->is_rerun)
     wpl_importer_add_problem (
         importer, WPL_SEVERITY_WARNING, "replayed-kernels", reader->n_launches,
-        _("This run measured counters, so its kernels ran one at a time and were replayed. The gaps between them are the profiler's, not the program's."));
+        _ ("This run measured counters, so its kernels ran one at a time and were replayed. The "
+           "gaps between them are the profiler's, not the program's."));
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_NOTE, "unknown-metrics", reader->n_unknown,
-      _("The file gives metrics by number, and some numbers are not known. Those are listed as metric_NUMBER, with their stored bits as the value."));
+      _ ("The file gives metrics by number, and some numbers are not known. Those are listed as "
+         "metric_NUMBER, with their stored bits as the value."));
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_NOTE, "invalid-metrics", reader->n_invalid,
-      _("nvprof marked some metric values as invalid, so they are left out."));
+      _ ("nvprof marked some metric values as invalid, so they are left out."));
 }
 
 gboolean

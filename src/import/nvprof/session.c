@@ -46,8 +46,8 @@ begin_profile (Session *session, GError **error)
 
   if (session->profiles->len == MAX_PROFILES)
     return wpl_import_fail (error, WPL_ERROR_LIMIT, session->importer->name,
-                            _("the session holds more than %d profiles, which is the limit."),
-                               MAX_PROFILES);
+                            _ ("the session holds more than %d profiles, which is the limit."),
+                            MAX_PROFILES);
   profile.path = wpl_scratch_make_path (session->scratch, ".db");
   profile.command = g_steal_pointer (&session->command);
   profile.process_key = profile.is_rerun ? 0 : session->n_processes++;
@@ -63,8 +63,8 @@ store (Session *session, size_t size, GError **error)
       session->n_unpacked / WPL_SOURCE_MAX_EXPANSION > session->n_read)
     return wpl_import_fail (
         error, WPL_ERROR_LIMIT, session->importer->name,
-        _("the session unpacks to more than %d times its size, which is the limit."),
-           WPL_SOURCE_MAX_EXPANSION);
+        _ ("the session unpacks to more than %d times its size, which is the limit."),
+        WPL_SOURCE_MAX_EXPANSION);
   if (session->file.fd < 0 && size > 0 && session->unpacked[0] != 'S') {
     session->has_old_format = session->is_skipping = TRUE;
     return TRUE;
@@ -211,13 +211,16 @@ read_session (Session *session, GError **error)
   if (session->has_old_format)
     return wpl_import_fail (
         error, WPL_ERROR_UNSUPPORTED, importer->name,
-        _("it is a Visual Profiler session of the first version, and holds its profile in a closed format. Record the program again with “warpline record PROGRAM”."));
+        _ ("it is a Visual Profiler session of the first version, and holds its profile in a "
+           "closed format. Record the program again with “warpline record PROGRAM”."));
   if (session->in_tag || strcmp (session->tag, "/session") != 0)
     return wpl_import_fail (error, WPL_ERROR_DAMAGED, importer->name,
-                            _("it is a Visual Profiler session that is cut short before its profile begins. Copy it again if the original is whole."));
+                            _ ("it is a Visual Profiler session that is cut short before its "
+                               "profile begins. Copy it again if the original is whole."));
   return wpl_import_fail (
       error, WPL_ERROR_UNSUPPORTED, importer->name,
-      _("it is a Visual Profiler session with launch settings only: nothing was recorded in it. Record the program with “warpline record PROGRAM”."));
+      _ ("it is a Visual Profiler session with launch settings only: nothing was recorded in it. "
+         "Record the program with “warpline record PROGRAM”."));
 }
 
 static void

@@ -227,7 +227,9 @@ read_graph_launches (WplActivity *activity)
   }
   wpl_importer_add_problem (
       activity->importer, WPL_SEVERITY_WARNING, "graphs-not-expanded", n_launches,
-      _("CUDA graphs were recorded as whole launches, so the kernels and copies inside them are in no total and the GPU seems idler than it was. Record with “nsys profile --cuda-graph-trace=node”, or with Warpline, to see them."));
+      _ ("CUDA graphs were recorded as whole launches, so the kernels and copies inside them are "
+         "in no total and the GPU seems idler than it was. Record with “nsys profile "
+         "--cuda-graph-trace=node”, or with Warpline, to see them."));
 }
 
 typedef struct {

@@ -128,7 +128,8 @@ report_unplaced_records (WplActivity *activity)
     n_unplaced += !g_array_index (activity->event_records, Sync, i).is_placed;
   wpl_importer_add_problem (
       activity->importer, WPL_SEVERITY_NOTE, "event-records-without-call", n_unplaced,
-      _("Some CUDA events were recorded by calls that the file lacks, so they have no time and are left out. Waits for them cannot be followed."));
+      _ ("Some CUDA events were recorded by calls that the file lacks, so they have no time and "
+         "are left out. Waits for them cannot be followed."));
 }
 
 void

@@ -62,7 +62,8 @@ wpl_activity_finish (WplActivity *activity, GError **error)
 {
   wpl_importer_add_problem (
       activity->importer, WPL_SEVERITY_LOSS, "untimed-records", activity->n_untimed,
-      _("The profiler took no times for some records, so they are left out. That happens when its buffer on the GPU runs out, or when the program ends before its GPU work does."));
+      _ ("The profiler took no times for some records, so they are left out. That happens when its "
+         "buffer on the GPU runs out, or when the program ends before its GPU work does."));
   return wpl_database_check (activity->db, error);
 }
 

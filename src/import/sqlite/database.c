@@ -72,8 +72,8 @@ fail (WplDatabase *db, int status)
   else
     wpl_import_fail (
         &db->error, WPL_ERROR_DAMAGED, name,
-        _("its database is damaged beyond repair (%s). Copy it again if the original is whole."),
-           sqlite3_errstr (status));
+        _ ("its database is damaged beyond repair (%s). Copy it again if the original is whole."),
+        sqlite3_errstr (status));
 }
 
 static sqlite3_stmt *

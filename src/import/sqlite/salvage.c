@@ -364,11 +364,12 @@ wpl_salvage_database (const char *path, const char *rebuilt, WplImporter *import
   if (salvage.write_status != SQLITE_OK)
     return wpl_import_fail (
         error, WPL_ERROR_IO, importer->name,
-        _("it is damaged, and a repaired copy could not be written to %s: %s."), rebuilt,
-           sqlite3_errstr (salvage.write_status));
+        _ ("it is damaged, and a repaired copy could not be written to %s: %s."), rebuilt,
+        sqlite3_errstr (salvage.write_status));
   if (n_tables == 0)
     return wpl_import_fail (
         error, WPL_ERROR_DAMAGED, importer->name,
-        _("it is a SQLite database that is cut short or damaged so early that nothing can be recovered. Copy it again if the original is whole."));
+        _ ("it is a SQLite database that is cut short or damaged so early that nothing can be "
+           "recovered. Copy it again if the original is whole."));
   return TRUE;
 }

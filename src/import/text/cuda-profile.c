@@ -370,7 +370,8 @@ read_rows (Log *log, GError **error)
   }
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_WARNING, "no-start-times", log->n_untimed,
-      _("The log has durations but no start times, so its rows are laid end to end. Idle time and overlap are unknown, and how busy the GPU seems means nothing."));
+      _ ("The log has durations but no start times, so its rows are laid end to end. Idle time and "
+         "overlap are unknown, and how busy the GPU seems means nothing."));
   return wpl_lines_finish (&log->lines, error) &&
          wpl_measurement_writer_finish (measurements, error);
 }

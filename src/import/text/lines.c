@@ -115,13 +115,14 @@ wpl_lines_finish (WplLines *lines, GError **error)
 {
   g_autofree char *number = g_strdup_printf ("%" PRId64, lines->first_unreadable);
   g_autofree char *message = g_strdup_printf (
-      _("Some rows are cut short or garbled, and are left out. The first is on line %s. If the program's own output is mixed in, give nvprof “--log-file FILE”."),
-         number);
+      _ ("Some rows are cut short or garbled, and are left out. The first is on line %s. If the "
+         "program's own output is mixed in, give nvprof “--log-file FILE”."),
+      number);
 
   wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "unreadable-rows",
                             lines->n_unreadable, message);
   wpl_importer_add_problem (lines->importer, WPL_SEVERITY_LOSS, "long-lines", lines->n_too_long,
-                            _("Lines longer than 1 MiB, which is the limit, are left out."));
+                            _ ("Lines longer than 1 MiB, which is the limit, are left out."));
   if (lines->error) {
     g_propagate_error (error, g_steal_pointer (&lines->error));
     return FALSE;
@@ -129,8 +130,9 @@ wpl_lines_finish (WplLines *lines, GError **error)
   if (lines->n_rows > 0 && lines->n_unreadable == lines->n_rows)
     return wpl_import_fail (
         error, WPL_ERROR_DAMAGED, lines->importer->name,
-        _("none of its rows, from line %s on, has a name and times that can be read. A column, the header or the row of units below it may be missing."),
-           number);
+        _ ("none of its rows, from line %s on, has a name and times that can be read. A column, "
+           "the header or the row of units below it may be missing."),
+        number);
   return TRUE;
 }
 

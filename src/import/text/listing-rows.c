@@ -417,5 +417,6 @@ wpl_listing_rows_finish (WplListingRows *rows)
   wpl_builder_count_lone_ends (rows->builder, rows->n_lone_ends);
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_NOTE, "rounded-times", rows->n_moved,
-      _("A listing rounds its times. Where that made GPU work seem to start before the work ahead of it had ended, it was moved later, within the rounding. Durations are as listed."));
+      _ ("A listing rounds its times. Where that made GPU work seem to start before the work ahead "
+         "of it had ended, it was moved later, within the rounding. Durations are as listed."));
 }

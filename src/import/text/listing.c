@@ -128,7 +128,7 @@ take_message (Listing *listing, const char *message)
   if (g_str_has_prefix (text, application)) {
     wpl_builder_set_command (listing->builder, get_process (listing), text + strlen (application));
   } else if (g_str_has_prefix (text, "Warning: ") || g_str_has_prefix (text, "Error: ")) {
-    g_autofree char *problem = g_strdup_printf (_("nvprof reported: %s"), strchr (text, ' ') + 1);
+    g_autofree char *problem = g_strdup_printf (_ ("nvprof reported: %s"), strchr (text, ' ') + 1);
 
     wpl_importer_add_problem (importer, WPL_SEVERITY_WARNING, "profiler-warning", 1, problem);
   }
@@ -138,17 +138,21 @@ static void
 note_other_output (Listing *listing, const char *line)
 {
   if (strstr (line, "Start (ns)") || strstr (line, "Total Time (ns)"))
-    listing->reason = _("it is a report printed by “nsys stats”. Open the .nsys-rep or .sqlite file that it was made from.");
+    listing->reason = _ ("it is a report printed by “nsys stats”. Open the .nsys-rep or .sqlite "
+                         "file that it was made from.");
   else if (strstr (line, "Time(%)"))
     listing->reason =
-        _("it is an nvprof summary, which has totals but no times of single events. Run nvprof with “-o FILE” or “--print-gpu-trace”, or record with “warpline record PROGRAM”.");
+        _ ("it is an nvprof summary, which has totals but no times of single events. Run nvprof "
+           "with “-o FILE” or “--print-gpu-trace”, or record with “warpline record PROGRAM”.");
   else if (strstr (line, "Metric Name") || strstr (line, "Event Name"))
     listing->reason =
-        _("it is a table of counters, which has no times of single events. Run nvprof with “-o FILE” to keep the counters in a file that Warpline reads.");
+        _ ("it is a table of counters, which has no times of single events. Run nvprof with “-o "
+           "FILE” to keep the counters in a file that Warpline reads.");
   else if (strstr (line, "Duration") && (strstr (line, "Start") || strstr (line, "Name")))
-    listing->reason = _("its table lacks one of the columns Start, Duration and Name, or they are not set apart by commas, semicolons, tabs or two spaces.");
+    listing->reason = _ ("its table lacks one of the columns Start, Duration and Name, or they are "
+                         "not set apart by commas, semicolons, tabs or two spaces.");
   else if (strstr (line, "No kernels were profiled"))
-    listing->reason = _("nvprof listed nothing in it: no kernels were profiled.");
+    listing->reason = _ ("nvprof listed nothing in it: no kernels were profiled.");
 }
 
 static LineKind
@@ -163,7 +167,8 @@ next_row (Listing *listing)
   if ((message = parse_frame (listing->line->str, &listing->pid))) {
     take_message (listing, message);
     if (!listing->reason)
-      listing->reason = _("it is nvprof's output, but has no table of GPU or API activity. Run nvprof with “-o FILE” or “--print-gpu-trace”.");
+      listing->reason = _ ("it is nvprof's output, but has no table of GPU or API activity. Run "
+                           "nvprof with “-o FILE” or “--print-gpu-trace”.");
     return LINE_OTHER;
   }
   if (wpl_listing_table_take_header (table, listing->line->str)) {
