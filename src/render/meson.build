@@ -1,5 +1,6 @@
 render_deps = [analysis_dep, pangocairo_dep, math_dep, dependency('fontconfig', include_type: 'system')]
 render_lib = static_library('wpl-render',
+  'breakdown-bar.c',
   'canvas.c',
   'hint.c',
   'histogram.c',
@@ -20,6 +21,7 @@ render_lib = static_library('wpl-render',
   'scene-counter.c',
   'scene.c',
   'span.c',
+  'steps-chart.c',
   'theme.c',
   dependencies: render_deps,
 )
