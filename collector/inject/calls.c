@@ -93,7 +93,8 @@ static const char *const calls_that_end_a_context[] = {
     NULL,
 };
 
-/* The runtime does all of these through the driver. */
+/* The runtime does all of these through the driver. But CUDA 13 waits for a device with a driver
+ * call that CUPTI 12 does not know, so that one is listed at both levels. */
 static const struct {
   const char *name;
   WplAction action;
@@ -104,6 +105,7 @@ static const struct {
     {"cuEventSynchronize", WPL_ACTION_SYNC_EVENT},
     {"cuStreamSynchronize", WPL_ACTION_SYNC_STREAM},
     {"cuCtxSynchronize", WPL_ACTION_SYNC_CONTEXT},
+    {"cudaDeviceSynchronize", WPL_ACTION_SYNC_CONTEXT},
     {"cuStreamBeginCapture", WPL_ACTION_BEGIN_CAPTURE},
     {"cuStreamBeginCaptureToGraph", WPL_ACTION_BEGIN_CAPTURE},
     {"cuStreamEndCapture", WPL_ACTION_END_CAPTURE},
