@@ -150,6 +150,8 @@ find_room (size_t size)
   (*link)->thread = pthread_self ();
   request (&(*link)->data, &(*link)->size, &max_records);
   fake_require ((*link)->data && (uintptr_t) (*link)->data % 8 == 0, "supply an aligned buffer");
+  for (Buffer *held = buffers; held != *link; held = held->next)
+    fake_require (held->data != (*link)->data, "reuse a buffer only once it is handed back");
   return *link;
 }
 

@@ -104,6 +104,13 @@ cuptiSubscribe (CUpti_SubscriberHandle *handle, CUpti_CallbackFunc callback, voi
 }
 
 CUptiResult
+cuptiFinalize (void)
+{
+  fake_require (false, "cuptiFinalize() races with the program's threads");
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult
 cuptiSetThreadIdType (CUpti_ActivityThreadIdType type)
 {
   fake_require (subscriber != NULL, "leave CUPTI alone after a failed subscription");

@@ -1,6 +1,9 @@
 """What a program does reaches the trace, through the real library and collector and a fake GPU."""
 
+import random
 import re
+import struct
+import time
 
 import harness
 import recording
@@ -15,6 +18,11 @@ def record_event(event, stream):
 
 def wait_for_event(stream, event):
     return f"call cudaStreamWaitEvent_v3020 0 cuStreamWaitEvent {stream} {event}"
+
+
+def kernel_record(name, start_ns, end_ns):
+    """A CUpti_ActivityKernel10 in stream 7 of context 1."""
+    return f"record {struct.pack('<I12xQQ8xIII164x', 10, start_ns, end_ns, 0, 1, 7).hex()} {name}"
 
 
 class Work(recording.FakeTestCase):
@@ -47,6 +55,25 @@ class Work(recording.FakeTestCase):
         trace = self.run_fake("init", "threads 8 2", "repeat 20000 1", "kernel k", only_totals=True)
         self.assertEqual(trace.counts("kernel"), {"k": 160000})
         self.assertEqual(trace.counts("runtime"), {"cudaLaunchKernel": 160000})
+        self.assertEqual(trace.problems, [])
+
+    def test_a_backlog_behind_a_long_kernel_has_no_cap(self):
+        # More buffers than the pool keeps, and than one flush reads.
+        trace = self.run_fake(
+            "init", "stuck long", "repeat 350000 1", "kernel k", "flushed", "finish", "flushed",
+            "repeat 20000 1", "kernel reused", options=["--trace", "gpu"], only_totals=True,
+        )  # fmt: skip
+        self.assertEqual(trace.counts("kernel"), {"long": 1, "k": 350000, "reused": 20000})
+        self.assertEqual(trace.problems, [])
+
+    def test_records_in_any_order_are_sorted(self):
+        now_ns = time.time_ns()
+        order = random.Random(1).sample(range(30), 30)
+        records = [
+            kernel_record(f"k{i}", now_ns + i * 1000, now_ns + i * 1000 + 500) for i in order
+        ]
+        trace = self.run_fake("init", *records[:15], "flushed", "sleep 300", *records[15:])
+        self.assertEqual(trace.names("kernel"), [f"k{i}" for i in range(30)])
         self.assertEqual(trace.problems, [])
 
     def test_graph_nodes_share_their_launch(self):
