@@ -9,6 +9,7 @@ import contextlib
 import importlib.util
 import os
 import random
+import signal
 import statistics
 import subprocess
 import sys
@@ -17,8 +18,10 @@ from pathlib import Path
 
 import gpu
 import harness
+import recording
 
 BARE, NSYS, FULL, GPU_ONLY = "No profiler", "Nsight Systems", "Warpline", "Warpline --trace gpu"
+ENDED = "Warpline, once it has ended"
 
 
 def list_ways(folder):
@@ -30,6 +33,8 @@ def list_ways(folder):
         "CUPTI alone, with calls": [*alone, "CUPTI_ALONE_CALLS=1"],
         GPU_ONLY: [*record, folder / "gpu.warp", "--trace", "gpu", "--"],
         FULL: [*record, folder / "all.warp", "--"],
+        # A killed collector leaves its socket behind.
+        ENDED: ["env", f"XDG_RUNTIME_DIR={folder}", *record, folder / "ended.warp", "--"],
     }
     if nsys := gpu.nsys_command(folder / "nsys"):
         ways[NSYS] = nsys
@@ -46,7 +51,11 @@ class Player:
         cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[-4:]))
         command = ["taskset", "-c", cores, *prefix, *program, "turns", *self.paths]
         quiet = {"stdout": subprocess.DEVNULL}
-        stack.enter_context(subprocess.Popen(command, stdin=subprocess.DEVNULL, **quiet))
+        self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, **quiet)
+        stack.enter_context(self.process)
+
+    def end_recording(self):
+        os.kill(recording.find_descendant(self.process.pid, "warpline-collector"), signal.SIGKILL)
 
     def connect(self, stack):
         self.commands = stack.enter_context(self.paths[0].open("w"))
@@ -67,6 +76,8 @@ def measure(program, n_rounds_by_load, times):
         }
         for player in players.values():
             player.connect(stack)
+        players[ENDED].play(next(iter(n_rounds_by_load)))
+        players[ENDED].end_recording()
         for load, n_rounds in n_rounds_by_load.items():
             for player in players.values():
                 player.play(load)
@@ -84,11 +95,11 @@ def report(title, times, targets):
         for way in times
     }
     print(f"\n{title} ({len(times[BARE])} rounds)")
-    print(f"{'':24} {'time':>8} {'added':>8} {'× bare':>8} {'÷ nsys':>8}  target")
+    print(f"{'':28} {'time':>8} {'added':>8} {'× bare':>8} {'÷ nsys':>8}  target")
     for way in sorted(times, key=added.get):
         share = f"{added[way] / added[NSYS]:8.2f}" if added.get(NSYS) else " " * 8
         figures = f"{bare + added[way]:8.3f} {added[way]:8.3f} {1 + added[way] / bare:8.3f} {share}"
-        print(f"{way:24} {figures}  {targets.get(way, '')}", flush=True)
+        print(f"{way:28} {figures}  {targets.get(way, '')}", flush=True)
 
 
 def main():
@@ -97,14 +108,14 @@ def main():
     times = {}
     if "launch" in wanted:
         # Fresh processes too, since each has a luck of its own with memory layout.
-        for _ in range(4):
+        for _ in range(3):
             measure([gpu.PROGRAMS / "load"], {"launch": 8}, times)
         report(
             "Empty launch, µs", times["launch"], {FULL: "≤ 0.9 of nsys", GPU_ONLY: "≤ 0.7 of nsys"}
         )
     if "pytorch" in wanted and importlib.util.find_spec("torch"):
         measure(
-            [sys.executable, gpu.SCRIPTS / "train.py"], {"launch-bound": 24, "gpu-bound": 8}, times
+            [sys.executable, gpu.SCRIPTS / "train.py"], {"launch-bound": 24, "gpu-bound": 6}, times
         )
         report(
             "Launch-bound PyTorch step, ms",

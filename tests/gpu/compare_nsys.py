@@ -20,7 +20,7 @@ import recording
 PROGRAMS = {
     "streams": [gpu.EXAMPLE],
     "loop": [gpu.PROGRAMS / "work", "loop"],
-    "train": [sys.executable, gpu.SCRIPTS / "train.py", "150"],
+    "train": [sys.executable, gpu.SCRIPTS / "train.py", "100"],
 }
 LONG_NS = 20000
 TOLERANCE = 0.03

@@ -53,3 +53,8 @@ class TestCase(recording.TestCase):
         if reason := why_unusable():
             self.skipTest(reason)
         super().setUp()
+
+    def tearDown(self):
+        """A borrowed server is soon gone, so WARPLINE_KEEP_TRACES names a folder for the traces."""
+        if (folder := os.environ.get("WARPLINE_KEEP_TRACES")) and self.output.exists():
+            shutil.copy(self.output, Path(folder) / f"{self.id().removeprefix('__main__.')}.warp")

@@ -21,12 +21,26 @@ class FrameworkTestCase(gpu.TestCase):
         counts = Counter(k.track.process for k in trace.find("kernel") if word in k.stored_name)
         self.assertEqual(list(counts.values()), [100] * n_processes, trace.counts("kernel"))
         self.assertEqual(len(trace.devices), 1)
-        self.assertEqual([p for p in trace.problems if p.kind != "last-call"], [])
+        self.assertEqual(trace.problems, [])
         self.assert_all_work_has_its_call(trace)
 
 
 @gpu.needs_module("torch")
 class PyTorch(FrameworkTestCase):
+    def test_compiled_inference(self):
+        trace = self.run_behaviour("compiled", env={"TORCHINDUCTOR_CACHE_DIR": str(self.dir)})
+        fused = [k for k in trace.find("kernel") if k.stored_name.startswith("triton_")]
+        self.assertEqual(trace.problems, [])
+        # The first calls warm up, outside any graph.
+        self.assertGreaterEqual(sum(bool(kernel.graph) for kernel in fused), 97)
+        self.assert_all_work_has_its_call(trace)
+
+    def test_training_with_loader_workers(self):
+        trace = self.run_behaviour("convolutions")
+        self.assertEqual(trace.problems, [])
+        self.assertEqual(sum(c.from_memory == "pinned" for c in trace.find("memcpy")), 80)
+        self.assert_all_work_has_its_call(trace)
+
     def test_training(self):
         trace = self.record(sys.executable, gpu.SCRIPTS / "train.py", "5")
         self.assertEqual(trace.problems, [])

@@ -66,6 +66,41 @@ def cuda_graph():
     torch.cuda.synchronize()
 
 
+def convolutions():
+    """Training as tutorials write it: loader workers, pinned batches, cuDNN's search, autocast."""
+    import torch
+    from torch import nn
+
+    torch.backends.cudnn.benchmark = True
+    model = nn.Sequential(
+        nn.Conv2d(3, 32, 3), nn.BatchNorm2d(32), nn.ReLU(), nn.Flatten(), nn.Linear(32 * 900, 10)
+    ).cuda()
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.01, momentum=0.9)
+    images = torch.utils.data.TensorDataset(torch.randn(1280, 3, 32, 32), torch.arange(1280) % 10)
+    for _ in range(2):
+        for batch, labels in torch.utils.data.DataLoader(
+            images, 64, num_workers=2, pin_memory=True
+        ):
+            with torch.autocast("cuda", torch.bfloat16):
+                loss = nn.functional.cross_entropy(model(batch.cuda()), labels.cuda())
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            loss.item()
+
+
+def compiled():
+    """Inductor compiles in worker processes, and then replays a CUDA graph."""
+    import torch
+
+    weights = torch.randn(256, 256, device="cuda")
+    infer = torch.compile(lambda values: (values @ weights).sin() + 1, mode="reduce-overhead")
+    values = torch.ones(8, 256, device="cuda")
+    with torch.no_grad():
+        for _ in range(N_KERNELS):
+            infer(values).cpu()
+
+
 def torch_profiler(when):
     import torch
 

@@ -1,7 +1,8 @@
 // Loads for the benchmarks.
-//   load turns COMMANDS RESULTS   for each line of one FIFO, times launches, and writes to the
-//   other load graphs COUNT             launches COUNT thousand kernels, as graphs load launches
-//   COUNT           launches COUNT kernels, and prints when it ends
+//
+// load turns COMMANDS RESULTS: for each line of one FIFO, times launches and writes to the other.
+// load graphs COUNT: launches COUNT thousand kernels, as graphs.
+// load launches COUNT: launches COUNT kernels, and prints when it ends.
 #include "common.cuh"
 
 #include <chrono>
@@ -25,7 +26,7 @@ take_turns (const char *commands_path, const char *results_path)
   std::FILE *commands = std::fopen (commands_path, "r"), *results = std::fopen (results_path, "w");
 
   for (char line[64]; commands && results && std::fgets (line, sizeof line, commands);) {
-    std::fprintf (results, "%f\n", time_launch_us (30000));
+    std::fprintf (results, "%f\n", time_launch_us (20000));
     std::fflush (results);
   }
 }
