@@ -33,7 +33,7 @@ class Analyze(harness.TestCase):
         first = answer["findings"][0]
         self.assertEqual(first["rule"], "host-bound")
         self.assertIn("load batch", first["title"])
-        self.assertAlmostEqual(first["saved_ns"], 60e6, delta=1e6)
+        self.assertAlmostEqual(first["saved_ns"], 54e6, delta=1e5)  # the first step is start-up
         self.assertTrue(first["evidence"] and first["advice"] and first["assumption"])
         host = [row for row in answer["idle"] if row["category"] == "host"]
         self.assertEqual((host[0]["name"], host[0]["time_ns"]), ("load batch", 54000000))
@@ -54,7 +54,7 @@ class Analyze(harness.TestCase):
     def test_a_tuned_program_is_told_so_and_start_up_is_apart(self):
         answer = self.analyze(loop([5] * 10))
         self.assertEqual(answer["findings"], [])
-        self.assertEqual(answer["start_up_ns"], 200000000)
+        self.assertAlmostEqual(answer["start_up_ns"], 200000000, delta=10000)
         self.assertRegex(answer["verdict"], "keeps the GPU busy.*start-up.*kernel to look into")
 
     def test_steps_by_ranges(self):

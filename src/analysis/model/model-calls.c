@@ -95,7 +95,7 @@ add_wait (Linker *linker, const Call *call, const WplFrontier *sources, WplOpId 
   wait.tail_ns = call->op->end_ns - ready_ns;
   wait.own_ns = MIN (duration_ns, MAX (wait.tail_ns, linker->shortest_ns[call->op->site]));
   /* The shortest of a program's syncs may well have waited too. */
-  if (wpl_role_is_sync (call->role) || own)
+  if (wpl_role_is_sync (call->role) || call->role == WPL_ROLE_FREE || own)
     wait.own_ns = MIN (wait.own_ns, MAX (wait.tail_ns, WPL_TOLERANCE_NS));
   g_array_append_val (model->waits, wait);
 }
