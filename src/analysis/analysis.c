@@ -64,6 +64,23 @@ find_steady_work (WplAnalysis *analysis)
        wpl_trace_get_site (model->trace, steps->marker)->kind == WPL_KIND_RANGE))
     analysis->steady_start_ns =
         MAX (analysis->steady_start_ns, wpl_steps_get (steps, steps->n_warm_up)->start_ns);
+  analysis->repeats = steps->steps->len > 0 || declared_ns != INT64_MIN;
+}
+
+static WplBreakdown *
+break_down_steady_work (const WplAnalysis *analysis, const WplRangeIndex *ranges)
+{
+  g_autoptr (GArray) extent = g_array_new (FALSE, FALSE, sizeof (WplStretch));
+
+  for (guint i = 0; i < analysis->extent->len; i++) {
+    WplStretch stretch = g_array_index (analysis->extent, WplStretch, i);
+
+    stretch.start.time_ns = MAX (stretch.start.time_ns, analysis->steady_start_ns);
+    stretch.end.time_ns = MIN (stretch.end.time_ns, analysis->steady_end_ns);
+    if (stretch.start.time_ns < stretch.end.time_ns)
+      g_array_append_val (extent, stretch);
+  }
+  return wpl_breakdown_new (analysis->model, extent, ranges);
 }
 
 int64_t
@@ -95,11 +112,12 @@ wpl_analysis_new (WplModel *model, const WplScope *scope, GCancellable *cancella
   find_steady_work (analysis);
 
   double of_steady_ns = MIN_SHARE_OF_STEADY * (double) wpl_analysis_get_steady (analysis);
-  double of_run_ns =
-      analysis->steps->steps->len > 0 ? 0 : MIN_SHARE_OF_RUN * (double) analysis->baseline_ns;
+  double of_run_ns = analysis->repeats ? 0 : MIN_SHARE_OF_RUN * (double) analysis->baseline_ns;
 
   analysis->min_saved_ns = MAX ((int64_t) MAX (of_steady_ns, of_run_ns), MIN_SAVED_NS);
   analysis->findings = wpl_findings_find (analysis, ranges, cancellable);
+  if (analysis->findings->len == 0)
+    analysis->steady_breakdown = break_down_steady_work (analysis, ranges);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&analysis);
 }
 
@@ -109,6 +127,7 @@ wpl_analysis_free (WplAnalysis *analysis)
   g_ptr_array_unref (analysis->findings);
   wpl_steps_free (analysis->steps);
   wpl_critical_path_free (analysis->path);
+  g_clear_pointer (&analysis->steady_breakdown, wpl_breakdown_free);
   wpl_breakdown_free (analysis->breakdown);
   g_free (analysis->scope_description);
   g_array_unref (analysis->extent);

@@ -18,9 +18,11 @@ typedef struct {
   /* Steady work lies between these: after start-up and warm-up, until the GPU's last work. */
   int64_t steady_start_ns;
   int64_t steady_end_ns;
+  gboolean repeats;     /* a longer run would have more of it */
   int64_t min_saved_ns; /* a smaller saving is not reported */
 
   WplBreakdown *breakdown;
+  WplBreakdown *steady_breakdown; /* NULL if there are findings, which say more */
   WplCriticalPath *path;
   WplSteps *steps;
   GPtrArray *findings; /* WplFinding, largest saving first */

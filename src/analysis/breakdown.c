@@ -8,6 +8,9 @@
 /* A kernel's first launch that takes this long was loading its module. */
 #define MIN_LAZY_LOAD_NS 100000
 
+/* No launch takes this long to reach an idle GPU. */
+#define MAX_LAUNCH_LATENCY_NS 1000000
+
 #define N_BUSY_LEVELS (WPL_SPENT_COPIES + 1)
 
 typedef struct {
@@ -44,6 +47,7 @@ static const struct {
     {"allocation", N_ ("Idle: allocation")},
     {"module-loading", N_ ("Idle: module loading")},
     {"other-calls", N_ ("Idle: other CUDA calls")},
+    {"queued", N_ ("Idle: launched work held up")},
     {"shutdown", N_ ("Idle: after the last work")},
 };
 
@@ -122,6 +126,10 @@ explain_idle_time (Sweep *sweep, WplOpId work)
     blame (sweep, WPL_SPENT_HOST, 0, INT64_MIN);
     return;
   }
+  if (model->ops[work].start_ns - model->ops[launch].end_ns > MAX_LAUNCH_LATENCY_NS &&
+      model->ops[work].start_ns - cause.time_ns > MAX_LAUNCH_LATENCY_NS)
+    blame (sweep, WPL_SPENT_QUEUED, model->ops[launch].site,
+           MAX (cause.time_ns, model->ops[launch].end_ns));
   blame (sweep, WPL_SPENT_LAUNCH, model->ops[launch].site, cause.time_ns);
 
   /* Work that held it up while this GPU was idle ran on another. */

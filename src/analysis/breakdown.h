@@ -21,6 +21,7 @@ typedef enum {
   WPL_SPENT_ALLOCATION,
   WPL_SPENT_MODULES,
   WPL_SPENT_OTHER_CALLS,
+  WPL_SPENT_QUEUED,   /* launched work that something outside the trace held up */
   WPL_SPENT_SHUTDOWN, /* after the last work */
   WPL_N_SPENT
 } WplSpent;

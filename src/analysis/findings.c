@@ -7,6 +7,9 @@
 /* A fix that keeps less than this share of its saving once the others are made treats a symptom. */
 #define MIN_OWN_SHARE 0.25
 
+#define PAID_ONCE_RATIO 9
+#define MIN_START_UP_SHARE 0.01
+
 #define HOST_WORK_NS 100000
 
 /* Python and the dispatcher take up to about this long over an operator. */
@@ -15,10 +18,14 @@
 /* The more specific and the easier to fix come first, and get the credit for a saving that two
  * share. */
 static WplRule *const rules[] = {
-    wpl_rule_managed_faults, wpl_rule_pageable_copy,         wpl_rule_small_copies,
-    wpl_rule_alloc_in_loop,  wpl_rule_default_stream,        wpl_rule_needless_sync,
-    wpl_rule_no_overlap,     wpl_rule_exposed_communication, wpl_rule_small_grid,
-    wpl_rule_low_occupancy,  wpl_rule_launch_bound,          wpl_rule_host_bound,
+    wpl_rule_managed_faults,  wpl_rule_pageable_copy,
+    wpl_rule_small_copies,    wpl_rule_slow_copies,
+    wpl_rule_late_loading,    wpl_rule_alloc_in_loop,
+    wpl_rule_default_stream,  wpl_rule_needless_sync,
+    wpl_rule_no_overlap,      wpl_rule_exposed_communication,
+    wpl_rule_small_grid,      wpl_rule_low_occupancy,
+    wpl_rule_no_tensor_cores, wpl_rule_launch_bound,
+    wpl_rule_unfused_kernels, wpl_rule_host_bound,
 };
 
 static gboolean
@@ -65,6 +72,34 @@ predict_saving (const WplAnalysis *analysis, WplChange *const *changes, guint n_
          wpl_replay_predict (analysis->model, analysis->extent, changes, n_changes);
 }
 
+static gboolean
+is_paid_once (const WplAnalysis *analysis, const WplFinding *finding)
+{
+  const WplModel *model = analysis->model;
+  int64_t balance_ns = 0;
+
+  for (WplOpId op = 0; (op = wpl_op_set_next (finding->change->ops, model, op)) != 0;)
+    balance_ns += (model->ops[op].start_ns < analysis->steady_start_ns ? 1 : -PAID_ONCE_RATIO) *
+                  wpl_model_get_duration (model, op);
+  return balance_ns > 0;
+}
+
+/* Where steps follow, a cost of start-up has to matter to the whole run, and is marked as such. */
+static gboolean
+is_worth_telling (const WplAnalysis *analysis, WplFinding *finding)
+{
+  if (finding->saved_ns < analysis->min_saved_ns)
+    return FALSE;
+  if (!analysis->repeats || !is_paid_once (analysis, finding))
+    return TRUE;
+
+  g_autofree char *evidence = finding->evidence;
+
+  finding->evidence = g_strdup_printf (
+      _ ("%s This is part of start-up, so a longer run would gain no more."), evidence);
+  return (double) finding->saved_ns >= MIN_START_UP_SHARE * (double) analysis->baseline_ns;
+}
+
 static GPtrArray *
 keep_root_causes (const WplAnalysis *analysis, GPtrArray *offered, GCancellable *cancellable)
 {
@@ -77,7 +112,7 @@ keep_root_causes (const WplAnalysis *analysis, GPtrArray *offered, GCancellable 
     int64_t saved_ns = predict_saving (analysis, &finding->change, 1);
 
     finding->saved_ns = MIN (saved_ns, finding->max_saved_ns);
-    if (finding->saved_ns < analysis->min_saved_ns)
+    if (!is_worth_telling (analysis, finding))
       continue;
 
     changes[kept->len] = finding->change;
@@ -105,6 +140,7 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
   WplRuleContext context = {model,
                             ranges,
                             analysis->breakdown,
+                            analysis->steps,
                             analysis->extent,
                             in_extent,
                             steady,

@@ -85,6 +85,112 @@ class Analyze(harness.TestCase):
         self.assertNotIn("\x1b", self.warpline("analyze", trace).stdout)
 
 
+def steps(*lines, count=10, period=10000):
+    """Repeats lines, in which {0}, {1}… are microseconds into the step and {c} makes ids unique."""
+    text = ["device 'NVIDIA H100' cc=9.0 sms=132"]
+    for step in range(count):
+        times = [f"{step * period + offset}us" for offset in range(period + 1)]
+        text += [line.format(*times, c=step + 1) for line in lines]
+    return "\n".join(text)
+
+
+def launch(name, start, end, number=0):
+    corr = f"corr={{c}}{number}"
+    call = f"runtime cudaLaunchKernel {{{start - 5}}} {{{start - 3}}} {corr}"
+    return f"{call}\nkernel '{name}' {{{start}}} {{{end}}} {corr}"
+
+
+def copy(direction, start, end, memory, number):
+    corr = f"corr={{c}}{number}"
+    side = "from" if direction == "HtoD" else "to"
+    call = f"runtime cudaMemcpy {{{start - 5}}} {{{end + 2}}} {corr}"
+    return f"{call}\nmemcpy {direction} {{{start}}} {{{end}}} bytes=16MiB {side}={memory} {corr}"
+
+
+class Rules(harness.TestCase):
+    def analyze(self, text):
+        path = self.make_trace(text)
+        answer = self.warpline_json("analyze", path)
+        path.unlink()
+        return answer
+
+    def first(self, text):
+        return self.analyze(text)["findings"][0]
+
+    def test_fp32_products_only_where_there_are_tensor_cores(self):
+        text = steps(
+            launch("ampere_sgemm_128x64_nn", 10, 9990), "runtime cudaDeviceSynchronize {8} {9995}"
+        )
+        first = self.first(text)
+        self.assertEqual((first["rule"], first["saved_ns"]), ("no-tensor-cores", 79840000))
+        for old, new in [("cc=9.0", "cc=6.0"), ("ampere_sgemm", "my_sgemm")]:
+            self.assertEqual(self.analyze(text.replace(old, new))["findings"], [])
+
+    def test_a_chain_of_element_wise_kernels_keeps_its_longest(self):
+        name = "at::native::vectorized_elementwise_kernel"
+        calls = [
+            f"runtime cudaLaunchKernel {{{i}}} {{{i + 1}}} corr={{c}}{i}" for i in (0, 2, 4, 6)
+        ]
+        spans = [("product", 5, 5000), (name, 5000, 6000), (name, 6000, 9000), (name, 9000, 9990)]
+        kernels = [
+            f"kernel {n} {{{a}}} {{{b}}} corr={{c}}{2 * i}" for i, (n, a, b) in enumerate(spans)
+        ]
+        first = self.first(steps(*calls, *kernels, "runtime cudaDeviceSynchronize {8} {9995}"))
+        self.assertEqual((first["rule"], first["saved_ns"]), ("unfused-kernels", 19900000))
+
+    def test_round_trips_are_pointed_out_unless_the_host_had_time_for_the_data(self):
+        lines = (
+            copy("HtoD", 10, 2000, "pageable", 1),
+            launch("k", 2010, 2100),
+            copy("DtoH", 2110, 4100, "pageable", 2),
+        )
+        self.assertIn("keep it on the GPU", self.first(steps(*lines, period=4110))["advice"])
+        self.assertNotIn("keep it on the GPU", self.first(steps(*lines, period=5500))["advice"])
+
+    def test_slow_pinned_copies(self):
+        first = self.first(steps(copy("HtoD", 10, 9900, "pinned", 1), launch("k", 9910, 9990)))
+        self.assertEqual(first["rule"], "slow-copies")
+        self.assertIn("1.70 GB/s", first["evidence"])
+
+    def test_loading_in_every_step(self):
+        first = self.first(
+            steps(
+                "driver cuModuleLoadData {0} {9000}",
+                launch("k", 9010, 9990),
+                "runtime cudaDeviceSynchronize {9008} {9995}",
+            )
+        )
+        self.assertEqual(first["rule"], "late-loading")
+
+    def test_host_work_before_uploads_is_input(self):
+        first = self.first(steps(copy("HtoD", 8000, 8400, "pinned", 1), launch("k", 8410, 8500)))
+        self.assertEqual(first["rule"], "host-bound")
+        self.assertIn("next input", first["title"])
+
+    def test_a_cost_of_start_up_is_marked(self):
+        upload = copy("HtoD", 10, 9000, "pageable", 1).format(
+            *[f"{i}us" for i in range(9003)], c=99
+        )
+        later = steps(launch("k", 9010, 9990), "runtime cudaDeviceSynchronize {9008} {9995}")
+        findings = by(self.analyze(f"{later}\n{upload}")["findings"], "rule", "evidence")
+        self.assertIn("part of start-up", findings["pageable-copy"])
+
+    def test_a_run_without_findings_is_not_called_fast(self):
+        for lines, words in [
+            (
+                "runtime cudaLaunchKernel 0 2us corr=1\nkernel k 5us 9us corr=1\nrange all 0 2s",
+                "worked for only 4.00 µs.*after the GPU's last work",
+            ),
+            (
+                "runtime cudaLaunchKernel 0 2us corr=1\nkernel k 5us 2ms corr=1\nruntime cudaLaunchKernel 3us 5us corr=2\nkernel k 50ms 51ms corr=2",
+                "48.0 ms, launched work waited",
+            ),
+            ("kernel k 0 1ms\nkernel k 9ms 10ms", "idle for 80.0%.*lacks the API calls"),
+        ]:
+            with self.subTest(words):
+                self.assertRegex(self.analyze(lines)["verdict"], words)
+
+
 class WhatIf(harness.TestCase):
     def test_says_what_holds_the_run_up(self):
         trace = self.make_trace("""

@@ -4,11 +4,13 @@
 #include "analysis/site-groups.h"
 
 #define MAX_RANGES 2
+#define MAX_CALLS_BEFORE_UPLOAD 8
 
 typedef struct {
   WplOpId call; /* the one that follows it */
   WplId range;
   int64_t duration_ns;
+  gboolean before_upload;
 } Gap;
 
 static void
@@ -17,11 +19,46 @@ remove_host_work (const WplChange *change, const WplModel *model, WplOpId op, Wp
   edit->delay_ns = 0;
 }
 
+/* The calls that upload, and those just before them that submit nothing, such as allocations. */
+static WplOpSet *
+find_uploading_calls (const WplModel *model)
+{
+  WplOpSet *calls = wpl_op_set_new (model);
+
+  for (guint i = 0; i < model->bytes->len; i++) {
+    WplOpId copy = g_array_index (model->bytes, WplOpBytes, i).op;
+    WplOpId call =
+        wpl_site_copies_to_device (wpl_model_get_site (model, copy)) ? model->ops[copy].launch : 0;
+
+    for (int n = 0; call && n < MAX_CALLS_BEFORE_UPLOAD; n++) {
+      wpl_op_set_add (calls, call);
+      call = model->ops[call].previous;
+      if (wpl_role_submits (wpl_model_get_role (model, call)))
+        break;
+    }
+  }
+  return calls;
+}
+
+/* To say that the work is in the step says nothing. */
+static uint8_t *
+list_step_sites (const WplRuleContext *context)
+{
+  const WplTrace *trace = context->model->trace;
+  uint8_t *sites = wpl_site_group_list_sites (trace, context->steps->marker);
+
+  for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++)
+    sites[site] |= g_str_has_prefix (wpl_trace_get_site_name (trace, site), "ProfilerStep");
+  return sites;
+}
+
 static GArray *
 list_gaps (const WplRuleContext *context)
 {
   const WplModel *model = context->model;
   GArray *gaps = g_array_new (FALSE, FALSE, sizeof (Gap));
+  g_autofree WplOpSet *uploads = find_uploading_calls (model);
+  g_autofree uint8_t *step_sites = list_step_sites (context);
 
   WPL_FOR_EACH_OP (op, context, context->steady) {
     const WplOp *call = &model->ops[op];
@@ -35,29 +72,51 @@ list_gaps (const WplRuleContext *context)
     int64_t duration_ns =
         cause.source ? wpl_extent_get_overlap (context->extent, cause.time_ns, call->start_ns) : 0;
 
-    if (duration_ns >= context->host_work_ns)
-      g_array_append_vals (
-          gaps,
-          &(Gap){op,
-                 wpl_range_index_find_main (context->ranges, op, call->start_ns - duration_ns,
-                                            call->start_ns),
-                 duration_ns},
-          1);
+    if (duration_ns < context->host_work_ns)
+      continue;
+
+    WplId range = wpl_range_index_find_main (context->ranges, op, call->start_ns - duration_ns,
+                                             call->start_ns);
+    Gap gap = {op, step_sites[range] ? 0 : range, duration_ns, wpl_op_set_has (uploads, op)};
+
+    g_array_append_val (gaps, gap);
   }
   return gaps;
 }
 
+static const char *
+get_advice (gboolean is_pytorch, gboolean before_uploads)
+{
+  if (!is_pytorch)
+    return _ ("Do it on another thread while the GPU works on the previous piece, move it to the "
+              "GPU, or make it faster.");
+  return before_uploads
+             ? _ ("It looks like data loading. Give the DataLoader more num_workers, and prepare "
+                  "the data beforehand or on the GPU.")
+             : _ ("Move logging, evaluation and checkpoints to another thread or do them less "
+                  "often, and replace Python loops with batched operations or torch.compile.");
+}
+
+/* `range` is NULL for gaps outside any, of which those before uploads are a finding of their own.
+ */
 static void
-offer_range (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *group)
+offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range,
+       gboolean before_uploads)
 {
   const WplModel *model = context->model;
-  WplId range = group->site;
-  g_autofree uint8_t *sites = wpl_site_group_list_sites (model->trace, range);
-  WplFinding *finding = wpl_finding_new ("host-bound", model, remove_host_work);
+  g_autofree uint8_t *sites = wpl_site_group_list_sites (model->trace, range ? range->site : 0);
+  g_autoptr (WplFinding) finding = wpl_finding_new ("host-bound", model, remove_host_work);
+  int64_t before_uploads_ns = 0;
 
-  for (const Gap *gap = (const Gap *) gaps->data; gap < (const Gap *) gaps->data + gaps->len; gap++)
-    if (sites[gap->range])
+  for (const Gap *gap = (const Gap *) gaps->data; gap < (const Gap *) gaps->data + gaps->len;
+       gap++) {
+    if (sites[gap->range] && (range || gap->before_upload == before_uploads)) {
       wpl_finding_blame (finding, model, gap->call, gap->duration_ns);
+      before_uploads_ns += gap->before_upload ? gap->duration_ns : 0;
+    }
+  }
+  if (finding->cost_ns < context->min_saved_ns)
+    return;
 
   finding->max_saved_ns = context->idle_ns;
   finding->evidence = g_strdup_printf (
@@ -71,23 +130,23 @@ offer_range (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *gr
       wpl_rule_name_culprit (context, finding));
   if (range) {
     finding->title =
-        g_strdup_printf (_ ("Take the host work in “%s” off the GPU's path"), group->label);
+        g_strdup_printf (_ ("Take the host work in “%s” off the GPU's path"), range->label);
     for (WplId site = 1; site <= wpl_trace_get_n_sites (model->trace); site++)
       finding->site_cost_ns[site] = sites[site];
   } else {
-    finding->title = g_strdup (_ ("Take host work off the GPU's path"));
+    finding->title =
+        g_strdup (before_uploads ? _ ("Have the next input ready before the GPU needs it")
+                                 : _ ("Take host work off the GPU's path"));
   }
-  finding->advice = g_strconcat (
-      context->is_pytorch
-          ? _ ("If it loads or prepares data, give the DataLoader more num_workers, or move that "
-               "work to the GPU. Move logging and checkpoints to another thread.")
-          : _ ("Do it on another thread while the GPU works on the previous piece, move it to the "
-               "GPU, or make it faster."),
-      range ? NULL : " ", _ ("Put NVTX ranges around the host code to see which part it is."),
-      NULL);
+  finding->advice =
+      g_strconcat (get_advice (context->is_pytorch, before_uploads_ns > finding->cost_ns / 2),
+                   range || before_uploads ? NULL : " ",
+                   _ ("Put NVTX ranges around the host code to see which part it is."), NULL);
   finding->assumption = g_strdup (
       _ ("That work takes no time on this thread any more, so this is the most that it can save."));
-  wpl_rule_offer (context, finding);
+
+  /* Not by wpl_rule_offer(): the range of the call after a gap says nothing of the gap. */
+  g_ptr_array_add (context->offered, g_steal_pointer (&finding));
 }
 
 void
@@ -103,8 +162,7 @@ wpl_rule_host_bound (WplRuleContext *context)
   g_autoptr (GArray) groups = wpl_site_groups_add_up (context->model->trace, range_ns);
 
   for (guint i = 0; i < MIN (groups->len, MAX_RANGES); i++)
-    if (g_array_index (groups, WplSiteGroup, i).total >= context->min_saved_ns)
-      offer_range (context, gaps, &g_array_index (groups, WplSiteGroup, i));
-  if (range_ns[0] >= context->min_saved_ns)
-    offer_range (context, gaps, &(WplSiteGroup){0});
+    offer (context, gaps, &g_array_index (groups, WplSiteGroup, i), FALSE);
+  offer (context, gaps, NULL, TRUE);
+  offer (context, gaps, NULL, FALSE);
 }

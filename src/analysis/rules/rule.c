@@ -98,14 +98,18 @@ wpl_rule_find_link_rate (const WplRuleContext *context, gboolean *measured)
     }
   }
   *measured = time_ns > 0;
-  if (*measured)
-    return bytes / time_ns;
+  return *measured ? bytes / time_ns : wpl_rule_find_usual_link_rate (context);
+}
 
-  /* Sixteen lanes of PCIe 5, 4 and 3. */
+double
+wpl_rule_find_usual_link_rate (const WplRuleContext *context)
+{
+  const WplModel *model = context->model;
   uint32_t generation =
       wpl_trace_get_device (model->trace, wpl_model_get_chain (model, model->first_work)->device)
           ->compute_major;
 
+  /* PCIe 5, 4 and 3. */
   return generation >= 9 ? 50 : generation == 8 ? 24 : 12;
 }
 

@@ -9,6 +9,7 @@
 #include "analysis/breakdown.h"
 #include "analysis/finding.h"
 #include "analysis/model/range-index.h"
+#include "analysis/steps.h"
 
 /* Up to this size, a copy's time is its latency. */
 #define WPL_SMALL_COPY_BYTES 65536
@@ -17,6 +18,7 @@ typedef struct {
   const WplModel *model;
   const WplRangeIndex *ranges;
   const WplBreakdown *breakdown;
+  const WplSteps *steps;
   const GArray *extent;
   const WplOpSet *in_extent;
   const WplOpSet *steady; /* of those, the ones after start-up and warm-up, until the last work */
@@ -35,14 +37,18 @@ WplRule wpl_rule_alloc_in_loop;
 WplRule wpl_rule_default_stream;
 WplRule wpl_rule_exposed_communication;
 WplRule wpl_rule_host_bound;
+WplRule wpl_rule_late_loading;
 WplRule wpl_rule_launch_bound;
 WplRule wpl_rule_low_occupancy;
 WplRule wpl_rule_managed_faults;
 WplRule wpl_rule_needless_sync;
 WplRule wpl_rule_no_overlap;
+WplRule wpl_rule_no_tensor_cores;
 WplRule wpl_rule_pageable_copy;
+WplRule wpl_rule_slow_copies;
 WplRule wpl_rule_small_copies;
 WplRule wpl_rule_small_grid;
+WplRule wpl_rule_unfused_kernels;
 
 #define WPL_FOR_EACH_OP(op, context, set) \
   for (WplOpId op = 0; ((op) = wpl_op_set_next ((set), (context)->model, (op))) != 0;)
@@ -64,6 +70,12 @@ const char *wpl_rule_name_culprit (WplRuleContext *context, const WplFinding *fi
 /* The rate of large copies to and from pinned memory, in bytes per nanosecond. `measured` says
  * whether this run showed it, or it is what the GPU's generation of PCIe usually gives. */
 double wpl_rule_find_link_rate (const WplRuleContext *context, gboolean *measured);
+
+/* What sixteen lanes of the PCIe generation that came with the GPU give. */
+double wpl_rule_find_usual_link_rate (const WplRuleContext *context);
+
+/* Adds to the advice of a finding about large copies, if they could be left out altogether. */
+void wpl_rule_remark_on_round_trips (WplRuleContext *context, WplFinding *finding);
 
 /* Offers a finding for each of the few kernels that `judge` would save the most time on. `judge`
  * returns the factor by which the fix would scale a launch's time, or 1. Library kernels, whose
