@@ -11,6 +11,7 @@ typedef struct {
   const GArray *extent;
   const int64_t *shifts;
   int64_t time_ns; /* all after this is accounted for */
+  int64_t *op_ns;  /* nullable */
 } Walker;
 
 static int64_t
@@ -36,6 +37,8 @@ pass_op (Walker *walker, WplOpId op, int64_t time_ns)
 
   if (passed_ns > 0)
     wpl_op_set_add (walker->path->ops, op);
+  if (walker->op_ns)
+    walker->op_ns[op] += passed_ns;
   walker->path->site_ns[walker->model->ops[op].site] += passed_ns;
   walker->path->chain_ns[walker->model->ops[op].chain] += passed_ns;
 }
@@ -127,8 +130,8 @@ walk (Walker *walker)
   path->host_ns += step_back (walker, model->start_ns);
 }
 
-WplCriticalPath *
-wpl_critical_path_new (WplModel *model, const GArray *extent, const int64_t *shifts)
+static WplCriticalPath *
+find_path (WplModel *model, const GArray *extent, const int64_t *shifts, int64_t *op_ns)
 {
   WplCriticalPath *path = g_new0 (WplCriticalPath, 1);
 
@@ -136,8 +139,24 @@ wpl_critical_path_new (WplModel *model, const GArray *extent, const int64_t *shi
   path->ops = wpl_op_set_new (model);
   path->site_ns = g_new0 (int64_t, (size_t) wpl_trace_get_n_sites (model->trace) + 1);
   path->chain_ns = g_new0 (int64_t, model->chains->len);
-  walk (&(Walker){path, model, extent, shifts, model->end_ns});
+  walk (&(Walker){path, model, extent, shifts, model->end_ns, op_ns});
   return path;
+}
+
+WplCriticalPath *
+wpl_critical_path_new (WplModel *model, const GArray *extent, const int64_t *shifts)
+{
+  return find_path (model, extent, shifts, NULL);
+}
+
+int64_t *
+wpl_critical_path_dup_op_times (WplModel *model)
+{
+  g_autoptr (GArray) extent = wpl_extent_new (model, &(WplScope) WPL_SCOPE_ALL);
+  int64_t *op_ns = g_new0 (int64_t, model->n_ops);
+
+  wpl_critical_path_free (find_path (model, extent, NULL, op_ns));
+  return op_ns;
 }
 
 void

@@ -22,6 +22,9 @@ WplCriticalPath *wpl_critical_path_new (WplModel *model, const GArray *extent,
                                         const int64_t *shifts);
 void wpl_critical_path_free (WplCriticalPath *path);
 
+/* Each operation's time on the path of the whole run, by id. Free with g_free(). */
+int64_t *wpl_critical_path_dup_op_times (WplModel *model);
+
 /* Whether a kernel, copy, memset or call of the trace is on the path. */
 gboolean wpl_critical_path_has_event (const WplCriticalPath *path, const WplEvent *event);
 
