@@ -256,6 +256,7 @@ wpl_session_form_init (WplSessionForm *form, AdwPreferencesPage *page, gboolean 
   add_launch_fields (form, add_group (page, ""));
   add_options (form, add_group (page, _ ("What to Record")), WPL_OPTION_SECTION_WHAT);
   add_options (form, add_group (page, _ ("When to Record")), WPL_OPTION_SECTION_WHEN);
+  add_options (form, add_group (page, _ ("Hardware Counters")), WPL_OPTION_SECTION_COUNTERS);
   add_session_fields (form, add_group (page, _ ("Session")), is_new);
   add_options (form, add_group (page, _ ("Advanced")), WPL_OPTION_SECTION_ADVANCED);
 }

@@ -1,7 +1,12 @@
-metrics_deps = [base_dep]
+metrics_deps = [base_dep, math_dep, dependency('dl')]
+# The injected library compiles this one too.
+perfworks_sources = files('perfworks.c')
 metrics_lib = static_library('wpl-metrics',
   'architecture.c',
+  'catalogue.c',
+  'formula.c',
   'occupancy.c',
+  perfworks_sources,
   dependencies: metrics_deps,
 )
 metrics_dep = declare_dependency(link_with: metrics_lib, dependencies: metrics_deps)

@@ -1,4 +1,4 @@
-session_deps = [store_dep]
+session_deps = [metrics_dep, query_dep, store_dep]
 session_lib = static_library('wpl-session',
   'channel.c',
   'check-contents.c',

@@ -65,6 +65,29 @@ static const WplOption options[] = {
     {"capture-range", 0, ROW (TEXT, WHEN, capture_range), N_ ("Only inside NVTX range"),
      N_ ("Record only while a range of this name is open"), N_ ("NAME")},
 
+    {"deep", 0, ROW (SWITCH, COUNTERS, deep), N_ ("Analyse the top kernels"),
+     N_ ("Run twice more, for their counters and hot lines")},
+    {"metrics", 'm', ROW (TEXT, COUNTERS, metrics), N_ ("Metrics"),
+     N_ ("Run again to collect these, or a set: basic, full…"), N_ ("LIST")},
+    {"pc-sampling", 0, ROW (SWITCH, COUNTERS, pc_sampling), N_ ("Hot lines"),
+     N_ ("Run again to sample where kernels stall, and why")},
+    {"pm-sampling", 0, ROW (SWITCH, COUNTERS, pm_sampling), N_ ("Counters over time"),
+     N_ ("Show SM, tensor, DRAM and PCIe activity on the timeline")},
+    {"kernels", 'k', ROW (TEXT, COUNTERS, kernels), N_ ("Only these kernels"),
+     N_ ("Measure the kernels whose names match this expression"), N_ ("REGEX")},
+    {"launch-skip", 0, ROW (COUNT, COUNTERS, launch_skip), N_ ("Launches to skip"),
+     N_ ("Pass over this many launches of each kernel first"), N_ ("N")},
+    {"launch-count", 0, ROW (COUNT, COUNTERS, launch_count), N_ ("Launches to measure"),
+     N_ ("Measure this many of each kernel, or “all”; 3 if not set"), N_ ("N")},
+
+    {"single-run", 0, ROW (SWITCH, ADVANCED, single_run), N_ ("Measure in one run"),
+     N_ ("Collect counters while recording; distorts the timeline")},
+    {"pc-period", 0, ROW (COUNT, ADVANCED, pc_period_log2), N_ ("PC sampling period"),
+     N_ ("Take a PC sample every 2^N cycles, from 5 to 31"), N_ ("N")},
+    {"pm-interval", 0, ROW (TIME, ADVANCED, pm_interval_ns), N_ ("Counter interval"),
+     N_ ("Sample the counters over time this often; 200us if not set"), N_ ("TIME")},
+    {"launches", 0, ROW (TEXT, HIDDEN, launches), N_ ("Launches"),
+     N_ ("Measure exactly these launches"), N_ ("LIST")},
     {"no-wait", 0, ROW (SWITCH, ADVANCED, no_wait), N_ ("End with the program"),
      N_ ("Do not wait for processes that the program leaves running")},
     {"cupti", 0, ROW (TEXT, ADVANCED, cupti), N_ ("CUPTI library"),
@@ -99,6 +122,14 @@ time_to_text (int64_t ns)
   return g_strdup_printf ("%" G_GINT64_FORMAT "%s", ns, units[unit]);
 }
 
+static char *
+count_to_text (int count)
+{
+  if (count == WPL_COUNT_ALL)
+    return g_strdup ("all");
+  return count != 0 ? g_strdup_printf ("%d", count) : NULL;
+}
+
 char *
 wpl_settings_dup_option (const WplSettings *settings, const WplOption *option)
 {
@@ -111,6 +142,8 @@ wpl_settings_dup_option (const WplSettings *settings, const WplOption *option)
     return *(const int *) member ? g_strdup (option->choices[*(const int *) member].id) : NULL;
   case WPL_OPTION_TIME:
     return *(const int64_t *) member ? time_to_text (*(const int64_t *) member) : NULL;
+  case WPL_OPTION_COUNT:
+    return count_to_text (*(const int *) member);
   case WPL_OPTION_TEXT:
     return g_strdup (*(char *const *) member);
   case WPL_OPTION_ENVIRONMENT:
@@ -159,6 +192,19 @@ set_time (int64_t *member, const WplOption *option, const char *text, GError **e
 }
 
 static gboolean
+set_count (int *member, const WplOption *option, const char *text, GError **error)
+{
+  gint64 count = 0;
+
+  if (text && g_ascii_strcasecmp (text, "all") == 0)
+    count = WPL_COUNT_ALL;
+  else if (text && !g_ascii_string_to_signed (text, 10, 0, WPL_COUNT_ALL, &count, NULL))
+    return refuse (option, text, _ ("a whole number"), error);
+  *member = (int) count;
+  return TRUE;
+}
+
+static gboolean
 check_change (const WplOption *option, const char *change, GError **error)
 {
   return strcspn (change, "=") > 0 || refuse (option, change, _ ("NAME=VALUE"), error);
@@ -200,6 +246,8 @@ wpl_settings_set_option (WplSettings *settings, const WplOption *option, const c
     return set_choice (member, option, text, error);
   case WPL_OPTION_TIME:
     return set_time (member, option, text, error);
+  case WPL_OPTION_COUNT:
+    return set_count (member, option, text, error);
   case WPL_OPTION_TEXT:
     old = *(char **) member;
     *(char **) member = g_strdup (text);
@@ -241,8 +289,9 @@ wpl_settings_new_option_group (WplSettings *settings)
   for (const WplOption *option = options; option->id; option++) {
     /* FILENAME keeps GLib from converting the bytes. */
     int flags = option->type == WPL_OPTION_SWITCH ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME;
+    int hidden = option->section == WPL_OPTION_SECTION_HIDDEN ? G_OPTION_FLAG_HIDDEN : 0;
     const GOptionEntry entries[] = {
-        {option->id, option->short_flag, flags, G_OPTION_ARG_CALLBACK, (gpointer) on_flag,
+        {option->id, option->short_flag, flags | hidden, G_OPTION_ARG_CALLBACK, (gpointer) on_flag,
          option->description, option->placeholder},
         {NULL},
     };

@@ -19,6 +19,9 @@ typedef enum {
   WPL_TRIGGER_PROFILER_API, /* between cudaProfilerStart() and cudaProfilerStop() */
 } WplTrigger;
 
+#define WPL_COUNT_ALL G_MAXINT
+#define WPL_DEFAULT_LAUNCH_COUNT 3
+
 /* Members may be set directly; the strings and arrays are owned. NULL and 0 are the defaults. */
 typedef struct {
   GStrv command;     /* the program and its arguments */
@@ -42,6 +45,20 @@ typedef struct {
   gboolean call_stacks;
   gboolean all_calls; /* also the frequent, trivial calls that are otherwise muted */
   char *cupti;        /* the CUPTI library to load, instead of searching */
+
+  /* Counters and PC samples take further runs (see collection.h), unless `single_run` is set. */
+  gboolean deep;        /* the full set and PC samples, for the kernels that take the most time */
+  char *metrics;        /* names and sets of metrics/catalogue.h, with commas between */
+  gboolean pc_sampling; /* stall reasons by instruction and source line */
+  gboolean pm_sampling; /* device counters over time, on the timeline */
+  char *kernels;        /* a regular expression, sought in the mangled and the demangled name */
+  int launch_skip;      /* of each kernel, in each process */
+  int launch_count;     /* likewise; 0 is WPL_DEFAULT_LAUNCH_COUNT, and WPL_COUNT_ALL no limit */
+  gboolean single_run;  /* measure in the recording itself, whose timeline is then distorted */
+  int pc_period_log2;   /* one sample in 2 to the power of this many cycles, from 5 to 31 */
+  int64_t pm_interval_ns;
+  char *launches; /* lines of "FIRST LAST NAME", by ordinal; in place of `kernels` and the two after
+                   */
 } WplSettings;
 
 WplSettings *wpl_settings_new (void);
@@ -87,13 +104,16 @@ typedef enum {
   WPL_OPTION_TIME,        /* int64_t; "1.5s", "200ms", "2min", or plain seconds */
   WPL_OPTION_TEXT,        /* char * */
   WPL_OPTION_ENVIRONMENT, /* GStrv; the flag may be repeated */
+  WPL_OPTION_COUNT,       /* int; from 0 up, or "all" for WPL_COUNT_ALL */
 } WplOptionType;
 
 typedef enum {
   WPL_OPTION_SECTION_LAUNCH, /* where the program runs and the trace goes */
   WPL_OPTION_SECTION_WHAT,   /* what to record */
   WPL_OPTION_SECTION_WHEN,   /* when to record */
+  WPL_OPTION_SECTION_COUNTERS,
   WPL_OPTION_SECTION_ADVANCED,
+  WPL_OPTION_SECTION_HIDDEN, /* what Warpline sets for its own runs */
 } WplOptionSection;
 
 typedef struct {

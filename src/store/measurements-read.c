@@ -98,6 +98,8 @@ decode_launch (Row *row, GArray *into)
   launch.total_samples = take_integer (row);
   launch.dropped_samples = take_integer (row);
   launch.sampling_period_cycles = take_integer (row);
+  launch.ordinal = take_integer (row);
+  launch.n_passes = take_integer (row);
   g_array_append_val (into, launch);
 }
 
@@ -106,7 +108,8 @@ wpl_measurements_dup_launches (WplMeasurements *measurements)
 {
   return collect (measurements,
                   "SELECT id, kernel, site, device, process, correlation, duration_ns,"
-                  " total_samples, dropped_samples, sampling_period_cycles FROM measured_launch",
+                  " total_samples, dropped_samples, sampling_period_cycles, ordinal, passes"
+                  " FROM measured_launch",
                   "id", 0, sizeof (WplMeasuredLaunch), decode_launch);
 }
 
@@ -126,6 +129,23 @@ wpl_measurements_dup_functions (WplMeasurements *measurements)
 {
   return collect (measurements, "SELECT id, name, module, symbol_index FROM code_function", "id", 0,
                   sizeof (WplCodeFunction), decode_function);
+}
+
+static void
+decode_instruction (Row *row, GArray *into)
+{
+  WplCodeInstruction instruction = {.function = take_integer (row)};
+
+  instruction.pc_offset = take_integer (row);
+  instruction.text = take_text (row);
+  g_array_append_val (into, instruction);
+}
+
+GArray *
+wpl_measurements_dup_instructions (WplMeasurements *measurements, WplId function)
+{
+  return collect (measurements, "SELECT function, pc_offset, text FROM code_instruction",
+                  "function", function, sizeof (WplCodeInstruction), decode_instruction);
 }
 
 static void

@@ -11,7 +11,7 @@
 static const char schema[] =
     "CREATE TABLE IF NOT EXISTS measured_launch (id INTEGER PRIMARY KEY, kernel TEXT, site INT,"
     "  device INT, process INT, correlation INT, duration_ns INT, total_samples INT,"
-    "  dropped_samples INT, sampling_period_cycles INT);"
+    "  dropped_samples INT, sampling_period_cycles INT, ordinal INT, passes INT);"
     "CREATE TABLE IF NOT EXISTS launch_metric (launch INT, name TEXT, instance INT, unit TEXT,"
     "  value REAL, PRIMARY KEY (launch, name, instance)) WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS pc_sample (launch INT, function INT, pc_offset INT, reason TEXT,"
@@ -23,6 +23,8 @@ static const char schema[] =
     "CREATE TABLE IF NOT EXISTS code_function (id INTEGER PRIMARY KEY, name TEXT, module INT,"
     "  symbol_index INT);"
     "CREATE TABLE IF NOT EXISTS code_file (id INTEGER PRIMARY KEY, path TEXT UNIQUE, text TEXT);"
+    "CREATE TABLE IF NOT EXISTS code_instruction (function INT, pc_offset INT, text TEXT,"
+    "  PRIMARY KEY (function, pc_offset)) WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS code_line (function INT, pc_offset INT, file INT, line INT,"
     "  PRIMARY KEY (function, pc_offset)) WITHOUT ROWID;";
 
@@ -35,12 +37,16 @@ typedef enum {
   ADD_FUNCTION,
   ADD_FILE,
   ADD_LINE,
+  ADD_INSTRUCTION,
+  ADD_PROBLEM,
+  REMOVE_SAMPLES,
+  REMOVE_PROBLEMS,
   N_STATEMENTS
 } Statement;
 
 static const char *const statement_sql[N_STATEMENTS] = {
-    [ADD_LAUNCH] =
-        "INSERT INTO measured_launch VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?) RETURNING id",
+    [ADD_LAUNCH] = "REPLACE INTO measured_launch VALUES (nullif (?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                   "?, ?) RETURNING id",
     [ADD_METRIC] = "REPLACE INTO launch_metric VALUES (?, ?, ?, ?, ?)",
     [ADD_SAMPLES] = "INSERT INTO pc_sample VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET"
                     " samples = samples + excluded.samples,"
@@ -52,6 +58,11 @@ static const char *const statement_sql[N_STATEMENTS] = {
     [ADD_FILE] = "INSERT INTO code_file VALUES (NULL, ?, ?)"
                  " ON CONFLICT DO UPDATE SET text = coalesce (excluded.text, text) RETURNING id",
     [ADD_LINE] = "REPLACE INTO code_line VALUES (?, ?, ?, ?)",
+    [ADD_INSTRUCTION] = "REPLACE INTO code_instruction VALUES (?, ?, ?)",
+    [ADD_PROBLEM] = "INSERT INTO problem SELECT NULL, ?1, ?2, ?3, 0, ?4, 0, 0"
+                    " WHERE NOT EXISTS (SELECT 1 FROM problem WHERE kind = ?1 AND message = ?2)",
+    [REMOVE_SAMPLES] = "DELETE FROM pc_sample WHERE launch = ?",
+    [REMOVE_PROBLEMS] = "DELETE FROM problem WHERE kind GLOB ?",
 };
 
 struct WplMeasurementWriter {
@@ -179,10 +190,11 @@ end_row (WplMeasurementWriter *writer)
   return id;
 }
 
-WplId
-wpl_measurement_writer_add_launch (WplMeasurementWriter *writer, const WplMeasuredLaunch *launch)
+static WplId
+put_launch (WplMeasurementWriter *writer, WplId id, const WplMeasuredLaunch *launch)
 {
   begin_row (writer, ADD_LAUNCH);
+  put_integer (writer, id);
   put_text (writer, launch->kernel);
   put_integer (writer, launch->site);
   put_integer (writer, launch->device);
@@ -192,7 +204,29 @@ wpl_measurement_writer_add_launch (WplMeasurementWriter *writer, const WplMeasur
   put_integer (writer, launch->total_samples);
   put_integer (writer, launch->dropped_samples);
   put_integer (writer, launch->sampling_period_cycles);
+  put_integer (writer, launch->ordinal);
+  put_integer (writer, launch->n_passes);
   return end_row (writer);
+}
+
+WplId
+wpl_measurement_writer_add_launch (WplMeasurementWriter *writer, const WplMeasuredLaunch *launch)
+{
+  return put_launch (writer, 0, launch);
+}
+
+void
+wpl_measurement_writer_update_launch (WplMeasurementWriter *writer, const WplMeasuredLaunch *launch)
+{
+  put_launch (writer, launch->id, launch);
+}
+
+void
+wpl_measurement_writer_remove_samples (WplMeasurementWriter *writer, WplId launch)
+{
+  begin_row (writer, REMOVE_SAMPLES);
+  put_integer (writer, launch);
+  end_row (writer);
 }
 
 void
@@ -267,5 +301,39 @@ wpl_measurement_writer_add_line (WplMeasurementWriter *writer, const WplCodeLine
   put_integer (writer, (int64_t) line->pc_offset);
   put_integer (writer, line->file);
   put_integer (writer, line->line);
+  end_row (writer);
+}
+
+void
+wpl_measurement_writer_add_instruction (WplMeasurementWriter *writer,
+                                        const WplCodeInstruction *instruction)
+{
+  begin_row (writer, ADD_INSTRUCTION);
+  put_integer (writer, instruction->function);
+  put_integer (writer, (int64_t) instruction->pc_offset);
+  put_text (writer, instruction->text);
+  end_row (writer);
+}
+
+void
+wpl_measurement_writer_add_problem (WplMeasurementWriter *writer, const WplProblem *problem)
+{
+  g_return_if_fail (writer->owns_db);
+
+  begin_row (writer, ADD_PROBLEM);
+  put_text (writer, problem->kind);
+  put_text (writer, problem->message);
+  put_integer (writer, problem->severity);
+  put_integer (writer, MAX (problem->count, 1));
+  end_row (writer);
+}
+
+void
+wpl_measurement_writer_remove_problems (WplMeasurementWriter *writer, const char *kind)
+{
+  g_return_if_fail (writer->owns_db);
+
+  begin_row (writer, REMOVE_PROBLEMS);
+  put_text (writer, kind);
   end_row (writer);
 }

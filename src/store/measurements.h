@@ -27,6 +27,8 @@ typedef struct {
   int64_t total_samples;
   int64_t dropped_samples;
   int64_t sampling_period_cycles;
+  int64_t ordinal;  /* among its process's launches of the kernel outside graphs; 0 if unknown */
+  int64_t n_passes; /* that its counters took; 0 if unknown */
 } WplMeasuredLaunch;
 
 #define WPL_WHOLE_DEVICE (-1)
@@ -65,9 +67,15 @@ typedef struct {
 } WplCodeLine;
 
 typedef struct {
+  WplId function;
+  uint64_t pc_offset;
+  const char *text; /* SASS, such as "@P0 LDG.E R2, desc[UR4][R2.64]" */
+} WplCodeInstruction;
+
+typedef struct {
   WplId id; /* ignored when writing */
   const char *name;
-  WplId module;
+  WplId module;          /* 0 if the trace holds the function's instructions instead */
   uint32_t symbol_index; /* in the module's symbol table */
 } WplCodeFunction;
 
@@ -87,6 +95,11 @@ void wpl_measurement_writer_free (WplMeasurementWriter *writer);
 WplId wpl_measurement_writer_add_launch (WplMeasurementWriter *writer,
                                          const WplMeasuredLaunch *launch);
 
+/* Replaces the launch that has this one's id. */
+void wpl_measurement_writer_update_launch (WplMeasurementWriter *writer,
+                                           const WplMeasuredLaunch *launch);
+void wpl_measurement_writer_remove_samples (WplMeasurementWriter *writer, WplId launch);
+
 /* A second value of one launch, name and instance replaces the first. */
 void wpl_measurement_writer_add_metric (WplMeasurementWriter *writer, const WplMetricValue *metric);
 
@@ -104,6 +117,13 @@ WplId wpl_measurement_writer_add_function (WplMeasurementWriter *writer,
 WplId wpl_measurement_writer_add_file (WplMeasurementWriter *writer, const char *path,
                                        const char *text);
 void wpl_measurement_writer_add_line (WplMeasurementWriter *writer, const WplCodeLine *line);
+void wpl_measurement_writer_add_instruction (WplMeasurementWriter *writer,
+                                             const WplCodeInstruction *instruction);
+
+/* Only for a finished trace. Problems of an earlier attempt can be removed by their kind, which is
+ * a pattern as for SQLite's GLOB. */
+void wpl_measurement_writer_add_problem (WplMeasurementWriter *writer, const WplProblem *problem);
+void wpl_measurement_writer_remove_problems (WplMeasurementWriter *writer, const char *kind);
 
 /* ---- Reading. Strings live as long as the reader. One thread at a time. ---- */
 
@@ -124,6 +144,8 @@ GArray *wpl_measurements_dup_counts (WplMeasurements *measurements,
                                      WplId launch); /* WplInstructionCount */
 GArray *wpl_measurements_dup_lines (WplMeasurements *measurements,
                                     WplId function); /* WplCodeLine */
+GArray *wpl_measurements_dup_instructions (WplMeasurements *measurements,
+                                           WplId function); /* WplCodeInstruction */
 
 /* NULL if the trace does not hold it. */
 GBytes *wpl_measurements_dup_cubin (WplMeasurements *measurements, WplId module);

@@ -1,0 +1,51 @@
+/* Adds counters and PC samples to a finished trace, by running its program again: once for the
+ * counters, and once for the samples, since CUPTI cannot take both in one process. Each is an
+ * ordinary WplRun into a scratch trace, so the timeline is never touched by a replayed launch.
+ * It runs on the thread-default main context, and does not block it.
+ *
+ * Signals:
+ *   "progress" (double, const char *)  the fraction that is done, and a sentence on the present
+ * step "output" (GBytes *)                what the program printed, with WPL_RUN_CONSOLE "notice"
+ * (const char *)            a sentence for the user, such as what was skipped and why "finished"
+ * (void)                  always, once and last; open the trace again to see results
+ *
+ * Notices about what is missing are also stored, as problems of the trace.
+ */
+#pragma once
+
+#include "session/run.h"
+#include "store/trace.h"
+
+#define WPL_TYPE_COLLECTION (wpl_collection_get_type ())
+G_DECLARE_FINAL_TYPE (WplCollection, wpl_collection, WPL, COLLECTION, GObject)
+
+/* The settings that the trace was recorded with, or an error if it cannot be run again, as when it
+ * was imported. A trace is untrusted: show the command to the user before running it. */
+WplSettings *wpl_collection_dup_settings (WplTrace *trace, GError **error);
+
+/* How often the program runs after the recording that these settings ask for: 0, 1 or 2. */
+guint wpl_collection_count_runs (const WplSettings *settings);
+
+/* Collects what the settings ask for, with `metrics`, `pc_sampling` or `deep`. Both functions copy
+ * the settings, and no signal comes before the main loop runs again. */
+WplCollection *wpl_collection_start (WplTrace *trace, const WplSettings *settings,
+                                     WplRunFlags flags);
+
+/* Collects the full set and PC samples for one kernel: for `launch` if that is not NULL, and else
+ * for a typical launch at `site`. */
+WplCollection *wpl_collection_start_for_kernel (WplTrace *trace, const WplSettings *settings,
+                                                WplId site, const WplEvent *launch,
+                                                WplRunFlags flags);
+
+/* Stops the program, by force the second time, and keeps what was measured until then. */
+void wpl_collection_cancel (WplCollection *collection);
+
+/* The run in progress, for input and signals, or NULL between runs. */
+WplRun *wpl_collection_get_run (WplCollection *collection);
+
+gboolean wpl_collection_is_finished (WplCollection *collection);
+
+/* After "finished": the launches that got results, and why none did, or NULL. The error is
+ * G_IO_ERROR_CANCELLED after cancelling. */
+guint wpl_collection_get_n_launches (WplCollection *collection);
+const GError *wpl_collection_get_error (WplCollection *collection);
