@@ -5,6 +5,7 @@
 #include "analysis/captions.h"
 #include "analysis/describe.h"
 #include "analysis/kernel-match.h"
+#include "analysis/kernel/page.h"
 #include "analysis/summary.h"
 #include "base/error.h"
 #include "base/units.h"
@@ -25,6 +26,9 @@ typedef struct {
   WplScopeWork *work;
   WplFilter filter;
   GHashTable *shapes;
+  GList *ranked;     /* those shapes, the costliest first; NULL if one launch is asked for */
+  WplSpread *spread; /* likewise */
+  WplEvent launch;
 } Survey;
 
 static void
@@ -33,6 +37,8 @@ survey_clear (Survey *survey)
   g_clear_pointer (&survey->match, wpl_kernel_match_free);
   g_clear_pointer (&survey->work, wpl_scope_work_free);
   g_clear_pointer (&survey->shapes, g_hash_table_unref);
+  g_clear_pointer (&survey->ranked, g_list_free);
+  g_clear_pointer (&survey->spread, wpl_spread_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Survey, survey_clear)
@@ -250,68 +256,128 @@ add_identity (WplDescription *description, const Survey *survey, const WplScope 
                          n_kernels);
 }
 
-WplReport *
-wpl_kernel_report_new (WplTrace *trace, const WplScope *scope, const char *name, GError **error)
+static gboolean
+survey_all (Survey *survey, const char *name, GError **error)
 {
-  g_auto (Survey) survey = {0};
-  g_autoptr (WplSpread) spread = NULL;
-  g_autoptr (GList) shapes = NULL;
-  g_autoptr (WplDescription) description = NULL;
-  const Shape *main_shape;
-
-  if (!survey_begin (&survey, trace, scope, name, error))
-    return NULL;
-  spread = wpl_spread_new_where (trace, &survey.filter, count_launch, &survey, NULL);
-  shapes = g_list_sort (g_hash_table_get_keys (survey.shapes), compare_shapes);
-  if (shapes == NULL) {
+  survey->spread =
+      wpl_spread_new_where (survey->trace, &survey->filter, count_launch, survey, NULL);
+  survey->ranked = g_list_sort (g_hash_table_get_keys (survey->shapes), compare_shapes);
+  if (survey->ranked == NULL)
     g_set_error (
         error, WPL_ERROR, WPL_ERROR_USAGE,
         _ ("“%s” has no launch in this part of the run. Try it without --from, --to and --range."),
         name);
-    return NULL;
-  }
+  return survey->ranked != NULL;
+}
 
-  main_shape = shapes->data;
-  description = wpl_description_new (wpl_trace_get_site_short_name (trace, main_shape->site), NULL);
-  add_identity (description, &survey, scope, main_shape);
+static gboolean
+survey_one (Survey *survey, const WplKernelRequest *request, GError **error)
+{
+  g_autoptr (WplCursor) cursor =
+      wpl_cursor_new (survey->trace, &survey->filter, WPL_CURSOR_FORWARD, NULL);
+  int64_t count = 0;
+
+  while (count < request->launch && wpl_cursor_next (cursor, &survey->launch))
+    count += wpl_scope_work_contains (survey->work, &survey->launch);
+  if (count < request->launch)
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
+                 _ ("There is no launch %lld of “%s”: the count is %lld."),
+                 (long long) request->launch, request->name, (long long) count);
+  return count == request->launch;
+}
+
+/* Of several kernels with one name, a measured one has the most to tell. */
+static const Shape *
+choose_shape (const Survey *survey)
+{
+  g_autoptr (GArray) measured = wpl_kernel_profile_list_sites (survey->trace, FALSE);
+
+  for (const GList *link = survey->ranked; link != NULL; link = link->next) {
+    const Shape *shape = link->data;
+
+    for (guint i = 0; i < measured->len; i++)
+      if (wpl_trace_get_site (survey->trace, g_array_index (measured, WplId, i))->name ==
+          wpl_trace_get_site (survey->trace, shape->site)->name)
+        return shape;
+  }
+  return survey->ranked->data;
+}
+
+static WplKernelProfile *
+survey_run (Survey *survey, WplTrace *trace, const WplScope *scope, const WplKernelRequest *request,
+            GError **error)
+{
+  WplKernelQuery query = {.with_sass = TRUE, .sources = request->sources};
+
+  if (!survey_begin (survey, trace, scope, request->name, error) ||
+      !(request->launch > 0 ? survey_one (survey, request, error)
+                            : survey_all (survey, request->name, error)))
+    return NULL;
+  if (survey->ranked != NULL) {
+    const Shape *shape = choose_shape (survey);
+
+    query.site = shape->site;
+    query.device = shape->device;
+  } else {
+    query.launch = &survey->launch;
+  }
+  return wpl_kernel_profile_new (trace, &query, NULL, error);
+}
+
+WplKernelProfile *
+wpl_kernel_request_find_profile (WplTrace *trace, const WplScope *scope,
+                                 const WplKernelRequest *request, GError **error)
+{
+  g_auto (Survey) survey = {0};
+
+  return survey_run (&survey, trace, scope, request, error);
+}
+
+static WplDescription *
+describe_all (const Survey *survey, const WplScope *scope, const WplKernelPage *page)
+{
+  WplTrace *trace = survey->trace;
+  const Shape *main_shape = survey->ranked->data;
+  WplDescription *description =
+      wpl_description_new (wpl_trace_get_site_short_name (trace, main_shape->site), NULL);
+
+  add_identity (description, survey, scope, main_shape);
+  if (survey->match->rows->len > 1 && page->profile->measured != 0 &&
+      survey->match->labels[page->profile->site] != NULL)
+    wpl_report_add_note (description->report, _ ("The verdict and the counters are those of %s."),
+                         survey->match->labels[page->profile->site]);
+  wpl_kernel_page_report_verdict (page, description->report);
   wpl_report_add_heading (description->report, _ ("Duration"));
-  wpl_describe_spread (description, spread);
-  add_histogram (description->report, wpl_spread_get_histogram (spread));
-  add_outliers (description->report, trace, spread);
-  add_shapes (description->report, &survey, shapes);
-  wpl_describe_launch (
-      description, shapes->next != NULL ? _ ("The shape that takes the most time") : _ ("Launch"),
-      wpl_trace_get_device (trace, main_shape->device),
-      wpl_trace_get_site (trace, main_shape->site));
-  wpl_summary_add_problems (description->report, trace);
-  return g_steal_pointer (&description->report);
+  wpl_describe_spread (description, survey->spread);
+  add_histogram (description->report, wpl_spread_get_histogram (survey->spread));
+  add_outliers (description->report, trace, survey->spread);
+  add_shapes (description->report, survey, survey->ranked);
+  wpl_describe_launch (description,
+                       survey->ranked->next != NULL ? _ ("The shape that takes the most time")
+                                                    : _ ("Launch"),
+                       wpl_trace_get_device (trace, main_shape->device),
+                       wpl_trace_get_site (trace, main_shape->site));
+  return description;
 }
 
 WplReport *
-wpl_kernel_report_new_for_launch (WplTrace *trace, const WplScope *scope, const char *name,
-                                  int64_t number, GError **error)
+wpl_kernel_report_new (WplTrace *trace, const WplScope *scope, const WplKernelRequest *request,
+                       WplKernelProfile *baseline, GError **error)
 {
   g_auto (Survey) survey = {0};
-  g_autoptr (WplCursor) cursor = NULL;
+  g_autoptr (WplKernelProfile) profile = survey_run (&survey, trace, scope, request, error);
+  g_autoptr (WplKernelPage) page = profile != NULL ? wpl_kernel_page_new (profile, baseline) : NULL;
   g_autoptr (WplDescription) description = NULL;
-  int64_t count = 0;
-  WplEvent launch;
 
-  g_return_val_if_fail (number >= 1, NULL);
-
-  if (!survey_begin (&survey, trace, scope, name, error))
+  if (page == NULL)
     return NULL;
-  cursor = wpl_cursor_new (trace, &survey.filter, WPL_CURSOR_FORWARD, NULL);
-  while (count < number && wpl_cursor_next (cursor, &launch))
-    count += wpl_scope_work_contains (survey.work, &launch);
-  if (count < number) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _ ("There is no launch %lld of “%s”: the count is %lld."), (long long) number,
-                 name, (long long) count);
-    return NULL;
+  if (survey.ranked != NULL) {
+    description = describe_all (&survey, scope, page);
+  } else {
+    description = wpl_describe_event (trace, &survey.launch, &(WplDescribeOptions){0}, NULL);
+    wpl_kernel_page_report_verdict (page, description->report);
   }
-
-  description = wpl_describe_event (trace, &launch, &(WplDescribeOptions){0}, NULL);
+  wpl_kernel_page_report_details (page, description->report);
   wpl_summary_add_problems (description->report, trace);
   return g_steal_pointer (&description->report);
 }
