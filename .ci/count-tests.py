@@ -38,6 +38,11 @@ def read_program(result: str, output: str) -> dict[str, Outcome]:
 
 def read_log(path: Path) -> Iterator[tuple[str, Outcome]]:
     lines = path.read_bytes().splitlines() if path.exists() else []
+    if lines and path.suffix == ".tap":
+        result = "OK" if lines[-1].startswith(b"1..") else "ERROR"
+        for case, outcome in read_program(result, path.read_text(errors="replace")).items():
+            yield f"{path} {case}", outcome
+        return
     if not lines:
         print(f"No test ran: {path} is missing or empty.", file=sys.stderr)
         yield str(path), Outcome.FAILED
@@ -49,7 +54,7 @@ def read_log(path: Path) -> Iterator[tuple[str, Outcome]]:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("logs", nargs="+", type=Path, help="testlog.json files")
+    parser.add_argument("logs", nargs="+", type=Path, help="testlog.json files, or .tap output")
     parser.add_argument("--failed", type=int, default=0, help="failures to add, such as lint")
     arguments = parser.parse_args()
 

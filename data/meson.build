@@ -1,4 +1,8 @@
 subdir('examples')
+subdir('packaging')
+
+# Also the window's help.
+install_subdir('../docs', install_dir: pkgdatadir)
 
 if not is_variable('warpline_gui')
   subdir_done()
@@ -31,8 +35,5 @@ install_data(app_id + '.xml', install_dir: datadir / 'mime/packages')
 install_data('icons' / app_id + '.svg', install_dir: datadir / 'icons/hicolor/scalable/apps')
 install_data('icons' / app_id + '-symbolic.svg',
              install_dir: datadir / 'icons/hicolor/symbolic/apps')
-
-# The window's help.
-install_subdir('../docs', install_dir: pkgdatadir)
 
 meson.add_install_script(find_program('update-desktop-caches'), datadir)

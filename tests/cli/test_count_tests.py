@@ -31,5 +31,12 @@ class CountTests(harness.TestCase):
     def test_a_missing_log_counts(self):
         self.assertEqual(self.count(None, status=1), "0 passed, 1 failed, 0 skipped\n")
 
+    def test_plain_tap_counts_as_a_crash_if_it_ends_early(self):
+        tool = harness.SOURCE / ".ci" / "count-tests.py"
+        for ending, failed in (("1..1\n", 0), ("", 1)):
+            (self.dir / "log.tap").write_text("ok 1 a\n" + ending)
+            line = self.run_program(sys.executable, tool, "log.tap", status=failed).stdout
+            self.assertEqual(line, f"1 passed, {failed} failed, 0 skipped\n")
+
 
 harness.main()
