@@ -50,10 +50,12 @@ static gpointer
 write_file (WplTrace *trace, gpointer input, GCancellable *cancellable)
 {
   Request *request = input;
+  g_autofree char *title = g_filename_display_basename (request->source);
   /* The chooser has asked before overwriting. */
   g_autoptr (WplOutputFile) output =
       wpl_output_file_new (request->path, request->source, TRUE, &request->error);
 
+  request->options.title = title;
   request->options.progress = note_progress;
   request->options.progress_data = request;
   request->options.cancellable = cancellable;

@@ -5,7 +5,6 @@
 #include "analysis/captions.h"
 #include "analysis/describe.h"
 #include "analysis/kernel-match.h"
-#include "analysis/kernel/page.h"
 #include "analysis/summary.h"
 #include "base/error.h"
 #include "base/units.h"
@@ -334,7 +333,7 @@ wpl_kernel_request_find_profile (WplTrace *trace, const WplScope *scope,
 }
 
 static WplDescription *
-describe_all (const Survey *survey, const WplScope *scope, const WplKernelPage *page)
+describe_verdict (const Survey *survey, const WplScope *scope, const WplKernelPage *page)
 {
   WplTrace *trace = survey->trace;
   const Shape *main_shape = survey->ranked->data;
@@ -347,6 +346,16 @@ describe_all (const Survey *survey, const WplScope *scope, const WplKernelPage *
     wpl_report_add_note (description->report, _ ("The verdict and the counters are those of %s."),
                          survey->match->labels[page->profile->site]);
   wpl_kernel_page_report_verdict (page, description->report);
+  return description;
+}
+
+static WplDescription *
+describe_all (const Survey *survey, const WplScope *scope, const WplKernelPage *page)
+{
+  WplTrace *trace = survey->trace;
+  const Shape *main_shape = survey->ranked->data;
+  WplDescription *description = describe_verdict (survey, scope, page);
+
   wpl_report_add_heading (description->report, _ ("Duration"));
   wpl_describe_spread (description, survey->spread);
   add_histogram (description->report, wpl_spread_get_histogram (survey->spread));
@@ -380,4 +389,38 @@ wpl_kernel_report_new (WplTrace *trace, const WplScope *scope, const WplKernelRe
   wpl_kernel_page_report_details (page, description->report);
   wpl_summary_add_problems (description->report, trace);
   return g_steal_pointer (&description->report);
+}
+
+WplKernelParts *
+wpl_kernel_parts_new (WplTrace *trace, const WplScope *scope, const char *name, GError **error)
+{
+  g_auto (Survey) survey = {0};
+  g_autoptr (WplKernelProfile) profile =
+      survey_run (&survey, trace, scope, &(WplKernelRequest){name}, error);
+
+  if (profile == NULL)
+    return NULL;
+
+  WplKernelPage *page = wpl_kernel_page_new (profile, NULL);
+  g_autoptr (WplDescription) verdict = describe_verdict (&survey, scope, page);
+  g_autoptr (WplDescription) durations = wpl_description_new (_ ("Duration"), NULL);
+  WplKernelParts parts = {page, wpl_spread_ref (survey.spread), .launches = wpl_report_new (NULL)};
+
+  wpl_describe_spread (durations, survey.spread);
+  add_outliers (parts.launches, trace, survey.spread);
+  add_shapes (parts.launches, &survey, survey.ranked);
+  parts.verdict = g_steal_pointer (&verdict->report);
+  parts.durations = g_steal_pointer (&durations->report);
+  return g_memdup2 (&parts, sizeof parts);
+}
+
+void
+wpl_kernel_parts_free (WplKernelParts *parts)
+{
+  wpl_kernel_page_free (parts->page);
+  wpl_spread_unref (parts->spread);
+  wpl_report_free (parts->verdict);
+  wpl_report_free (parts->durations);
+  wpl_report_free (parts->launches);
+  g_free (parts);
 }

@@ -3,9 +3,9 @@
  */
 #pragma once
 
-#include "analysis/kernel/profile.h"
+#include "analysis/kernel/page.h"
 #include "analysis/scope.h"
-#include "base/report.h"
+#include "analysis/spread.h"
 
 typedef struct {
   const char *name;           /* as in kernel-match.h */
@@ -19,3 +19,18 @@ WplKernelProfile *wpl_kernel_request_find_profile (WplTrace *trace, const WplSco
 WplReport *wpl_kernel_report_new (WplTrace *trace, const WplScope *scope,
                                   const WplKernelRequest *request, WplKernelProfile *baseline,
                                   GError **error);
+
+/* The report on all launches in parts, for a medium that draws the charts. */
+typedef struct {
+  WplKernelPage *page;
+  WplSpread *spread;
+  WplReport *verdict; /* with the kernel's name, its faults and its hottest lines */
+  WplReport *durations;
+  WplReport *launches; /* outliers and shapes */
+} WplKernelParts;
+
+WplKernelParts *wpl_kernel_parts_new (WplTrace *trace, const WplScope *scope, const char *name,
+                                      GError **error);
+void wpl_kernel_parts_free (WplKernelParts *parts);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplKernelParts, wpl_kernel_parts_free)

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "export/export.h"
+#include "render/labels.h"
 
 typedef struct {
   char *format;
@@ -59,11 +60,14 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
   g_autofree char *label = g_strdup_printf (_ ("Writing %s"), flags->output);
   g_autoptr (WplTask) task = wpl_task_new (label);
   g_autoptr (WplOutputFile) output = wpl_output_file_new (flags->output, path, flags->force, error);
+  g_autofree char *title = g_str_equal (path, "-") ? NULL : g_path_get_basename (path);
   WplExportOptions options = {
       .format = format,
       .filter = scope.filter,
       .table = flags->table,
       .gzip = g_str_has_suffix (flags->output, ".gz"),
+      .title = title,
+      .scope = &scope,
       .progress = g_str_equal (flags->output, "-") ? NULL : wpl_task_show_progress,
       .progress_data = task,
       .cancellable = wpl_task_get_cancellable (task),
@@ -84,7 +88,7 @@ run_export (int argc, char **argv)
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &flags.output,
        N_ ("Where to write; “-” is the standard output"), N_ ("OUT")},
       {"format", 0, 0, G_OPTION_ARG_FILENAME, &flags.format,
-       N_ ("perfetto, chrome, sqlite or csv; by default from OUT"), N_ ("FORMAT")},
+       N_ ("html, perfetto, chrome, sqlite or csv; by default from OUT"), N_ ("FORMAT")},
       {"table", 0, 0, G_OPTION_ARG_FILENAME, &flags.table,
        N_ ("For CSV: this SQL table, instead of all events"), N_ ("NAME")},
       {"force", 'f', 0, G_OPTION_ARG_NONE, &flags.force, N_ ("Replace OUT if it exists")},
@@ -112,6 +116,9 @@ run_export (int argc, char **argv)
   if (mistake)
     return wpl_command_fail_usage (&wpl_export_command, "%s", mistake);
 
+  if (format == WPL_EXPORT_HTML)
+    wpl_labels_use_bundled_fonts ();
+
   /* Past a limit on file size, fail and tidy up as on a full disk. */
   (void) signal (SIGXFSZ, SIG_IGN);
   if (!export_file (argv[1], &flags, &scope_options, format, &error))
@@ -122,15 +129,17 @@ run_export (int argc, char **argv)
 const WplCommand wpl_export_command = {
     .name = "export",
     .arguments = N_ ("FILE -o OUT"),
-    .purpose = N_ ("Write a trace for Perfetto, Chrome, SQLite or a spreadsheet"),
+    .purpose = N_ ("Write a web page, or a file for Perfetto, SQLite or a spreadsheet"),
     .description =
-        N_ ("Writes a trace in another tool's format:\n"
+        N_ ("Writes a report to share, or the trace in another tool's format:\n"
+            "  html      .html     one offline page: findings, charts, tables and kernels\n"
             "  perfetto  .pftrace  for ui.perfetto.dev\n"
             "  chrome    .json     for chrome://tracing, and tools made for PyTorch traces\n"
             "  sqlite    .sqlite   the tables of “warpline sql”, as an ordinary database\n"
             "  csv       .csv      one of those tables\n"
             "A name that ends in .gz is compressed."),
-    .examples = N_ ("  warpline export run.warp -o run.pftrace\n"
+    .examples = N_ ("  warpline export run.warp -o report.html\n"
+                    "  warpline export run.warp -o run.pftrace\n"
                     "  warpline export run.nvvp --format chrome -o run.json.gz\n"
                     "  warpline export run.warp --table kernel --from 2s --to 3s -o kernels.csv"),
     .run = run_export,

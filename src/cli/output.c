@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/terminal.h"
+#include "export/html.h"
 
 #define FINDINGS_AFTER_RECORDING 3
 
@@ -24,6 +25,7 @@ wpl_output_options_add (WplOutputOptions *options, GOptionContext *parser)
       {"json", 0, 0, G_OPTION_ARG_NONE, &options->json,
        N_ ("Print JSON, in nanoseconds and bytes")},
       {"csv", 0, 0, G_OPTION_ARG_NONE, &options->csv, N_ ("Print CSV, in nanoseconds and bytes")},
+      {"html", 0, 0, G_OPTION_ARG_NONE, &options->html, N_ ("Print a web page")},
       {"table", 0, 0, G_OPTION_ARG_FILENAME, &options->table,
        N_ ("Print only this table, with all its rows"), N_ ("NAME")},
       {"top", 0, 0, G_OPTION_ARG_FILENAME, &options->top,
@@ -63,8 +65,8 @@ wpl_output_options_check (const WplOutputOptions *options, GError **error)
 {
   guint max_rows;
 
-  if (options->json && options->csv) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("Choose one of --json and --csv."));
+  if (options->json + options->csv + options->html > 1) {
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("Choose one of --json, --csv and --html."));
     return FALSE;
   }
   if (options->top && (options->json || options->csv)) {
@@ -167,6 +169,8 @@ wpl_output_print (const WplReport *report, const WplOutputOptions *options)
   } else if (options->csv) {
     wpl_report_append_csv (text, report);
     warn_of_report_problems (report);
+  } else if (options->html) {
+    wpl_html_append_report_page (text, report, options->top ? style.max_rows : 0);
   } else {
     wpl_report_append_text (text, report, &style);
     if (!options->top)

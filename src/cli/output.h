@@ -6,10 +6,11 @@
 #include "base/report.h"
 #include "store/trace.h"
 
-/* --json, --csv, --table, --top and --wide. Start from all zeros. */
+/* --json, --csv, --html, --table, --top and --wide. Start from all zeros. */
 typedef struct {
   gboolean json;
   gboolean csv;
+  gboolean html;
   char *table;
   char *top;
   gboolean wide;

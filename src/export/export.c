@@ -21,6 +21,7 @@ static const struct {
     [WPL_EXPORT_CHROME] = {"chrome", {".json"}, wpl_export_chrome},
     [WPL_EXPORT_SQLITE] = {"sqlite", {".sqlite", ".sqlite3", ".db"}, wpl_export_sqlite},
     [WPL_EXPORT_CSV] = {"csv", {".csv"}, wpl_export_csv},
+    [WPL_EXPORT_HTML] = {"html", {".html", ".htm"}, wpl_export_html},
 };
 
 const char *

@@ -1,12 +1,13 @@
 /* Writes a trace in other tools' formats, streaming, so that memory does not grow with the number
- * of events. docs/sql.md says what each format keeps. Any thread may call.
+ * of events. docs/sql.md says what each format keeps. HTML is a report instead, as in
+ * docs/sharing.md. Any thread may call.
  */
 #pragma once
 
 #include <gio/gio.h>
 
+#include "analysis/scope.h"
 #include "base/output-file.h"
-#include "query/filter.h"
 #include "store/writer.h"
 
 typedef enum {
@@ -14,6 +15,7 @@ typedef enum {
   WPL_EXPORT_CHROME,
   WPL_EXPORT_SQLITE,
   WPL_EXPORT_CSV,
+  WPL_EXPORT_HTML,
   WPL_N_EXPORT_FORMATS
 } WplExportFormat;
 
@@ -22,6 +24,10 @@ typedef struct {
   WplFilter filter;  /* only its window of time counts */
   const char *table; /* for CSV; NULL for all events */
   gboolean gzip;     /* not for SQLite */
+
+  /* For HTML; both nullable. */
+  const char *title;
+  const WplScope *scope; /* where the filter's window stands for a range */
 
   WplProgressFunc progress; /* these three are nullable */
   gpointer progress_data;

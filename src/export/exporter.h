@@ -24,3 +24,4 @@ gboolean wpl_export_perfetto (WplExporter *exporter, GError **error);
 gboolean wpl_export_chrome (WplExporter *exporter, GError **error);
 gboolean wpl_export_sqlite (WplExporter *exporter, GError **error);
 gboolean wpl_export_csv (WplExporter *exporter, GError **error);
+gboolean wpl_export_html (WplExporter *exporter, GError **error);
