@@ -22,8 +22,8 @@ measure_stem (const WplTrace *trace, WplId site)
              : length;
 }
 
-static char *
-dup_group_name (const WplTrace *trace, WplId site)
+char *
+wpl_site_group_dup_name (const WplTrace *trace, WplId site)
 {
   const char *name = wpl_trace_get_site_name (trace, site);
   size_t stem = measure_stem (trace, site);
@@ -65,7 +65,8 @@ label_groups (const WplTrace *trace, GArray *groups)
     WplSiteGroup *group = &g_array_index (groups, WplSiteGroup, i);
     gboolean is_kernel = wpl_trace_get_site (trace, group->site)->kind == WPL_KIND_KERNEL;
 
-    group->label = is_kernel ? g_strdup (labels[n_kernels++]) : dup_group_name (trace, group->site);
+    group->label =
+        is_kernel ? g_strdup (labels[n_kernels++]) : wpl_site_group_dup_name (trace, group->site);
   }
 }
 
@@ -80,7 +81,7 @@ wpl_site_groups_add_up (const WplTrace *trace, const int64_t *amounts)
     if (amounts[site] <= 0)
       continue;
 
-    g_autofree char *name = dup_group_name (trace, site);
+    g_autofree char *name = wpl_site_group_dup_name (trace, site);
     g_autofree char *key = g_strdup_printf ("%u %s", wpl_trace_get_site (trace, site)->kind, name);
     guint end = GPOINTER_TO_UINT (g_hash_table_lookup (ends, key));
 

@@ -27,6 +27,7 @@ typedef struct {
   gboolean dark;
   gboolean whole;
   gboolean expand;
+  gboolean critical_path;
   char *color_by;
   char *rows;
   char *highlight;
@@ -67,6 +68,8 @@ parse_options (Options *options, int *argc, char ***argv)
        N_ ("Keep the rows whose title contains TEXT"), N_ ("TEXT")},
       {"highlight", 0, 0, G_OPTION_ARG_FILENAME, &options->highlight,
        N_ ("Dim the events whose name lacks TEXT"), N_ ("TEXT")},
+      {"critical-path", 0, 0, G_OPTION_ARG_NONE, &options->critical_path,
+       N_ ("Mark the critical path, and dim what is off it")},
       {"color-by", 0, 0, G_OPTION_ARG_FILENAME, &options->color_by,
        N_ ("kernel (default), stream or process"), N_ ("WHAT")},
       {NULL},
@@ -192,6 +195,14 @@ find_highlight (WplTrace *trace, const char *text)
   return sites;
 }
 
+static GArray *
+find_path (WplTrace *trace, GError **error)
+{
+  g_autoptr (WplModel) model = wpl_model_new (trace, NULL, error);
+
+  return model != NULL ? wpl_critical_path_list_legs (model) : NULL;
+}
+
 static gboolean
 save (const WplPicture *picture, const Options *options, WplImageFormat format, GError **error)
 {
@@ -221,6 +232,10 @@ run_render (int argc, char **argv)
   if (trace == NULL)
     return wpl_terminal_fail (error);
 
+  g_autoptr (GArray) path = options.critical_path ? find_path (trace, &error) : NULL;
+  if (options.critical_path && path == NULL)
+    return wpl_terminal_fail (error);
+
   const WplTheme *theme = wpl_theme_get (options.dark);
   g_autoptr (WplLayout) layout = lay_out (trace, &options);
   g_autoptr (WplPalette) palette = wpl_palette_new (trace, theme, color_by);
@@ -235,6 +250,7 @@ run_render (int argc, char **argv)
       .palette = palette,
       .title = title,
       .highlight = highlight,
+      .path = path,
   };
   g_autoptr (GPtrArray) scenes = wpl_picture_fill_scenes (&picture, options.scale);
 

@@ -5,6 +5,7 @@
 
 /* `bands` are those in sight. */
 void wpl_paint_bands (const WplPicture *picture, WplCanvas *canvas, GArray *bands);
+void wpl_paint_path (const WplPicture *picture, WplCanvas *canvas, GArray *bands);
 void wpl_paint_titles (const WplPicture *picture, WplCanvas *canvas, GArray *bands);
 void wpl_paint_marks (const WplPicture *picture, WplCanvas *canvas, GArray *bands);
 void wpl_paint_grid (const WplPicture *picture, WplCanvas *canvas);

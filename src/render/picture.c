@@ -187,6 +187,8 @@ wpl_picture_paint (const WplPicture *picture, WplCanvas *canvas)
   wpl_paint_grid (picture, canvas);
   paint_backgrounds (picture, canvas, bands);
   wpl_paint_bands (picture, canvas, bands);
+  if (picture->path != NULL)
+    wpl_paint_path (picture, canvas, bands);
   wpl_paint_titles (picture, canvas, bands);
   wpl_paint_marks (picture, canvas, bands);
   wpl_paint_overview (picture, canvas);

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "analysis/model/critical-path.h"
 #include "render/palette.h"
 #include "render/scene.h"
 
@@ -35,6 +36,7 @@ typedef struct {
   /* The rest may be left zero. */
   const char *title;
   GBytes *highlight;
+  GArray *path; /* WplPathLeg */
   WplSpan range;
   GArray *bookmarks;
   const WplEvent *selected;

@@ -14,6 +14,7 @@ static const WplTheme light_theme = {
     .busy = 0xff4fb885,
     .lost = 0xffc01c28,
     .bookmark = 0xffc64600,
+    .path = 0xffe01b24,
 };
 
 static const WplTheme dark_theme = {
@@ -29,6 +30,7 @@ static const WplTheme dark_theme = {
     .busy = 0xff3a9e6f,
     .lost = 0xffff7b63,
     .bookmark = 0xffffa348,
+    .path = 0xffff5c5c,
 };
 
 const WplTheme *

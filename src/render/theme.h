@@ -20,6 +20,7 @@ typedef struct {
   WplColor busy;
   WplColor lost;
   WplColor bookmark;
+  WplColor path; /* the critical path */
 } WplTheme;
 
 const WplTheme *wpl_theme_get (gboolean dark);

@@ -46,6 +46,7 @@ class Render(harness.TestCase):
             ["--dark"],
             ["--whole"],
             ["--highlight", "reduce"],
+            ["--critical-path"],
             ["--color-by", "stream"],
             ["--color-by", "process"],
             ["--from", "50us"],

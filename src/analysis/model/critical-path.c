@@ -12,6 +12,7 @@ typedef struct {
   const int64_t *shifts;
   int64_t time_ns; /* all after this is accounted for */
   int64_t *op_ns;  /* nullable */
+  GArray *legs;    /* nullable; the latest first */
 } Walker;
 
 static int64_t
@@ -30,11 +31,34 @@ step_back (Walker *walker, int64_t time_ns)
   return passed_ns;
 }
 
+/* Notes that the path has come back to `walker->time_ns` on the operation's chain. */
+static void
+extend_leg (Walker *walker, WplOpId op)
+{
+  GArray *legs = walker->legs;
+
+  if (!legs)
+    return;
+
+  const WplChain *chain = wpl_model_get_chain (walker->model, op);
+  WplPathLeg *last = &g_array_index (legs, WplPathLeg, legs->len - 1);
+  WplPathLeg leg = {walker->time_ns - (chain->is_stream ? walker->model->skew_ns : 0),
+                    chain->track};
+
+  if (leg.start_ns >= last->start_ns)
+    return;
+  if (leg.track == last->track)
+    *last = leg;
+  else
+    g_array_append_val (legs, leg);
+}
+
 static void
 pass_op (Walker *walker, WplOpId op, int64_t time_ns)
 {
   int64_t passed_ns = step_back (walker, time_ns);
 
+  extend_leg (walker, op);
   if (passed_ns > 0)
     wpl_op_set_add (walker->path->ops, op);
   if (walker->op_ns)
@@ -124,6 +148,7 @@ walk (Walker *walker)
 
     *(is_latency ? &path->latency_ns : &path->host_ns) += delay_ns;
     path->chain_ns[model->ops[op].chain] += delay_ns;
+    extend_leg (walker, op);
     position = op;
     op = holder.source;
   }
@@ -131,7 +156,8 @@ walk (Walker *walker)
 }
 
 static WplCriticalPath *
-find_path (WplModel *model, const GArray *extent, const int64_t *shifts, int64_t *op_ns)
+find_path (WplModel *model, const GArray *extent, const int64_t *shifts, int64_t *op_ns,
+           GArray *legs)
 {
   WplCriticalPath *path = g_new0 (WplCriticalPath, 1);
 
@@ -139,14 +165,14 @@ find_path (WplModel *model, const GArray *extent, const int64_t *shifts, int64_t
   path->ops = wpl_op_set_new (model);
   path->site_ns = g_new0 (int64_t, (size_t) wpl_trace_get_n_sites (model->trace) + 1);
   path->chain_ns = g_new0 (int64_t, model->chains->len);
-  walk (&(Walker){path, model, extent, shifts, model->end_ns, op_ns});
+  walk (&(Walker){path, model, extent, shifts, model->end_ns, op_ns, legs});
   return path;
 }
 
 WplCriticalPath *
 wpl_critical_path_new (WplModel *model, const GArray *extent, const int64_t *shifts)
 {
-  return find_path (model, extent, shifts, NULL);
+  return find_path (model, extent, shifts, NULL, NULL);
 }
 
 int64_t *
@@ -155,8 +181,28 @@ wpl_critical_path_dup_op_times (WplModel *model)
   g_autoptr (GArray) extent = wpl_extent_new (model, &(WplScope) WPL_SCOPE_ALL);
   int64_t *op_ns = g_new0 (int64_t, model->n_ops);
 
-  wpl_critical_path_free (find_path (model, extent, NULL, op_ns));
+  wpl_critical_path_free (find_path (model, extent, NULL, op_ns, NULL));
   return op_ns;
+}
+
+GArray *
+wpl_critical_path_list_legs (WplModel *model)
+{
+  g_autoptr (GArray) nothing = g_array_new (FALSE, FALSE, sizeof (WplStretch));
+  GArray *legs = g_array_new (FALSE, FALSE, sizeof (WplPathLeg));
+
+  g_array_append_vals (legs, &(WplPathLeg){model->end_ns}, 1);
+  wpl_critical_path_free (find_path (model, nothing, NULL, NULL, legs));
+
+  WplPathLeg *first = (WplPathLeg *) legs->data;
+
+  for (WplPathLeg *last = first + legs->len - 1; first < last; first++, last--) {
+    WplPathLeg leg = *first;
+
+    *first = *last;
+    *last = leg;
+  }
+  return legs;
 }
 
 void

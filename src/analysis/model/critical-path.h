@@ -25,6 +25,15 @@ void wpl_critical_path_free (WplCriticalPath *path);
 /* Each operation's time on the path of the whole run, by id. Free with g_free(). */
 int64_t *wpl_critical_path_dup_op_times (WplModel *model);
 
+/* A part of the path that stays on one stream or thread. It lasts until the next one starts. */
+typedef struct {
+  int64_t start_ns; /* on the trace's clock */
+  WplId track;      /* the stream, or one of the thread's tracks of calls; 0 ends the path */
+} WplPathLeg;
+
+/* Returns the whole path as WplPathLeg, in order. */
+GArray *wpl_critical_path_list_legs (WplModel *model);
+
 /* Whether a kernel, copy, memset or call of the trace is on the path. */
 gboolean wpl_critical_path_has_event (const WplCriticalPath *path, const WplEvent *event);
 

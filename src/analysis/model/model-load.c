@@ -161,7 +161,10 @@ add_work (Loader *loader, const WplEvent *event)
 static WplCursor *
 open_cursor (const Loader *loader, WplKinds kinds, WplCursorOrder order)
 {
-  return wpl_cursor_new (loader->model->trace, &(WplFilter){INT64_MIN, INT64_MAX, .kinds = kinds},
+  const WplModel *model = loader->model;
+
+  return wpl_cursor_new (model->trace,
+                         &(WplFilter){model->window_start_ns, model->window_end_ns, .kinds = kinds},
                          order, loader->builder->cancellable);
 }
 

@@ -60,10 +60,10 @@ measure_latencies (WplModel *model)
   model->stream_gap_ns = take_median (gaps, USUAL_STREAM_GAP_NS);
 }
 
-static int64_t
-count_ops (WplTrace *trace)
+int64_t
+wpl_model_count_ops (WplTrace *trace, int64_t start_ns, int64_t end_ns)
 {
-  WplFilter filter = {INT64_MIN, INT64_MAX, .kinds = WPL_KINDS_GPU_WORK | WPL_KINDS_CALLS};
+  WplFilter filter = {start_ns, end_ns, .kinds = WPL_KINDS_GPU_WORK | WPL_KINDS_CALLS};
   g_autofree WplTally *tallies = wpl_stats_by_site (trace, &filter, NULL);
   WplTally all = {0};
 
@@ -100,9 +100,16 @@ build (WplModel *model, uint32_t room, GCancellable *cancellable)
 WplModel *
 wpl_model_new (WplTrace *trace, GCancellable *cancellable, GError **error)
 {
+  return wpl_model_new_for_window (trace, INT64_MIN, INT64_MAX, cancellable, error);
+}
+
+WplModel *
+wpl_model_new_for_window (WplTrace *trace, int64_t start_ns, int64_t end_ns,
+                          GCancellable *cancellable, GError **error)
+{
   g_autoptr (WplModel) model = g_atomic_rc_box_new0 (WplModel);
   uint32_t n_sites = wpl_trace_get_n_sites (trace) + 1;
-  int64_t n_ops = count_ops (trace);
+  int64_t n_ops = wpl_model_count_ops (trace, start_ns, end_ns);
 
   model->trace = wpl_trace_ref (trace);
   model->chains = g_array_new (FALSE, TRUE, sizeof (WplChain));
@@ -114,6 +121,9 @@ wpl_model_new (WplTrace *trace, GCancellable *cancellable, GError **error)
   for (WplId site = 0; site < n_sites; site++)
     model->roles[site] = wpl_role_of_site (trace, site);
   wpl_trace_get_span (trace, &model->start_ns, &model->end_ns);
+  model->window_start_ns = start_ns;
+  model->window_end_ns = end_ns;
+  model->start_ns = CLAMP (start_ns, model->start_ns, model->end_ns);
 
   /* Sums of a few of its times must not overflow. */
   if (model->start_ns < -WPL_TIME_LIMIT_NS / 16 || model->end_ns > WPL_TIME_LIMIT_NS / 16) {

@@ -89,6 +89,8 @@ typedef struct {
   WplTrace *trace;
   int64_t start_ns; /* of the run */
   int64_t end_ns;
+  int64_t window_start_ns; /* only what starts between these is in the model */
+  int64_t window_end_ns;
 
   WplOp *ops;
   uint32_t n_ops;       /* the highest id, plus 1 */
@@ -113,6 +115,15 @@ typedef struct {
 
 /* Fails if cancelled, and past WPL_MODEL_MAX_OPS. */
 WplModel *wpl_model_new (WplTrace *trace, GCancellable *cancellable, GError **error);
+
+/* The same for a part of a run that is too large to model whole. Nothing near the window's edges
+ * has all its dependencies, so make it wider than what is asked about. */
+WplModel *wpl_model_new_for_window (WplTrace *trace, int64_t start_ns, int64_t end_ns,
+                                    GCancellable *cancellable, GError **error);
+
+/* How many operations that model would have at most. The stored summaries answer it. */
+int64_t wpl_model_count_ops (WplTrace *trace, int64_t start_ns, int64_t end_ns);
+
 WplModel *wpl_model_ref (WplModel *model);
 void wpl_model_unref (WplModel *model);
 

@@ -42,11 +42,16 @@ close_until (GArray *segments, GArray *stack, int64_t time_ns)
 }
 
 static void
-index_thread (WplTrace *trace, const GArray *tracks, GArray *segments, GCancellable *cancellable)
+index_thread (const WplModel *model, const GArray *tracks, GArray *segments,
+              GCancellable *cancellable)
 {
-  WplFilter filter = {INT64_MIN, INT64_MAX,
+  WplTrace *trace = model->trace;
+  WplFilter filter = {model->window_start_ns,
+                      model->window_end_ns,
+                      .touching = TRUE,
                       .kinds = WPL_KINDS (WPL_KIND_RANGE) | WPL_KINDS (WPL_KIND_OPERATOR),
-                      .tracks = (const WplId *) tracks->data, .n_tracks = tracks->len};
+                      .tracks = (const WplId *) tracks->data,
+                      .n_tracks = tracks->len};
   g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_FORWARD, cancellable);
   g_autoptr (GArray) stack = g_array_new (FALSE, FALSE, sizeof (Open));
   WplEvent event;
@@ -95,7 +100,7 @@ wpl_range_index_new (const WplModel *model, GCancellable *cancellable)
         list_range_tracks (model->trace, wpl_trace_get_track (model->trace, chain->track));
 
     if (tracks->len > 0)
-      index_thread (model->trace, tracks, segments, cancellable);
+      index_thread (model, tracks, segments, cancellable);
   }
   return index;
 }
