@@ -10,6 +10,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import dataclass
 from enum import IntEnum
 from pathlib import Path
 
@@ -23,49 +24,63 @@ class Outcome(IntEnum):
     FAILED = 2
 
 
-def read_program(result: str, output: str) -> dict[str, Outcome]:
+@dataclass(order=True)
+class Case:
+    outcome: Outcome
+    title: str = ""
+
+
+def read_program(result: str, output: str) -> dict[str, Case]:
     cases = {}
     for index, (negation, number, rest) in enumerate(TAP_CASE.findall(output), start=1):
         outcome = Outcome.FAILED if negation else Outcome.PASSED
-        cases[number or str(index)] = Outcome.SKIPPED if TAP_SKIP.search(rest) else outcome
+        outcome = Outcome.SKIPPED if TAP_SKIP.search(rest) else outcome
+        cases[number or str(index)] = Case(outcome, rest.strip())
 
-    if result not in ("OK", "SKIP") and Outcome.FAILED not in cases.values():
-        cases["program"] = Outcome.FAILED
+    if result not in ("OK", "SKIP") and all(c.outcome != Outcome.FAILED for c in cases.values()):
+        cases["program"] = Case(Outcome.FAILED, result)
     elif not cases:
-        cases["program"] = Outcome.PASSED if result == "OK" else Outcome.SKIPPED
+        cases["program"] = Case(Outcome.PASSED if result == "OK" else Outcome.SKIPPED)
     return cases
 
 
-def read_log(path: Path) -> Iterator[tuple[str, Outcome]]:
+def read_log(path: Path) -> Iterator[tuple[str, Case]]:
     lines = path.read_bytes().splitlines() if path.exists() else []
     if lines and path.suffix == ".tap":
         result = "OK" if lines[-1].startswith(b"1..") else "ERROR"
-        for case, outcome in read_program(result, path.read_text(errors="replace")).items():
-            yield f"{path} {case}", outcome
+        for number, case in read_program(result, path.read_text(errors="replace")).items():
+            yield f"{path} {number}", case
         return
     if not lines:
         print(f"No test ran: {path} is missing or empty.", file=sys.stderr)
-        yield str(path), Outcome.FAILED
+        yield str(path), Case(Outcome.FAILED)
     for line in lines:
         program = json.loads(line)
-        for case, outcome in read_program(program["result"], program.get("stdout") or "").items():
-            yield f"{program['name']} {case}", outcome
+        for number, case in read_program(program["result"], program.get("stdout") or "").items():
+            yield f"{program['name']} {number}", case
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("logs", nargs="+", type=Path, help="testlog.json files, or .tap output")
     parser.add_argument("--failed", type=int, default=0, help="failures to add, such as lint")
+    parser.add_argument("--skipped", type=int, default=0, help="skipped steps to add")
+    parser.add_argument("--list", action="store_true", help="name the cases that did not pass")
     arguments = parser.parse_args()
 
-    cases: dict[str, Outcome] = {}
+    cases: dict[str, Case] = {}
     for log in arguments.logs:
-        for name, outcome in read_log(log):
-            cases[name] = max(outcome, cases.get(name, outcome))
+        for name, case in read_log(log):
+            cases[name] = max(case, cases.get(name, case))
 
-    counts = Counter(cases.values())
+    for name, case in sorted(cases.items(), key=lambda item: item[1].outcome):
+        if arguments.list and case.outcome != Outcome.PASSED:
+            print(f"{case.outcome.name.lower()}: {name} {case.title}")
+
+    counts = Counter(case.outcome for case in cases.values())
     failed = counts[Outcome.FAILED] + arguments.failed
-    print(f"{counts[Outcome.PASSED]} passed, {failed} failed, {counts[Outcome.SKIPPED]} skipped")
+    skipped = counts[Outcome.SKIPPED] + arguments.skipped
+    print(f"{counts[Outcome.PASSED]} passed, {failed} failed, {skipped} skipped")
     return 1 if failed else 0
 
 

@@ -1,4 +1,4 @@
-"""Lets copies of Debian 12's libraries load on glibc 2.34, as on RHEL 9 and Ubuntu 22.04.
+"""Lets programs and libraries from Debian 12 load on glibc 2.34, as on RHEL 9.
 
 Only two functions tie them to a later one: hypot(), which every glibc has in an older version, and
 arc4random_buf(), which glibc-compat.c supplies. A library that needs anything else stays as it is.

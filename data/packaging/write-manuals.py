@@ -71,7 +71,7 @@ class Command:
 def ask(program: Path, *arguments: str) -> str:
     return subprocess.run(
         [program, *arguments],
-        env=os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": ""},
+        env=os.environ | {"LC_ALL": "C.UTF-8", "LANGUAGE": "", "LSAN_OPTIONS": "detect_leaks=0"},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -38,5 +38,19 @@ class CountTests(harness.TestCase):
             line = self.run_program(sys.executable, tool, "log.tap", status=failed).stdout
             self.assertEqual(line, f"1 passed, {failed} failed, 0 skipped\n")
 
+    def test_lists_what_did_not_pass_and_adds_other_steps(self):
+        tool = harness.SOURCE / ".ci" / "count-tests.py"
+        (self.dir / "log.tap").write_text("not ok 1 a\nok 2 b\nok 3 c # SKIP no root\n1..3\n")
+        options = ["--list", "--failed", "1", "--skipped", "2"]
+        output = self.run_program(sys.executable, tool, "log.tap", *options, status=1).stdout
+        self.assertEqual(
+            output.splitlines(),
+            [
+                "skipped: log.tap 3 c # SKIP no root",
+                "failed: log.tap 1 a",
+                "1 passed, 2 failed, 3 skipped",
+            ],
+        )
+
 
 harness.main()

@@ -73,6 +73,8 @@ class Installation(unittest.TestCase):
         self.use("rm", "-f", "timeline.svg")
         self.assertEqual(self.use(warpline, "render", example, "-o", "timeline.svg"), "")
         self.assertIn("glyph", (self.work / "timeline.svg").read_text())
+        self.use(warpline, "export", example, "-f", "-o", "report.html")
+        self.assertIn("Pin the host memory", (self.work / "report.html").read_text())
         self.use(
             "test", "-x", self.use("find", f"{prefix}/lib", "-name", "warpline-collector").strip()
         )
@@ -105,8 +107,8 @@ class Installation(unittest.TestCase):
         self.addCleanup(window.wait)
         self.addCleanup(window.kill)
 
-        # Only the timeline's events have strong colours.
-        deadline = time.monotonic() + harness.TIMEOUT_S
+        # Only the timeline's events have strong colours. In CI, the tests get the processor first.
+        deadline = time.monotonic() + 5 * harness.TIMEOUT_S
         while count_coloured_pixels(screen) < 300:
             self.assertIsNone(window.poll(), log.read_text())
             self.assertLess(time.monotonic(), deadline, log.read_text())
@@ -119,6 +121,8 @@ class FromSource(Installation):
     @classmethod
     def setUpClass(cls):
         super().setUpClass()
+        if not (harness.SOURCE / ".git").exists():
+            raise unittest.SkipTest("this is not a git checkout")
         clone, unpacked = cls.scratch / "clone", cls.scratch / "unpacked"
         run("git", "clone", "--quiet", harness.SOURCE.as_uri(), clone)
         cls.cloned = cls.install(clone, "from a clone")
@@ -144,6 +148,17 @@ class FromSource(Installation):
 
     def test_a_clone_reads(self):
         self.check_reading(self.cloned)
+
+    def test_a_clone_brings_its_manuals_and_its_example(self):
+        for name in (
+            "man/man1/warpline-record.1",
+            "bash-completion/completions/warpline",
+            "zsh/site-functions/_warpline",
+            "fish/vendor_completions.d/warpline.fish",
+            "warpline/docs/recording.md",
+            "warpline/examples/streams.cu",
+        ):
+            self.assertTrue((self.cloned / "share" / name).is_file(), name)
 
     def test_a_clone_records(self):
         self.check_recording(self.cloned)
