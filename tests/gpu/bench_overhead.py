@@ -1,7 +1,7 @@
 """bench_overhead.py [launch] [pytorch]: what each way of recording costs a program.
 
 A machine's speed drifts by more than the differences sought. So one copy of the program runs under
-each way at once, on the same four cores, and they take short turns; a figure is the median over
+each way at once, on the same eight cores, and they take short turns; a figure is the median over
 the rounds of what a way added in that round. NSYS names Nsight Systems if it is not on PATH.
 """
 
@@ -48,7 +48,7 @@ class Player:
         self.paths = [Path(f"{fifo_stem}.{end}") for end in ("commands", "results")]
         for path in self.paths:
             os.mkfifo(path)
-        cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[-4:]))
+        cores = ",".join(map(str, sorted(os.sched_getaffinity(0))[-8:]))
         command = ["taskset", "-c", cores, *prefix, *program, "turns", *self.paths]
         quiet = {"stdout": subprocess.DEVNULL}
         self.process = subprocess.Popen(command, stdin=subprocess.DEVNULL, **quiet)
@@ -66,8 +66,8 @@ class Player:
         return float(self.results.readline())
 
 
-def measure(program, n_rounds_by_load, times):
-    """Adds to times[load][way] one time for each round."""
+@contextlib.contextmanager
+def start_players(program, first_load):
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         players = {
@@ -76,57 +76,61 @@ def measure(program, n_rounds_by_load, times):
         }
         for player in players.values():
             player.connect(stack)
-        players[ENDED].play(next(iter(n_rounds_by_load)))
+        players[ENDED].play(first_load)
         players[ENDED].end_recording()
-        for load, n_rounds in n_rounds_by_load.items():
-            for player in players.values():
-                player.play(load)
-            for _ in range(n_rounds):
-                for way in random.sample(list(players), len(players)):
-                    times.setdefault(load, {}).setdefault(way, []).append(players[way].play(load))
+        yield players
 
 
-def report(title, times, targets):
-    bare = statistics.median(times[BARE])
-    added = {
-        way: statistics.median(
-            mine - base for mine, base in zip(times[way], times[BARE], strict=True)
-        )
-        for way in times
+def measure(players, load, n_rounds):
+    """Returns the time of each way, for each round after one to warm up."""
+    rounds = [
+        {way: players[way].play(load) for way in random.sample(list(players), len(players))}
+        for _ in range(1 + n_rounds)
+    ]
+    return rounds[1:]
+
+
+def report(title, rounds, targets):
+    bare = statistics.median(times[BARE] for times in rounds)
+    quartiles = {
+        way: statistics.quantiles(times[way] - times[BARE] for times in rounds) for way in rounds[0]
     }
-    print(f"\n{title} ({len(times[BARE])} rounds)")
-    print(f"{'':28} {'time':>8} {'added':>8} {'× bare':>8} {'÷ nsys':>8}  target")
-    for way in sorted(times, key=added.get):
-        share = f"{added[way] / added[NSYS]:8.2f}" if added.get(NSYS) else " " * 8
-        figures = f"{bare + added[way]:8.3f} {added[way]:8.3f} {1 + added[way] / bare:8.3f} {share}"
-        print(f"{way:28} {figures}  {targets.get(way, '')}", flush=True)
+    nsys_added = quartiles[NSYS][1] if NSYS in quartiles else 0
+    print(f"\n{title} ({len(rounds)} rounds)")
+    print(f"{'':28} {'time':>8} {'added':>8} {'quartiles':>15} {'× bare':>8} {'÷ nsys':>8}  target")
+    for way, (low, added, high) in sorted(quartiles.items(), key=lambda item: item[1][1]):
+        share = f"{added / nsys_added:8.2f}" if nsys_added > 0 else " " * 8
+        figures = f"{bare + added:8.3f} {added:8.3f} {low:7.3f} {high:7.3f} {1 + added / bare:8.3f}"
+        print(f"{way:28} {figures} {share}  {targets.get(way, '')}", flush=True)
 
 
-def main():
-    gpu.skip_without_gpu()
-    wanted = sys.argv[1:] or ["launch", "pytorch"]
-    times = {}
-    if "launch" in wanted:
-        # Fresh processes too, since each has a luck of its own with memory layout.
-        for _ in range(3):
-            measure([gpu.PROGRAMS / "load"], {"launch": 8}, times)
-        report(
-            "Empty launch, µs", times["launch"], {FULL: "≤ 0.9 of nsys", GPU_ONLY: "≤ 0.7 of nsys"}
-        )
-    if "pytorch" in wanted and importlib.util.find_spec("torch"):
-        measure(
-            [sys.executable, gpu.SCRIPTS / "train.py"], {"launch-bound": 24, "gpu-bound": 6}, times
-        )
+def bench_launch():
+    rounds = []
+    # Fresh processes too, since each has a luck of its own with memory layout.
+    for _ in range(3):
+        with start_players([gpu.PROGRAMS / "load"], "launch") as players:
+            rounds += measure(players, "launch", 6)
+    report("Empty launch, µs", rounds, {FULL: "≤ 0.9 of nsys", GPU_ONLY: "≤ 0.7 of nsys"})
+
+
+def bench_pytorch():
+    with start_players([sys.executable, gpu.SCRIPTS / "train.py"], "launch-bound") as players:
         report(
             "Launch-bound PyTorch step, ms",
-            times["launch-bound"],
+            measure(players, "launch-bound", 16),
             {FULL: "≤ nsys", GPU_ONLY: "≤ 1.1 × bare"},
         )
         report(
             "GPU-bound matrix product, ms",
-            times["gpu-bound"],
+            measure(players, "gpu-bound", 5),
             dict.fromkeys((FULL, GPU_ONLY), "≤ 1.01 × bare"),
         )
 
 
-main()
+if __name__ == "__main__":
+    gpu.skip_without_gpu()
+    wanted = sys.argv[1:] or ["launch", "pytorch"]
+    if "launch" in wanted:
+        bench_launch()
+    if "pytorch" in wanted and importlib.util.find_spec("torch"):
+        bench_pytorch()

@@ -1,8 +1,9 @@
 """Checks that Warpline and Nsight Systems agree on counts, and on the time of longer kernels.
 
-    compare_nsys.py record FOLDER     on the GPU, with nothing else running on it
-    compare_nsys.py compare FOLDER    anywhere; needs QdstrmImporter if nsys left .qdstrm files
+    compare_nsys.py record FOLDER [NAME…]     on the GPU, with nothing else running on it
+    compare_nsys.py compare FOLDER [NAME…]    anywhere; needs QdstrmImporter for .qdstrm files
 
+A NAME is streams, loop or train; the default is all.
 NSYS and QDSTRM_IMPORTER name those programs if they are not on PATH.
 """
 
@@ -20,15 +21,16 @@ import recording
 PROGRAMS = {
     "streams": [gpu.EXAMPLE],
     "loop": [gpu.PROGRAMS / "work", "loop"],
-    "train": [sys.executable, gpu.SCRIPTS / "train.py", "100"],
+    "train": [sys.executable, gpu.SCRIPTS / "train.py", "60"],
 }
 LONG_NS = 20000
 TOLERANCE = 0.03
 
 
-def record(folder):
+def record(folder, names):
     folder.mkdir(parents=True, exist_ok=True)
-    for name, program in PROGRAMS.items():
+    for name in names:
+        program = PROGRAMS[name]
         output = folder / f"{name}.warp"
         subprocess.run([harness.WARPLINE, "record", "-f", "-o", output, "--", *program], check=True)
         nsys = gpu.nsys_command(folder / name, "--cuda-graph-trace=node")
@@ -90,9 +92,10 @@ def compare_one(stem):
     )
 
 
-def compare(folder):
-    agreements = [compare_one(folder / name) for name in PROGRAMS]
+def compare(folder, names):
+    agreements = [compare_one(folder / name) for name in names]
     return all(agreements)
 
 
-sys.exit(0 if {"record": record, "compare": compare}[sys.argv[1]](Path(sys.argv[2])) else 1)
+action = {"record": record, "compare": compare}[sys.argv[1]]
+sys.exit(0 if action(Path(sys.argv[2]), sys.argv[3:] or list(PROGRAMS)) else 1)

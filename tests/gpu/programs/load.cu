@@ -26,7 +26,7 @@ take_turns (const char *commands_path, const char *results_path)
   std::FILE *commands = std::fopen (commands_path, "r"), *results = std::fopen (results_path, "w");
 
   for (char line[64]; commands && results && std::fgets (line, sizeof line, commands);) {
-    std::fprintf (results, "%f\n", time_launch_us (20000));
+    std::fprintf (results, "%f\n", time_launch_us (10000));
     std::fflush (results);
   }
 }
