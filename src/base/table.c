@@ -192,9 +192,21 @@ wpl_table_find_column (const WplTable *table, const char *key)
 }
 
 char *
+wpl_table_column_format (const WplTableColumn *column, WplValue value)
+{
+  g_autofree char *text = wpl_value_format (value, column->unit);
+
+  if (column->flags & WPL_TABLE_SIGNED && g_ascii_isdigit (*text) &&
+      wpl_value_compare (value, wpl_value_integer (0)) > 0)
+    return g_strconcat ("+", text, NULL);
+  return g_steal_pointer (&text);
+}
+
+char *
 wpl_table_format_cell (const WplTable *table, guint row, guint column)
 {
-  return wpl_value_format (wpl_table_get_value (table, row, column), table->columns[column].unit);
+  return wpl_table_column_format (&table->columns[column],
+                                  wpl_table_get_value (table, row, column));
 }
 
 /* Without a row, the line of keys. */

@@ -15,6 +15,8 @@ typedef enum {
   WPL_TABLE_DISPLAY_ONLY = 1 << 1, /* the reverse */
   WPL_TABLE_OPTIONAL = 1 << 2,     /* left out of a narrow terminal, the rightmost first */
   WPL_TABLE_BELOW = 1 << 3,        /* sentences, which a terminal wraps below their row */
+  WPL_TABLE_SIGNED = 1 << 4,       /* a change: people see a plus before one above 0 */
+  WPL_TABLE_WORD = 1 << 5,         /* one short word, which needs no share of the spare width */
 } WplTableFlags;
 
 typedef struct {
@@ -57,6 +59,7 @@ WplValue wpl_table_get_value (const WplTable *table, guint row, guint column);
 int wpl_table_find_column (const WplTable *table, const char *key);
 
 /* A cell for people, as wpl_value_format() gives it. */
+char *wpl_table_column_format (const WplTableColumn *column, WplValue value);
 char *wpl_table_format_cell (const WplTable *table, guint row, guint column);
 
 typedef struct {

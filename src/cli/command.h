@@ -29,6 +29,7 @@ extern const WplCommand wpl_doctor_command;
 extern const WplCommand wpl_summary_command;
 extern const WplCommand wpl_analyze_command;
 extern const WplCommand wpl_whatif_command;
+extern const WplCommand wpl_diff_command;
 extern const WplCommand wpl_kernel_command;
 extern const WplCommand wpl_open_command;
 extern const WplCommand wpl_import_command;

@@ -15,6 +15,7 @@ static const WplCommand *const commands[] = {
     &wpl_summary_command,
     &wpl_analyze_command,
     &wpl_whatif_command,
+    &wpl_diff_command,
     &wpl_kernel_command,
     &wpl_open_command,
     &wpl_render_command,

@@ -1,6 +1,7 @@
 cli_sources = files(
   'analyze.c',
   'command.c',
+  'diff.c',
   'doctor.c',
   'export.c',
   'import.c',

@@ -1,4 +1,4 @@
-foreach name : ['accuracy', 'model', 'analyze']
+foreach name : ['accuracy', 'model', 'analyze', 'diff']
   test('advice-' + name, python, args: files('test_@0@.py'.format(name)), env: test_env,
        protocol: 'tap', depends: test_programs, suite: 'advice', timeout: 600)
 endforeach

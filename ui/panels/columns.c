@@ -63,7 +63,7 @@ fill_cell (gpointer item, gpointer data, gpointer unused)
   GtkWidget *child = gtk_list_item_get_child (item);
   WplValue value = row < self->n_rows ? self->source->get_cell (self->owner, row, column->index)
                                       : wpl_value_none ();
-  g_autofree char *text = wpl_value_format (value, describe_column (column)->unit);
+  g_autofree char *text = wpl_table_column_format (describe_column (column), value);
 
   if (column->has_meter) {
     gtk_progress_bar_set_fraction (GTK_PROGRESS_BAR (gtk_widget_get_last_child (child)),
@@ -105,6 +105,8 @@ choose_width_chars (const Column *column)
 {
   switch (describe_column (column)->type) {
   case WPL_VALUE_TEXT:
+    if (describe_column (column)->flags & WPL_TABLE_WORD)
+      return 7;
     return describe_column (column)->flags & WPL_TABLE_OPTIONAL ? 11 : 18;
   case WPL_VALUE_TIME:
     return 11;
@@ -116,7 +118,7 @@ choose_width_chars (const Column *column)
   case WPL_VALUE_PERCENT:
     return 6;
   default:
-    return 7;
+    return describe_column (column)->flags & WPL_TABLE_SIGNED ? 8 : 7;
   }
 }
 
@@ -263,7 +265,7 @@ add_column (WplColumns *self, Column *column)
   g_signal_connect (factory, "unbind", G_CALLBACK (on_unbind), column);
   g_object_set (view, "sorter", sorter, "resizable", TRUE, "expand",
                 describe_column (column)->type == WPL_VALUE_TEXT &&
-                    (describe_column (column)->flags & WPL_TABLE_OPTIONAL) == 0,
+                    (describe_column (column)->flags & (WPL_TABLE_OPTIONAL | WPL_TABLE_WORD)) == 0,
                 NULL);
   gtk_column_view_append_column (self->view, view);
   column->view = view;
@@ -318,9 +320,10 @@ wpl_columns_set_shape (WplColumns *self, WplTable *shape)
     if (about->flags & WPL_TABLE_DATA_ONLY)
       continue;
     column->is_name = !has_name && about->type == WPL_VALUE_TEXT;
-    column->has_meter = !has_meter && about->type == WPL_VALUE_PERCENT;
+    column->has_meter =
+        !has_meter && about->type == WPL_VALUE_PERCENT && !(about->flags & WPL_TABLE_SIGNED);
     has_name |= column->is_name;
-    has_meter |= column->has_meter;
+    has_meter |= about->type == WPL_VALUE_PERCENT;
     add_column (self, column);
   }
   queue_fit (self);
