@@ -10,15 +10,7 @@
 #include <limits.h>
 #include <stdbool.h>
 
-#define WPL_ENV_CUPTI "WARPLINE_CUPTI"
-
-typedef enum {
-  WPL_CUPTI_FROM_OVERRIDE,
-  WPL_CUPTI_FROM_PROCESS,
-  WPL_CUPTI_FROM_PYTHON,
-  WPL_CUPTI_FROM_TOOLKIT,
-  WPL_CUPTI_FROM_SYSTEM,
-} WplCuptiOrigin;
+#include "session/cupti-origin.h"
 
 typedef struct {
   char path[PATH_MAX];

@@ -5,8 +5,8 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#include "../find-cupti.h"
 #include "base/text.h"
+#include "collector/find-cupti.h"
 #include "nvml.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"

@@ -4,11 +4,11 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../collector/find-cupti.h"
 #include "base/paths.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "config.h"
+#include "session/cupti-origin.h"
 #include "session/probe.h"
 
 #define OLDEST_CUDA_MAJOR 12

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "../../collector/find-cupti.h"
 #include "base/paths.h"
+#include "session/cupti-origin.h"
 #include "session/program.h"
 
 /* Eight idle GPUs can take ten seconds to wake. */
