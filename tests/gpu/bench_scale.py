@@ -1,5 +1,5 @@
 """bench_scale.py [MILLIONS]: the wait for a summary after a million events, and a soak of graph
-kernels (30 million unless told), which must drop nothing and keep memory flat."""
+kernels (30 million unless told; 0 for none), which must drop nothing and keep memory flat."""
 
 import re
 import subprocess
@@ -14,16 +14,28 @@ import recording
 
 LOAD = gpu.PROGRAMS / "load"
 MEBIBYTE = 1 << 20
+N_SUMMARIES = 2
+
+
+def time_report(folder):
+    """Seconds from the end of main() to the summary's last table, and to Warpline's exit."""
+    command = [harness.WARPLINE, LOAD, "launches", "500000"]
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    ) as process:
+        end = float(process.stdout.readline())
+        (shown,) = [time.time() for line in process.stdout if line.startswith("API calls")]
+    return shown - end, time.time() - end
 
 
 def time_summary(folder):
-    command = [harness.WARPLINE, LOAD, "launches", "500000"]
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=True)
-    wait_s = time.time() - float(result.stdout.split()[0])
+    summary_s, findings_s = zip(*(time_report(folder) for _ in range(N_SUMMARIES)), strict=True)
     bare = subprocess.run([LOAD, "launches", "1"], capture_output=True, text=True, check=True)
     exit_s = time.time() - float(bare.stdout)
-    print(f"Summary of 1M events: {wait_s:.2f} s after main() returns (target: under 0.5 s)")
-    print(f"  Without a profiler, the program takes {exit_s:.2f} s to exit.")
+    print(f"Seconds from the end of main(), with 1M events; the worst of {N_SUMMARIES} runs")
+    print(f"  to the summary   {max(summary_s):.2f} (target: under 0.5)")
+    print(f"  to the findings  {max(findings_s):.2f}")
+    print(f"  Without a profiler, the program takes {exit_s:.2f} to exit.", flush=True)
 
 
 def resident_mib(pid):
@@ -66,5 +78,6 @@ def soak(folder, n_kernels):
 gpu.skip_without_gpu()
 with tempfile.TemporaryDirectory() as temporary:
     time_summary(Path(temporary))
-    whole = soak(Path(temporary), int(sys.argv[1] if len(sys.argv) > 1 else 30) * 1000000)
+    millions = int(sys.argv[1] if len(sys.argv) > 1 else 30)
+    whole = millions == 0 or soak(Path(temporary), millions * 1000000)
 sys.exit(0 if whole else 1)
