@@ -155,6 +155,7 @@ typedef struct {
   uint32_t shared_bytes_per_block;
   uint32_t copy_engines;
   uint32_t l2_bytes;
+  uint32_t is_mig_instance;
 } WplWireDevice;
 
 typedef struct {

@@ -146,6 +146,7 @@ read_flushed (WplClient *client, const void *data, size_t extra_size)
   client->flushed_ns = record->time_ns;
   wpl_work_note_flush (client, record->n_unfinished);
   wpl_memory_write_until (client, record->time_ns);
+  wpl_waits_write_early (client, FALSE);
   return TRUE;
 }
 
@@ -220,5 +221,6 @@ wpl_client_end (WplClient *client, const WplClientEnd *end)
   wpl_work_end (client, end);
   wpl_ranges_end (client, end);
   wpl_memory_write_until (client, INT64_MAX);
+  wpl_waits_write_early (client, TRUE);
   wpl_capture_end (client);
 }

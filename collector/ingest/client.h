@@ -97,6 +97,8 @@ gboolean wpl_places_has_context (WplClient *client);
 WplId wpl_places_intern_device (WplClient *client, uint32_t device);
 WplId wpl_places_intern_stream (WplClient *client, uint32_t device, uint32_t context,
                                 uint32_t stream);
+/* Whether the context's device has yet to be described. */
+gboolean wpl_places_awaits_device (WplClient *client, uint32_t context);
 /* These two return 0 if the place is not known. `context` may be 0 for a stream. */
 WplId wpl_places_find_device (WplClient *client, uint32_t context);
 WplId wpl_places_find_stream (WplClient *client, uint32_t context, uint32_t stream);
@@ -123,6 +125,8 @@ gboolean wpl_calls_saw_fatal_error (WplClient *client);
 WplWaits *wpl_waits_new (void);
 void wpl_waits_free (WplWaits *waits);
 WplRecordFunc wpl_waits_read_action;
+/* Writes those that came before the description of their device. */
+void wpl_waits_write_early (WplClient *client, gboolean even_without_device);
 
 /* ranges.c: NVTX */
 WplRanges *wpl_ranges_new (void);

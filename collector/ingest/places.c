@@ -64,13 +64,13 @@ ensure_device (WplPlaces *places, uint32_t number)
 }
 
 static char *
-format_uuid (const uint8_t bytes[16])
+format_uuid (const WplWireDevice *device)
 {
-  GString *text = g_string_new ("GPU");
+  GString *text = g_string_new (device->is_mig_instance ? "MIG" : "GPU");
 
   for (int i = 0; i < 16; i++)
     g_string_append_printf (text, "%s%02x", i == 0 || (i >= 4 && i <= 10 && i % 2 == 0) ? "-" : "",
-                            bytes[i]);
+                            device->uuid[i]);
   return g_string_free (text, FALSE);
 }
 
@@ -79,7 +79,7 @@ static void
 write_device (WplClient *client, Device *device)
 {
   const WplWireDevice *known = &device->description;
-  g_autofree char *uuid = device->name ? format_uuid (known->uuid) : NULL;
+  g_autofree char *uuid = device->name ? format_uuid (known) : NULL;
 
   if (device->id == 0 && uuid)
     device->id = GPOINTER_TO_UINT (g_hash_table_lookup (client->run->devices, uuid));
@@ -171,6 +171,14 @@ find_device_number (WplClient *client, uint32_t context, uint32_t *number)
   return found && ensure_device (client->places, *number)->name != NULL;
 }
 
+gboolean
+wpl_places_awaits_device (WplClient *client, uint32_t context)
+{
+  uint32_t number;
+
+  return context != 0 && !find_device_number (client, context, &number);
+}
+
 WplId
 wpl_places_find_device (WplClient *client, uint32_t context)
 {
@@ -226,16 +234,24 @@ wpl_places_intern_stream (WplClient *client, uint32_t device, uint32_t context, 
   return stream->track;
 }
 
-static gboolean
-has_number (gpointer key, gpointer stream, gpointer number)
-{
-  return ((Stream *) stream)->description.stream == GPOINTER_TO_UINT (number);
-}
-
+/* CUPTI has numbered streams across contexts so far, but does not promise to. NULL if the number
+ * is not that of exactly one. */
 static Stream *
 find_by_number (WplPlaces *places, uint32_t number)
 {
-  return g_hash_table_find (places->streams, has_number, GUINT_TO_POINTER (number));
+  GHashTableIter iter;
+  gpointer stream;
+  Stream *found = NULL;
+
+  g_hash_table_iter_init (&iter, places->streams);
+  while (g_hash_table_iter_next (&iter, NULL, &stream)) {
+    if (((Stream *) stream)->description.stream != number)
+      continue;
+    if (found)
+      return NULL;
+    found = stream;
+  }
+  return found;
 }
 
 WplId

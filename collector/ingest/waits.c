@@ -2,6 +2,8 @@
  * a wait has that of the latest. */
 #include "collector/ingest/client.h"
 
+#define MAX_EARLY_ACTIONS 100000
+
 typedef struct {
   guint64 handle;
   uint32_t id;
@@ -9,7 +11,14 @@ typedef struct {
   gboolean captured; /* recorded into a graph, where it stands for an edge and not for a moment */
 } CudaEvent;
 
+/* Calls arrive at once, but the description of their device waits for a flush. */
+typedef struct {
+  WplWireAction record;
+  CudaEvent event;
+} EarlyAction;
+
 struct WplWaits {
+  GArray *early;         /* EarlyAction */
   GHashTable *events;    /* handle → CudaEvent */
   GHashTable *capturing; /* the streams that are being captured into a graph */
   guint n_captures;
@@ -33,6 +42,7 @@ wpl_waits_new (void)
 {
   WplWaits *waits = g_new0 (WplWaits, 1);
 
+  waits->early = g_array_new (FALSE, FALSE, sizeof (EarlyAction));
   waits->events = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   waits->capturing = g_hash_table_new (NULL, NULL);
   return waits;
@@ -41,6 +51,7 @@ wpl_waits_new (void)
 void
 wpl_waits_free (WplWaits *waits)
 {
+  g_array_unref (waits->early);
   g_hash_table_unref (waits->events);
   g_hash_table_unref (waits->capturing);
   g_free (waits);
@@ -59,13 +70,9 @@ ensure_event (WplWaits *waits, guint64 handle)
   return event;
 }
 
-/* `cuda_event` may be NULL. */
 static void
-add_action (WplClient *client, const WplWireAction *record, const CudaEvent *cuda_event)
+write_action (WplClient *client, const WplWireAction *record, const CudaEvent *cuda_event)
 {
-  if (client->run->options.gpu_only || !wpl_capture_keeps (client, record->start_ns))
-    return;
-
   WplEvent event = {
       .start_ns = record->start_ns,
       .end_ns = record->action == WPL_ACTION_RECORD_EVENT ? record->start_ns : record->end_ns,
@@ -81,9 +88,39 @@ add_action (WplClient *client, const WplWireAction *record, const CudaEvent *cud
                                   shown_actions[record->action].name),
   };
   event.fields[WPL_FIELD_STREAM] = wpl_places_find_stream (client, record->context, record->stream);
-  event.fields[WPL_FIELD_CUDA_EVENT] = cuda_event ? cuda_event->id : 0;
-  event.fields[WPL_FIELD_SYNC_ID] = cuda_event ? cuda_event->sync_id : 0;
+  event.fields[WPL_FIELD_CUDA_EVENT] = cuda_event->id;
+  event.fields[WPL_FIELD_SYNC_ID] = cuda_event->sync_id;
   wpl_client_add_event (client, &event);
+}
+
+static void
+add_action (WplClient *client, const WplWireAction *record, const CudaEvent *cuda_event)
+{
+  GArray *early = client->waits->early;
+
+  if (client->run->options.gpu_only || !wpl_capture_keeps (client, record->start_ns))
+    return;
+  if (wpl_places_awaits_device (client, record->context) && early->len < MAX_EARLY_ACTIONS)
+    g_array_append_val (early, ((EarlyAction){*record, *cuda_event}));
+  else
+    write_action (client, record, cuda_event);
+}
+
+void
+wpl_waits_write_early (WplClient *client, gboolean even_without_device)
+{
+  GArray *early = client->waits->early;
+  guint n_kept = 0;
+
+  for (guint i = 0; i < early->len; i++) {
+    const EarlyAction action = g_array_index (early, EarlyAction, i);
+
+    if (even_without_device || !wpl_places_awaits_device (client, action.record.context))
+      write_action (client, &action.record, &action.event);
+    else
+      g_array_index (early, EarlyAction, n_kept++) = action;
+  }
+  g_array_set_size (early, n_kept);
 }
 
 static void
@@ -130,7 +167,7 @@ wpl_waits_read_action (WplClient *client, const void *data, size_t extra_size)
     return TRUE;
   case WPL_ACTION_SYNC_STREAM:
   case WPL_ACTION_SYNC_CONTEXT:
-    add_action (client, record, NULL);
+    add_action (client, record, &(CudaEvent){0});
     return TRUE;
   case WPL_ACTION_BEGIN_CAPTURE:
     waits->n_captures++;

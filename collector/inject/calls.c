@@ -17,6 +17,7 @@ typedef enum {
   CALL_WITHOUT_RESULT = 1 << 2, /* returns something other than an error code */
   CALL_PER_THREAD_STREAM = 1 << 3,
   CALL_ENDS_CONTEXT = 1 << 4,
+  CALL_NAMES_CONTEXT = 1 << 5, /* in its first argument; NULL is the current one */
 } CallFlags;
 
 typedef struct {
@@ -149,6 +150,8 @@ classify (const char *full_name, const char *name)
     type.flags |= CALL_RECORDED;
   if (wpl_channel_wants (WPL_FEATURE_CALL_STACKS) && is_listed (name, launch_calls))
     type.flags |= CALL_WITH_STACK;
+  if (strcmp (full_name, "cuCtxSynchronize_v2") == 0)
+    type.flags |= CALL_NAMES_CONTEXT;
   if (is_listed (name, calls_without_result))
     type.flags |= CALL_WITHOUT_RESULT;
   for (size_t i = 0; i < WPL_N_ITEMS (calls_with_action); i++)
@@ -247,6 +250,7 @@ note_action (WplWireAction *action, CallType type, const CUpti_CallbackData *dat
 {
   const cuEventRecord_params *record = data->functionParams;
   const cuStreamWaitEvent_params *wait = data->functionParams;
+  const CUcontext *context = data->functionParams;
 
   *action = (WplWireAction){.action = type.action, .context = data->contextUid};
   switch (type.action) {
@@ -264,6 +268,10 @@ note_action (WplWireAction *action, CallType type, const CUpti_CallbackData *dat
   case WPL_ACTION_SYNC_STREAM:
   case WPL_ACTION_BEGIN_CAPTURE:
     identify_stream (action, data->context, wait->hStream, type);
+    break;
+  case WPL_ACTION_SYNC_CONTEXT:
+    if (type.flags & CALL_NAMES_CONTEXT && *context)
+      wpl_cupti.GetContextId (*context, &action->context);
     break;
   default:
     break;

@@ -1,4 +1,4 @@
-# This runs inside the user's program, so it needs libc alone, and shows only its two entry points.
+# This runs inside the user's program, so it needs libc alone, and shows only its entry points.
 inject = shared_library('warpline-inject',
   'buffers.c',
   'calls.c',
@@ -9,6 +9,7 @@ inject = shared_library('warpline-inject',
   'imports.c',
   'inject.c',
   'library.c',
+  'nvtx-extension.c',
   'nvtx.c',
   'records.c',
   'stacks.c',

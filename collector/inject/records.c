@@ -153,6 +153,9 @@ send_copy (const void *record, size_t size, WplRecordState state)
   if (size >= sizeof *source + sizeof count)
     memcpy (&count, source + 1, sizeof count);
   copy.count = count > 1 ? count : 0;
+  /* Only the outermost call is recorded. 12.4 to 13.0 give both calls one id, and leave this 0. */
+  if (source->runtimeCorrelationId != 0)
+    copy.work.correlation = source->runtimeCorrelationId;
   return send_transfer (WPL_WIRE_COPY, &copy, source->start, source->end, state);
 }
 
@@ -203,9 +206,11 @@ send_device (const void *record, size_t size, WplRecordState state)
       .shared_bytes_per_block = source->maxSharedMemoryPerBlock,
       .copy_engines = source->numMemcpyEngines,
       .l2_bytes = source->l2CacheSize,
+      .is_mig_instance = source->isMigEnabled,
   };
 
-  memcpy (device.uuid, &source->uuid, sizeof device.uuid);
+  /* The instances of a partitioned GPU all have its `uuid`. */
+  memcpy (device.uuid, source->isMigEnabled ? &source->migUuid : &source->uuid, sizeof device.uuid);
   wpl_channel_send (WPL_WIRE_DEVICE, &device, sizeof device, source->name ? source->name : "",
                     WPL_SEND_PATIENT);
   return false;
@@ -323,10 +328,12 @@ send_unified (const void *record, size_t size, WplRecordState state)
     break;
   case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_CPU_PAGE_FAULT_COUNT:
     unified.type = WPL_UNIFIED_CPU_FAULT;
-    unified.amount = 1; /* `value` is the faulting instruction's address */
+    unified.amount = 1;                /* `value` is the faulting instruction's address */
+    unified.end_ns = unified.start_ns; /* and `end` is undefined */
     break;
   case CUPTI_ACTIVITY_UNIFIED_MEMORY_COUNTER_KIND_GPU_PAGE_FAULT:
     unified.type = WPL_UNIFIED_GPU_FAULTS;
+    unified.device = source->srcId;
     break;
   default:
     return true;

@@ -171,10 +171,11 @@ cuptiEnableDomain (uint32_t enable, CUpti_SubscriberHandle handle, CUpti_Callbac
   return CUPTI_SUCCESS;
 }
 
+/* A handle is its number, so that a test can pass one as an argument. */
 static CUcontext
 get_handle (uint32_t context)
 {
-  return (CUcontext) &context_devices[context % MAX_CONTEXTS];
+  return (CUcontext) (uintptr_t) context; /* NOLINT(performance-no-int-to-ptr) */
 }
 
 void
@@ -210,14 +211,14 @@ fake_cupti_create_context (uint32_t context, uint32_t device)
 CUptiResult
 cuptiGetContextId (CUcontext context, uint32_t *contextId)
 {
-  *contextId = (uint32_t *) context - context_devices;
+  *contextId = (uintptr_t) context;
   return CUPTI_SUCCESS;
 }
 
 CUptiResult
 cuptiGetDeviceId (CUcontext context, uint32_t *deviceId)
 {
-  *deviceId = *(uint32_t *) context;
+  *deviceId = context_devices[(uintptr_t) context % MAX_CONTEXTS];
   return CUPTI_SUCCESS;
 }
 

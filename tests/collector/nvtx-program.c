@@ -1,4 +1,6 @@
-/* Uses every form of NVTX that Warpline records, and no CUDA. */
+/* Uses every form of NVTX that Warpline records, and no CUDA. Given the injected library, it
+ * asks that whether domains are enabled instead. */
+#include <dlfcn.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -36,9 +38,35 @@ use_domain (void)
   printf ("%d ", nvtxDomainRangePop (nvtxDomainCreateW (L"solver")));
 }
 
-int
-main (void)
+/* As NVTX 3.2.0 does, for which an empty slot means no. Later headers would hide that. */
+static int
+ask_whether_enabled (const char *path)
 {
+  uint8_t (*slots[63]) (nvtxDomainHandle_t) = {NULL};
+  const struct {
+    size_t id;
+    size_t n_slots;
+    void *slots;
+  } segment = {0, 63, (void *) slots};
+  const struct {
+    uint16_t version, size, module, compatibility;
+    size_t n_segments;
+    const void *segments, *get_export, *details;
+  } module = {3, sizeof module, 2, 0x0104, 1, &segment};
+  void *library = dlopen (path, RTLD_NOW);
+  int (*initialize) (const void *) =
+      library ? (int (*) (const void *)) dlsym (library, "InitializeInjectionNvtxExtension") : NULL;
+
+  printf ("%d\n", initialize && initialize (&module) && slots[7] && slots[7](NULL));
+  return 0;
+}
+
+int
+main (int argc, char **argv)
+{
+  if (argc > 1)
+    return ask_whether_enabled (argv[1]);
+
   nvtxRangeId_t range = nvtxRangeStartA ("across threads");
   pthread_t thread;
 

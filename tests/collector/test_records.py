@@ -25,6 +25,21 @@ def kernel_record(name, start_ns, end_ns):
     return f"record {struct.pack('<I12xQQ8xIII164x', 10, start_ns, end_ns, 0, 1, 7).hex()} {name}"
 
 
+def unified_record(counter, duration_ns, source, target):
+    """A CUpti_ActivityUnifiedMemoryCounter3 that starts now."""
+    now_ns = time.time_ns()
+    fields = struct.pack("<IIQQQQII56x", 25, counter, 1, now_ns, now_ns + duration_ns, 0, source, target)
+    return f"record {fields.hex()}"
+
+
+def mig_record(device, identity):
+    """A CUpti_ActivityDevice5 for one instance of a partitioned GPU."""
+    fields = struct.pack(
+        "<I108xI4x16s8xBB14x16s8x", 8, device, b"\1" * 16, 1, 1, bytes([identity]) * 16
+    )
+    return f"record {fields.hex()} Instance"
+
+
 class Work(recording.FakeTestCase):
     def test_every_version_of_cupti_reads_the_same(self):
         for version in (22, 24, 26, 28, 130001, 130100, 130200, 140000):
@@ -118,6 +133,31 @@ class Work(recording.FakeTestCase):
         self.assertEqual(len(trace.devices), 2)
         self.assertIn("GPU-01010101-0101-0101-0101-010101010101", [d.uuid for d in trace.devices])
 
+    def test_instances_of_one_gpu_are_gpus_of_their_own(self):
+        trace = self.run_fake(
+            "fork 4", "inject", mig_record(0, 0xAA), "context 1 0", "kernel a",
+            "inject", mig_record(0, 0xBB), "context 1 0", "kernel b",
+        )  # fmt: skip
+        self.assertEqual(
+            [trace.devices[k.track.device - 1].uuid[:8] for k in trace.find("kernel")],
+            ["MIG-aaaa", "MIG-bbbb"],
+        )
+
+    def test_page_faults_ignore_the_fields_that_cupti_leaves_undefined(self):
+        trace = self.run_fake(
+            "init", "device 1 2 Second", "flushed", unified_record(3, 999, 77, 77),
+            unified_record(4, 500, 1, 77), options=["--unified-memory"],
+        )  # fmt: skip
+        cpu, gpu = trace.find("page-fault")
+        self.assertEqual((cpu.end - cpu.start, gpu.end - gpu.start), (0, 500))
+        self.assertEqual(trace.devices[gpu.track.device - 1].name, "Second")
+
+    def test_a_copy_belongs_to_its_runtime_call(self):
+        now_ns = time.time_ns()
+        copy = struct.pack("<IB11xQQ5I44x", 1, 1, now_ns, now_ns + 9, 0, 1, 7, 42, 41)
+        trace = self.run_fake("init", f"record {copy.hex()}")
+        self.assertEqual(trace.find("memcpy")[0].correlation, 41)
+
 
 class Calls(recording.FakeTestCase):
     def test_a_driver_call_counts_only_outside_a_runtime_call(self):
@@ -129,7 +169,7 @@ class Calls(recording.FakeTestCase):
 
     def test_a_wait_names_the_latest_record_of_its_event(self):
         trace = self.run_fake(
-            "init", "flushed", record_event(0x1000, 13), record_event(0x2000, 0),
+            "init", record_event(0x1000, 13), record_event(0x2000, 0),
             wait_for_event(14, 0x1000), record_event(0x1000, 13),
             "call cudaEventSynchronize 0 cuEventSynchronize 0x1000",
             "call cuStreamSynchronize 0  14", "call cudaDeviceSynchronize 0 cuCtxSynchronize_v2",
@@ -152,9 +192,27 @@ class Calls(recording.FakeTestCase):
             call = trace.calls()[sync.track.process, sync.correlation]
             self.assertEqual((sync.start, sync.end), (call.start, call.end))
 
+    def test_a_wait_may_precede_the_description_of_its_device(self):
+        trace = self.run_fake(
+            "inject", "context 1 0", "call cuStreamSynchronize 0  14", "flushed",
+            "device 0 1 Late", "kernel k 14",
+        )  # fmt: skip
+        (sync,), (kernel,) = trace.find("sync"), trace.find("kernel")
+        self.assertEqual((sync.about, sync.track.device), (kernel.track, kernel.track.device))
+
+    def test_a_wait_for_another_context(self):
+        trace = self.run_fake(
+            "init", "device 1 2 Second", "context 2 1", "call cuCtxSynchronize_v2 0  1",
+            "call cuCtxSynchronize_v2 0  0",
+        )  # fmt: skip
+        self.assertEqual(
+            [trace.devices[sync.track.device - 1].name for sync in trace.find("sync")],
+            ["Fake GPU", "Second"],
+        )
+
     def test_events_inside_a_graph_capture_are_no_waits(self):
         trace = self.run_fake(
-            "init", "flushed", "call cuStreamBeginCapture_v2 0  13", record_event(1, 13),
+            "init", "call cuStreamBeginCapture_v2 0  13", record_event(1, 13),
             wait_for_event(14, 1), record_event(2, 14), wait_for_event(13, 2),
             "call cuStreamEndCapture 0  13", record_event(1, 14),
         )  # fmt: skip
@@ -185,6 +243,9 @@ class Nvtx(recording.TestCase):
             [("on the other thread", "loader"), ("(unnamed)", "")],
         )
         self.assertEqual(trace.problem("pop-without-push").count, 1)
+
+    def test_domains_are_said_to_be_enabled(self):
+        self.assertEqual(self.run_program(NVTX_PROGRAM, harness.INJECT).stdout, "1\n")
 
 
 class Processes(recording.FakeTestCase):
@@ -228,7 +289,7 @@ class Processes(recording.FakeTestCase):
         self.assertLessEqual(needed, {"c", "ld", "dl", "rt", "pthread", "asan", "ubsan"})
         self.assertEqual(
             sorted(re.findall(r"FUNC +GLOBAL +DEFAULT +\d+ (\w+)", dynamic)),
-            ["InitializeInjection", "InitializeInjectionNvtx2"],
+            ["InitializeInjection", "InitializeInjectionNvtx2", "InitializeInjectionNvtxExtension"],
         )
 
 
