@@ -1,4 +1,7 @@
 // One planted fault for each rule, under the rule's id. "After" is the fix that the rule advises.
+// The rules about PyTorch are in faults.py. Link with -lcuda.
+#include <cuda.h>
+
 #include "cases.cuh"
 
 __global__ void
@@ -50,6 +53,38 @@ small_copies (const Resources &r, bool after)
     for (size_t offset = 0; offset < total; offset += bytes)
       CHECK (cudaMemcpy (r.device + offset, r.pinned + offset, bytes, cudaMemcpyHostToDevice));
     launch (r, nullptr, 500);
+  }
+}
+
+static void
+slow_copies (const Resources &r, bool after)
+{
+  const size_t bytes = 8 << 20;
+  const size_t row = 16;
+
+  for (int i = 0; i < 4; i++) {
+    CHECK (after ? cudaMemcpy (r.device, r.pinned, bytes, cudaMemcpyHostToDevice)
+                 : cudaMemcpy2D (r.device, 4 * row, r.pinned, 2 * row, row, bytes / row,
+                                 cudaMemcpyHostToDevice));
+    launch (r, nullptr, 2000);
+    CHECK (cudaDeviceSynchronize ());
+  }
+}
+
+static void
+late_loading (const Resources &r, bool after)
+{
+  static const char ptx[] = ".version 7.0\n.target sm_75\n.address_size 64\n"
+                            ".visible .entry loaded () { ret; }";
+  CUmodule module;
+  CUfunction function;
+
+  for (int i = 0; i < 40; i++) {
+    if ((i == 0 || !after) && (cuModuleLoadData (&module, ptx) != CUDA_SUCCESS ||
+                               cuModuleGetFunction (&function, module, "loaded") != CUDA_SUCCESS))
+      exit (1);
+    cuLaunchKernel (function, 1, 1, 1, 1, 1, 1, 0, nullptr, nullptr, nullptr);
+    launch (r, nullptr, 100);
   }
 }
 
@@ -193,6 +228,8 @@ main (int argc, char **argv)
       {
           {"pageable-copy", pageable_copy},
           {"small-copies", small_copies},
+          {"slow-copies", slow_copies},
+          {"late-loading", late_loading},
           {"no-overlap", no_overlap},
           {"needless-sync", needless_sync},
           {"alloc-in-loop", alloc_in_loop},
