@@ -2,3 +2,6 @@ foreach name : ['names', 'report', 'units']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: [base_dep, json_dep]),
        env: test_env, protocol: 'tap', suite: 'base')
 endforeach
+
+test('layers', python, args: files('test_layers.py'), env: test_env, protocol: 'tap',
+     depends: test_programs, suite: 'base', timeout: 120)
