@@ -15,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from import_pytorch import measure, show
+from measuring import measure, show
 from profiles import ACTIVITY, EPOCH_NS, Nvprof
 
 TARGET_SPEEDUP = 3

@@ -8,13 +8,13 @@ operators first, then GPU work with its calls and flows, and names last.
 
 import argparse
 import json
-import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import measure, show
 
 TARGET_SPEEDUP = 5
 TARGET_MEGABYTES = 200
@@ -138,26 +138,6 @@ class Generator:
                 f'  {{"name": "process_name", "ph": "M", "pid": {PID}, "args": {{"name": "python"}}}}'
                 '\n  ],\n  "baseTimeNanoseconds": 1751410836000000000\n}'
             )
-
-
-def measure(command, runs):
-    """The best wall time and processor time in seconds, and the peak memory in megabytes."""
-    results = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as child:
-            _, status, usage = os.wait4(child.pid, 0)
-            child.returncode = os.waitstatus_to_exitcode(status)
-        if child.returncode != 0:
-            sys.exit(f"{command} failed")
-        wall = time.perf_counter() - start
-        results.append((wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
-    walls, cpus, peaks = zip(*results, strict=True)
-    return min(walls), min(cpus), max(peaks)
-
-
-def show(label, figures):
-    print("{:18} {:6.2f} s wall {:6.2f} s processor {:6.0f} MB".format(label, *figures))
 
 
 def main():

@@ -4,6 +4,8 @@ synthetic_dep = declare_dependency(
 )
 make_synthetic = executable('make-synthetic', 'make-synthetic.c', dependencies: synthetic_dep)
 
+benchmark('store', python, env: test_env, timeout: 900,
+          args: [files('store.py'), warpline, make_synthetic, files('../fixtures/bench/pytorch.warp')])
 benchmark('import-pytorch', python, args: [files('import_pytorch.py'), warpline], env: test_env,
           timeout: 600)
 benchmark('import-pytorch-2gb', python,

@@ -21,7 +21,11 @@ def run(program, screen, home, *arguments):
     settings.parent.mkdir(parents=True, exist_ok=True)
     settings.write_text(f"[Window]\nwindow-width={SIZE[0]}\nwindow-height={SIZE[1]}\n")
     environment = {
-        **{key: value for key, value in os.environ.items() if not key.startswith(("XDG_", "WAYLAND_"))},
+        **{
+            key: value
+            for key, value in os.environ.items()
+            if not key.startswith(("XDG_", "WAYLAND_"))
+        },
         "HOME": str(home),
         "XDG_RUNTIME_DIR": str(home),
         "DISPLAY": screen.display,
