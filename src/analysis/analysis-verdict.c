@@ -109,11 +109,23 @@ explain_no_findings (const WplAnalysis *analysis, GString *text)
     name_largest_cause (analysis, text);
 }
 
+/* Nobody can look into it, so it is worth a word only once the findings are used up. */
+static void
+name_library_kernel (const WplAnalysis *analysis, const char *name, const char *time, GString *text)
+{
+  if (analysis->findings->len == 0)
+    say (text,
+         _ ("The largest kernel, %s, with %s on the critical path, is a library's: only other "
+            "sizes or types will make it faster."),
+         name, time);
+}
+
 static void
 report_one_time_costs (const WplAnalysis *analysis, GString *text)
 {
   int64_t before_ns = wpl_analysis_get_start_up (analysis);
-  int64_t after_ns = wpl_extent_get_overlap (analysis->extent, analysis->steady_end_ns, INT64_MAX);
+  int64_t after_ns =
+      wpl_extent_get_overlap (analysis->extent, analysis->model->work_end_ns, INT64_MAX);
   g_autofree char *before = wpl_format_duration (before_ns);
   g_autofree char *after = wpl_format_duration (after_ns);
 
@@ -144,6 +156,10 @@ point_to_kernel (const WplAnalysis *analysis, GString *text)
     if ((double) group->total < MIN_KERNEL_SHARE * (double) wpl_analysis_get_steady (analysis))
       return;
     if (analysis->model->roles[group->site] == WPL_ROLE_KERNEL) {
+      if (wpl_is_library_kernel (wpl_trace_get_site_name (trace, group->site))) {
+        name_library_kernel (analysis, group->label, time, text);
+        return;
+      }
       say (text,
            gpu_is_negligible (analysis)
                ? _ ("For longer runs, the kernel to look into is %s, with %s on the critical path.")
@@ -162,7 +178,7 @@ wpl_analysis_describe_verdict (const WplAnalysis *analysis)
 
   GString *text = g_string_new (NULL);
 
-  if (analysis->steady_breakdown)
+  if (analysis->findings->len == 0)
     explain_no_findings (analysis, text);
   report_held_up_work (analysis, text);
   report_one_time_costs (analysis, text);

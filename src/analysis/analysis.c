@@ -9,6 +9,9 @@
 #define MIN_SHARE_OF_RUN 0.01
 #define MIN_SAVED_NS 50000
 
+/* With more of the run than this before and after repeating work, that is reported by itself. */
+#define MAX_ONE_TIME_SHARE 0.1
+
 /* The end of the last range that the program itself calls warm-up, if GPU work follows it. */
 static int64_t
 find_declared_warm_up (const WplAnalysis *analysis)
@@ -38,6 +41,19 @@ find_declared_warm_up (const WplAnalysis *analysis)
   return end_ns;
 }
 
+/* Copies that follow both the last step and the last kernel fetch the result, once. */
+static int64_t
+find_end_of_repeating_work (const WplAnalysis *analysis)
+{
+  const WplModel *model = analysis->model;
+  int64_t end_ns = wpl_steps_get (analysis->steps, analysis->steps->steps->len - 1)->end_ns;
+
+  for (WplOpId op = 1; op < model->n_ops; op++)
+    if (model->ops[op].end_ns > end_ns && wpl_model_get_site (model, op)->kind == WPL_KIND_KERNEL)
+      end_ns = model->ops[op].end_ns;
+  return MIN (end_ns, model->work_end_ns);
+}
+
 static void
 find_steady_work (WplAnalysis *analysis)
 {
@@ -58,7 +74,8 @@ find_steady_work (WplAnalysis *analysis)
 
   analysis->steady_start_ns =
       MAX (MIN (launch->end_ns, model->ops[first].start_ns) - 1, declared_ns);
-  analysis->steady_end_ns = model->work_end_ns;
+  analysis->steady_end_ns =
+      steps->steps->len > 0 ? find_end_of_repeating_work (analysis) : model->work_end_ns;
   if (steps->n_warm_up > 0 ||
       (steps->steps->len > 0 &&
        wpl_trace_get_site (model->trace, steps->marker)->kind == WPL_KIND_RANGE))
@@ -67,20 +84,53 @@ find_steady_work (WplAnalysis *analysis)
   analysis->repeats = steps->steps->len > 0 || declared_ns != INT64_MIN;
 }
 
-static WplBreakdown *
-break_down_steady_work (const WplAnalysis *analysis, const WplRangeIndex *ranges)
+/* Good for adding up times, but not for a replay: the ends keep their old anchors. */
+static GArray *
+clip_extent (const WplAnalysis *analysis, int64_t start_ns, int64_t end_ns)
 {
-  g_autoptr (GArray) extent = g_array_new (FALSE, FALSE, sizeof (WplStretch));
+  GArray *extent = g_array_new (FALSE, FALSE, sizeof (WplStretch));
 
   for (guint i = 0; i < analysis->extent->len; i++) {
     WplStretch stretch = g_array_index (analysis->extent, WplStretch, i);
 
-    stretch.start.time_ns = MAX (stretch.start.time_ns, analysis->steady_start_ns);
-    stretch.end.time_ns = MIN (stretch.end.time_ns, analysis->steady_end_ns);
+    stretch.start.time_ns = MAX (stretch.start.time_ns, start_ns);
+    stretch.end.time_ns = MIN (stretch.end.time_ns, end_ns);
     if (stretch.start.time_ns < stretch.end.time_ns)
       g_array_append_val (extent, stretch);
   }
-  return wpl_breakdown_new (analysis->model, extent, ranges);
+  return extent;
+}
+
+static void
+look_at_steady_work (WplAnalysis *analysis, const WplRangeIndex *ranges)
+{
+  g_autoptr (GArray) start_up = clip_extent (analysis, INT64_MIN, analysis->steady_start_ns);
+  g_autoptr (GArray) steady =
+      clip_extent (analysis, analysis->steady_start_ns, analysis->steady_end_ns);
+  gboolean is_blurred = analysis->repeats && steady->len > 0 &&
+                        (double) wpl_analysis_get_steady (analysis) <
+                            (1 - MAX_ONE_TIME_SHARE) * (double) analysis->baseline_ns;
+
+  if (is_blurred || analysis->findings->len == 0)
+    analysis->steady_breakdown = wpl_breakdown_new (analysis->model, steady, ranges);
+  if (is_blurred) {
+    analysis->steady_path = wpl_critical_path_new (analysis->model, steady, NULL);
+    analysis->start_up_path = wpl_critical_path_new (analysis->model, start_up, NULL);
+  }
+}
+
+int64_t
+wpl_analysis_get_mean_step (const WplAnalysis *analysis)
+{
+  const WplSteps *steps = analysis->steps;
+  guint n_steps = steps->steps->len;
+
+  if (n_steps == 0)
+    return 0;
+  return wpl_extent_get_overlap (analysis->extent,
+                                 wpl_steps_get (steps, steps->n_warm_up)->start_ns,
+                                 wpl_steps_get (steps, n_steps - 1)->end_ns) /
+         (n_steps - steps->n_warm_up);
 }
 
 int64_t
@@ -116,8 +166,7 @@ wpl_analysis_new (WplModel *model, const WplScope *scope, GCancellable *cancella
 
   analysis->min_saved_ns = MAX ((int64_t) MAX (of_steady_ns, of_run_ns), MIN_SAVED_NS);
   analysis->findings = wpl_findings_find (analysis, ranges, cancellable);
-  if (analysis->findings->len == 0)
-    analysis->steady_breakdown = break_down_steady_work (analysis, ranges);
+  look_at_steady_work (analysis, ranges);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&analysis);
 }
 
@@ -127,6 +176,8 @@ wpl_analysis_free (WplAnalysis *analysis)
   g_ptr_array_unref (analysis->findings);
   wpl_steps_free (analysis->steps);
   wpl_critical_path_free (analysis->path);
+  g_clear_pointer (&analysis->start_up_path, wpl_critical_path_free);
+  g_clear_pointer (&analysis->steady_path, wpl_critical_path_free);
   g_clear_pointer (&analysis->steady_breakdown, wpl_breakdown_free);
   wpl_breakdown_free (analysis->breakdown);
   g_free (analysis->scope_description);

@@ -22,10 +22,15 @@ typedef struct {
   int64_t min_saved_ns; /* a smaller saving is not reported */
 
   WplBreakdown *breakdown;
-  WplBreakdown *steady_breakdown; /* NULL if there are findings, which say more */
   WplCriticalPath *path;
   WplSteps *steps;
   GPtrArray *findings; /* WplFinding, largest saving first */
+
+  /* Where one-time costs would blur the picture of repeating work, these tell the two apart.
+   * Otherwise they are NULL, though a run without findings has the breakdown for its verdict. */
+  WplBreakdown *steady_breakdown;
+  WplCriticalPath *steady_path;
+  WplCriticalPath *start_up_path;
 } WplAnalysis;
 
 /* Returns NULL only if `cancellable` (nullable) is cancelled. */
@@ -35,6 +40,9 @@ void wpl_analysis_free (WplAnalysis *analysis);
 /* The parts of the baseline that come before steady work, and in it. */
 int64_t wpl_analysis_get_start_up (const WplAnalysis *analysis);
 int64_t wpl_analysis_get_steady (const WplAnalysis *analysis);
+
+/* The mean of the steps after warm-up; 0 if there are none. */
+int64_t wpl_analysis_get_mean_step (const WplAnalysis *analysis);
 
 /* Sentences on what to do when the findings are used up, or there are none. */
 char *wpl_analysis_describe_verdict (const WplAnalysis *analysis);

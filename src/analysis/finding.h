@@ -10,9 +10,11 @@ typedef struct {
   char *advice;
   char *assumption; /* what the estimate takes for granted */
   int64_t saved_ns;
+  int64_t step_saved_ns; /* in the mean step after warm-up; 0 without steps */
 
   WplChange *change;    /* the fix, as the model sees it */
   int64_t max_saved_ns; /* a bound that the change alone does not keep to */
+  int64_t set_up_ns;    /* what the fix costs once, which only repeated savings make up for */
 
   /* The operations at fault. */
   int64_t count;

@@ -72,19 +72,66 @@ predict_saving (const WplAnalysis *analysis, WplChange *const *changes, guint n_
          wpl_replay_predict (analysis->model, analysis->extent, changes, n_changes);
 }
 
+/* How much later the GPU work that had ended by `time_ns` ends in the replay. */
+static int64_t
+get_shift_at (const WplModel *model, const WplReplay *replay, int64_t time_ns)
+{
+  int64_t recorded_ns = INT64_MIN;
+  int64_t replayed_ns = INT64_MIN;
+
+  for (WplOpId op = 1; op < model->n_ops; op++) {
+    if (model->ops[op].end_ns <= time_ns && wpl_model_is_work (model, op)) {
+      recorded_ns = MAX (recorded_ns, model->ops[op].end_ns);
+      replayed_ns = MAX (replayed_ns, model->ops[op].end_ns + replay->shifts[op]);
+    }
+  }
+  return replayed_ns - recorded_ns;
+}
+
+static int64_t
+find_step_saving (const WplAnalysis *analysis, const WplReplay *replay, int64_t saved_ns)
+{
+  const WplSteps *steps = analysis->steps;
+  guint n_steps = steps->steps->len;
+  int64_t start_ns = wpl_steps_get (steps, steps->n_warm_up)->start_ns;
+  int64_t end_ns = wpl_steps_get (steps, n_steps - 1)->end_ns;
+  int64_t in_steps_ns = get_shift_at (analysis->model, replay, start_ns) -
+                        get_shift_at (analysis->model, replay, end_ns);
+
+  return CLAMP (in_steps_ns, 0, saved_ns) / (n_steps - steps->n_warm_up);
+}
+
+/* Returns the saving before it is held to the finding's bound. */
+static int64_t
+price (const WplAnalysis *analysis, WplFinding *finding)
+{
+  WplReplay replay = wpl_replay_run (analysis->model, analysis->extent, &finding->change, 1);
+  int64_t saved_ns = analysis->baseline_ns - replay.duration_ns;
+
+  finding->saved_ns = MIN (saved_ns, finding->max_saved_ns);
+  if (finding->saved_ns >= analysis->min_saved_ns && analysis->steps->steps->len > 0)
+    finding->step_saved_ns = find_step_saving (analysis, &replay, finding->saved_ns);
+  g_free (replay.shifts);
+  return saved_ns;
+}
+
 static gboolean
 is_paid_once (const WplAnalysis *analysis, const WplFinding *finding)
 {
   const WplModel *model = analysis->model;
   int64_t balance_ns = 0;
 
-  for (WplOpId op = 0; (op = wpl_op_set_next (finding->change->ops, model, op)) != 0;)
-    balance_ns += (model->ops[op].start_ns < analysis->steady_start_ns ? 1 : -PAID_ONCE_RATIO) *
-                  wpl_model_get_duration (model, op);
+  for (WplOpId op = 0; (op = wpl_op_set_next (finding->change->ops, model, op)) != 0;) {
+    gboolean is_steady = model->ops[op].start_ns >= analysis->steady_start_ns &&
+                         model->ops[op].start_ns < analysis->steady_end_ns;
+
+    balance_ns += (is_steady ? -PAID_ONCE_RATIO : 1) * wpl_model_get_duration (model, op);
+  }
   return balance_ns > 0;
 }
 
-/* Where steps follow, a cost of start-up has to matter to the whole run, and is marked as such. */
+/* Where steps follow, a cost that is paid once has to matter to the whole run, and is marked as
+ * such. */
 static gboolean
 is_worth_telling (const WplAnalysis *analysis, WplFinding *finding)
 {
@@ -96,8 +143,9 @@ is_worth_telling (const WplAnalysis *analysis, WplFinding *finding)
   g_autofree char *evidence = finding->evidence;
 
   finding->evidence = g_strdup_printf (
-      _ ("%s This is part of start-up, so a longer run would gain no more."), evidence);
-  return (double) finding->saved_ns >= MIN_START_UP_SHARE * (double) analysis->baseline_ns;
+      _ ("%s This is paid once, outside the steps, so a longer run would gain no more."), evidence);
+  return (double) (finding->saved_ns - finding->set_up_ns) >=
+         MIN_START_UP_SHARE * (double) analysis->baseline_ns;
 }
 
 static GPtrArray *
@@ -109,9 +157,8 @@ keep_root_causes (const WplAnalysis *analysis, GPtrArray *offered, GCancellable 
 
   while (offered->len > 0 && !g_cancellable_is_cancelled (cancellable)) {
     g_autoptr (WplFinding) finding = g_ptr_array_steal_index (offered, 0);
-    int64_t saved_ns = predict_saving (analysis, &finding->change, 1);
+    int64_t saved_ns = price (analysis, finding);
 
-    finding->saved_ns = MIN (saved_ns, finding->max_saved_ns);
     if (!is_worth_telling (analysis, finding))
       continue;
 

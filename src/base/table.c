@@ -60,6 +60,13 @@ wpl_table_new (const char *key, const char *title, const WplTableColumn *columns
   return table;
 }
 
+void
+wpl_table_rename (WplTable *table, const char *key, const char *title)
+{
+  table->key = keep_string (table, key);
+  table->title = keep_string (table, title);
+}
+
 WplTable *
 wpl_table_ref (WplTable *table)
 {

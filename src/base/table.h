@@ -44,6 +44,9 @@ guint wpl_table_add_row (WplTable *table, const WplValue *values, guint n_values
 void wpl_table_set_row_data (WplTable *table, guint row, gpointer data, GDestroyNotify destroy);
 gpointer wpl_table_get_row_data (const WplTable *table, guint row);
 
+/* For a table that a report holds twice, about different parts of a run. */
+void wpl_table_rename (WplTable *table, const char *key, const char *title);
+
 /* Stable. */
 void wpl_table_sort (WplTable *table, guint column, gboolean descending);
 

@@ -46,6 +46,8 @@ append_figure (GString *out, const WplTable *table, gpointer data)
 
   if (has_key (table, "breakdown"))
     wpl_html_append_breakdown (out, page->analysis->breakdown);
+  else if (has_key (table, "steady_breakdown"))
+    wpl_html_append_breakdown (out, page->analysis->steady_breakdown);
 }
 
 static void
@@ -111,7 +113,8 @@ static void
 append_analysis (const Page *page, const WplReport *report)
 {
   guint findings = find_table (report, NULL);
-  guint details = find_table (report, "breakdown") + 1;
+  gboolean has_steady = page->analysis && page->analysis->steady_path;
+  guint details = find_table (report, has_steady ? "steady_breakdown" : "breakdown") + 1;
 
   g_string_append (page->out, "<section id=\"findings\">\n");
   if (!page->analysis || page->analysis->findings->len == 0)

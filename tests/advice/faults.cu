@@ -66,7 +66,7 @@ slow_copies (const Resources &r, bool after)
     CHECK (after ? cudaMemcpy (r.device, r.pinned, bytes, cudaMemcpyHostToDevice)
                  : cudaMemcpy2D (r.device, 4 * row, r.pinned, 2 * row, row, bytes / row,
                                  cudaMemcpyHostToDevice));
-    launch (r, nullptr, 2000);
+    launch (r, nullptr, 200);
     CHECK (cudaDeviceSynchronize ());
   }
 }

@@ -31,8 +31,13 @@ class Accuracy(harness.TestCase):
                 self.assertLess(abs(recording.predict(case).error), 0.03)
 
     def test_each_fault_ranks_first_with_its_saving(self):
-        recording = self.open("faults.warp")
-        self.assertCountEqual(recording.cases, RULES)
+        self.check_faults(self.open("faults.warp"), RULES)
+
+    def test_each_pytorch_fault_ranks_first_with_its_saving(self):
+        self.check_faults(self.open("faults-pytorch.warp"), {"no-tensor-cores", "unfused-kernels"})
+
+    def check_faults(self, recording, rules):
+        self.assertCountEqual(recording.cases, rules)
         for rule in recording.cases:
             with self.subTest(rule):
                 advice = recording.advise(rule)

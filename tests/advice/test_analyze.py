@@ -57,6 +57,28 @@ class Analyze(harness.TestCase):
         self.assertAlmostEqual(answer["start_up_ns"], 200000000, delta=10000)
         self.assertRegex(answer["verdict"], "keeps the GPU busy.*start-up.*kernel to look into")
 
+    def test_a_saving_is_also_given_for_a_step(self):
+        first = self.analyze(loop([90000] + [6000] * 9))["findings"][0]
+        self.assertAlmostEqual(first["step_saved_ns"], 6000000, delta=10000)
+        self.assertAlmostEqual(first["step_share"], 6000 / 8011, places=2)
+
+    def test_warm_up_does_not_blur_the_tables(self):
+        trace = self.make_trace(loop([90000] + [500] * 9))
+        answer = self.warpline_json("analyze", trace)
+        steady = by(answer["steady_breakdown"], "category", "time_ns")
+        self.assertEqual(sum(steady.values()), answer["steady_ns"])
+        self.assertEqual(steady["compute"], 18000000)
+        self.assertNotIn("cudaMalloc", by(answer["steady_critical_path"], "label", "path_ns"))
+        start_up = by(answer["start_up_critical_path"], "label", "path_ns")
+        self.assertEqual(sum(start_up.values()), answer["start_up_ns"])
+        self.assertNotIn("Idle: start-up", self.warpline("analyze", trace).stdout)
+
+    def test_nobody_is_sent_into_a_library_kernel(self):
+        text = loop([5] * 10, kernel="nvjet_tst").replace("'update'", "'nvjet_tst'")
+        verdict = self.analyze(text)["verdict"]
+        self.assertIn("is a library's", verdict)
+        self.assertNotIn("look into", verdict)
+
     def test_steps_by_ranges(self):
         answer = self.analyze(loop([90000, 500, 500, 500, 8000, 500, 500, 500]))
         self.assertEqual((answer["step_count"], answer["warm_up_step_count"]), (8, 1))
@@ -173,7 +195,13 @@ class Rules(harness.TestCase):
         )
         later = steps(launch("k", 9010, 9990), "runtime cudaDeviceSynchronize {9008} {9995}")
         findings = by(self.analyze(f"{later}\n{upload}")["findings"], "rule", "evidence")
-        self.assertIn("part of start-up", findings["pageable-copy"])
+        self.assertIn("paid once", findings["pageable-copy"])
+
+    def test_pinning_is_not_advised_where_it_costs_more_than_it_saves(self):
+        download = "runtime cudaMemcpy 30ms 32ms corr=999\n"
+        download += "memcpy DtoH 30005us 31995us bytes=16MiB to=pageable corr=999"
+        work = steps(launch("k", 10, 2990), "runtime cudaDeviceSynchronize {8} {2995}", period=3000)
+        self.assertEqual(self.analyze(f"{work}\n{download}")["findings"], [])
 
     def test_a_run_without_findings_is_not_called_fast(self):
         for lines, words in [

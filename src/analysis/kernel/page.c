@@ -28,6 +28,7 @@ static const CardPlan plans[] = {
      N_ ("Use of the GPU"),
      WPL_CHART_BARS,
      {F (COMPUTE), F (MEMORY), F (ACHIEVED_OCCUPANCY), F (DRAM_RATE), F (INSTRUCTIONS)},
+     /* xgettext:no-c-format */
      .sentence = N_ ("Each as a share of its peak. From 80% up, it is a limit.")},
     {"launch",
      WPL_TOPIC_SUMMARY,
@@ -321,6 +322,7 @@ add_stalls (WplKernelPage *page)
 {
   static const CardPlan plan = {
       "stalls", WPL_TOPIC_STALLS, N_ ("What the warps do"), WPL_CHART_STALLS,
+      /* xgettext:no-c-format */
       .sentence = N_ ("Shares of the warps’ time, from 1% up. Waiting is harmless while other "
                       "warps keep a unit busy.")};
   const double *shares = page->profile->stalls;

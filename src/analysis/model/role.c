@@ -87,3 +87,18 @@ wpl_role_of_site (const WplTrace *trace, WplId id)
     return WPL_ROLE_OTHER_CALL;
   }
 }
+
+gboolean
+wpl_is_library_kernel (const char *name)
+{
+  static const char *const marks[] = {
+      "cublas", "cudnn",  "cufft",  "cusolver", "cusparse",  "cutlass",  "nvjet",       "xmma",
+      "fmha",   "flash",  "Cijk_",  "trt_",     "maxwell_",  "volta_",   "turing_",     "ampere_",
+      "gemv2",  "gemmSN", "gemmk1", "splitK",   "convolve_", "grad_alg", "grad_engine",
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (marks); i++)
+    if (strstr (name, marks[i]))
+      return TRUE;
+  return FALSE;
+}

@@ -68,3 +68,6 @@ wpl_site_copies_to_host (const WplSite *site)
   return site->kind == WPL_KIND_MEMCPY &&
          (site->copy_kind == WPL_COPY_DEVICE_TO_HOST || site->copy_kind == WPL_COPY_ARRAY_TO_HOST);
 }
+
+/* Whether the name is that of a kernel of cuBLAS, cuDNN or the like, which users cannot change. */
+gboolean wpl_is_library_kernel (const char *name);

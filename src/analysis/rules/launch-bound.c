@@ -106,9 +106,9 @@ wpl_rule_launch_bound (WplRuleContext *context)
   finding->title = g_strdup (_ ("Launch fewer, larger pieces of work"));
   finding->evidence = g_strdup_printf (
       _ ("%s launches took the host %s each, for work that ran for %s on average, so the GPU kept "
-         "waiting for the next. The most delayed is %s."),
+         "waiting for the next."),
       wpl_rule_count (context, finding->count), wpl_rule_time (context, host_ns / finding->count),
-      wpl_rule_time (context, work_ns / finding->count), wpl_rule_name_culprit (context, finding));
+      wpl_rule_time (context, work_ns / finding->count));
   finding->advice = g_strdup (
       context->is_pytorch
           ? _ ("Replay the step as a CUDA graph, with torch.compile(mode=\"reduce-overhead\") or "

@@ -84,15 +84,19 @@ wpl_rule_needless_sync (WplRuleContext *context)
   if (finding->count < MIN_WAITS)
     return;
 
+  gboolean for_values = n_reads * 2 > finding->count;
+
   /* Some of the waits may be all that keeps two streams apart. */
   finding->max_saved_ns = context->idle_ns;
-  finding->title = g_strdup_printf (_ ("Stop waiting for the GPU in %s"),
-                                    wpl_rule_name_culprit (context, finding));
+  finding->title = context->is_pytorch && for_values
+                       ? g_strdup (_ ("Stop waiting for tensor values inside the loop"))
+                       : g_strdup_printf (_ ("Stop waiting for the GPU in %s"),
+                                          wpl_rule_name_culprit (context, finding));
   finding->evidence = g_strdup_printf (
       _ ("The host stopped for the GPU %s times, for %s in all. After each, the GPU had nothing "
          "queued until the host caught up."),
       wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns));
-  finding->advice = g_strdup (get_advice (context->is_pytorch, n_reads * 2 > finding->count));
+  finding->advice = g_strdup (get_advice (context->is_pytorch, for_values));
   finding->assumption =
       g_strdup (_ ("The host does not need the GPU's results at those points, and can run ahead."));
   wpl_rule_offer (context, g_steal_pointer (&finding));

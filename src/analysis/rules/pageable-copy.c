@@ -5,6 +5,9 @@
 
 #define COPY_LATENCY_NS 2000
 
+/* cudaMallocHost pins no faster than this. */
+#define PINNING_BYTES_PER_NS 5
+
 /* The parameter is the pinned rate. */
 static void
 pin (const WplChange *change, const WplModel *model, WplOpId op, WplEdit *edit)
@@ -37,6 +40,7 @@ wpl_rule_pageable_copy (WplRuleContext *context)
       wpl_finding_blame (finding, model, copy->op, wpl_model_get_duration (model, copy->op));
       wpl_op_set_add (finding->change->ops, model->ops[copy->op].launch);
       bytes += (double) copy->bytes;
+      finding->set_up_ns = MAX (finding->set_up_ns, copy->bytes / PINNING_BYTES_PER_NS);
     }
   }
   if (finding->cost_ns < context->min_saved_ns / 2)
@@ -66,6 +70,7 @@ wpl_rule_pageable_copy (WplRuleContext *context)
                                 : _ ("Pinned copies run at %s, as is usual for this generation of "
                                      "GPU; pinning itself is done once and is not counted."),
                        wpl_rule_rate (context, finding->change->parameter));
-  wpl_rule_remark_on_round_trips (context, finding);
+  wpl_rule_remark_on_round_trips (context, finding,
+                                  _ ("Keep the data on the GPU, or else pin its host memory"));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

@@ -32,7 +32,7 @@ remove_copy (WplChange *change, const WplModel *model, WplOpId copy)
 }
 
 void
-wpl_rule_remark_on_round_trips (WplRuleContext *context, WplFinding *finding)
+wpl_rule_remark_on_round_trips (WplRuleContext *context, WplFinding *finding, const char *title)
 {
   const WplModel *model = context->model;
   g_autoptr (WplChange) change = wpl_change_new (model, wpl_edit_remove);
@@ -61,6 +61,9 @@ wpl_rule_remark_on_round_trips (WplRuleContext *context, WplFinding *finding)
   int64_t saved_ns = wpl_extent_get_duration (context->extent) -
                      wpl_replay_predict (model, context->extent, changes, 1);
   g_autofree char *advice = finding->advice;
+
+  g_free (finding->title);
+  finding->title = g_strdup (title);
 
   /* Translators: a count, a time, then other sentences of advice. */
   finding->advice = g_strdup_printf (

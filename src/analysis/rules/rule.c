@@ -1,7 +1,5 @@
 #include "analysis/rules/rule.h"
 
-#include <string.h>
-
 #include "analysis/site-groups.h"
 #include "base/units.h"
 
@@ -113,21 +111,6 @@ wpl_rule_find_usual_link_rate (const WplRuleContext *context)
   return generation >= 9 ? 50 : generation == 8 ? 24 : 12;
 }
 
-static gboolean
-is_library_kernel (const char *name)
-{
-  static const char *const marks[] = {
-      "cublas", "cudnn",  "cufft",  "cusolver", "cusparse",  "cutlass",  "nvjet",       "xmma",
-      "fmha",   "flash",  "Cijk_",  "trt_",     "maxwell_",  "volta_",   "turing_",     "ampere_",
-      "gemv2",  "gemmSN", "gemmk1", "splitK",   "convolve_", "grad_alg", "grad_engine",
-  };
-
-  for (size_t i = 0; i < G_N_ELEMENTS (marks); i++)
-    if (strstr (name, marks[i]))
-      return TRUE;
-  return FALSE;
-}
-
 static int64_t
 estimate_gain (const WplRuleContext *context, const WplKernelRule *rule, WplOpId op)
 {
@@ -163,7 +146,7 @@ wpl_rule_judge_kernels (WplRuleContext *context, const WplKernelRule *rule)
   WPL_FOR_EACH_OP (op, context, context->in_extent)
     gains[context->model->ops[op].site] += estimate_gain (context, rule, op);
   for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++)
-    if (gains[site] > 0 && is_library_kernel (wpl_trace_get_site_name (trace, site)))
+    if (gains[site] > 0 && wpl_is_library_kernel (wpl_trace_get_site_name (trace, site)))
       gains[site] = 0;
 
   g_autoptr (GArray) groups = wpl_site_groups_add_up (trace, gains);

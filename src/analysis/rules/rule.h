@@ -74,8 +74,10 @@ double wpl_rule_find_link_rate (const WplRuleContext *context, gboolean *measure
 /* What sixteen lanes of the PCIe generation that came with the GPU give. */
 double wpl_rule_find_usual_link_rate (const WplRuleContext *context);
 
-/* Adds to the advice of a finding about large copies, if they could be left out altogether. */
-void wpl_rule_remark_on_round_trips (WplRuleContext *context, WplFinding *finding);
+/* Adds to the advice of a finding about large copies, if they could be left out altogether, and
+ * then gives it `title`. */
+void wpl_rule_remark_on_round_trips (WplRuleContext *context, WplFinding *finding,
+                                     const char *title);
 
 /* Offers a finding for each of the few kernels that `judge` would save the most time on. `judge`
  * returns the factor by which the fix would scale a launch's time, or 1. Library kernels, whose
