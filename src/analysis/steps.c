@@ -8,8 +8,11 @@
 #define MAX_WARM_UP_STEPS 10
 #define N_SAMPLED_LAUNCHES 1024
 
-/* Steps must account for this share of the kernels. */
+/* Steps by ranges must hold this share of the launches. */
 #define MIN_RANGE_COVERAGE 0.8
+
+/* Steps by kernels must hold this share of the launches and of their time, or else they are a loop
+ * in one phase of the run. */
 #define MIN_KERNEL_COVERAGE 0.5
 
 /* All ranges whose names differ only in their digits, as "ProfilerStep#7" and "ProfilerStep#8". */
@@ -29,6 +32,8 @@ typedef struct {
   uint32_t last; /* positions among the kernels */
   uint32_t period;
   uint32_t n_regular;
+  double first_ns;
+  double last_ns; /* the time of all kernels before those two */
 } KernelRhythm;
 
 typedef struct {
@@ -236,18 +241,19 @@ find_by_ranges (Finder *finder, uint32_t n_kernels)
 }
 
 static void
-beat (KernelRhythm *rhythm, WplId site, uint32_t position)
+beat (KernelRhythm *rhythm, WplId site, uint32_t position, double kernels_ns)
 {
   uint32_t period = position - rhythm->last;
 
   if (rhythm->count++ == 0) {
-    *rhythm = (KernelRhythm){site, 1, position, position};
+    *rhythm = (KernelRhythm){site, 1, position, position, .first_ns = kernels_ns};
     return;
   }
   /* Kernels of different streams may swap places from one step to the next. */
   rhythm->n_regular += MAX (period, rhythm->period) - MIN (period, rhythm->period) <= period / 10;
   rhythm->period = period;
   rhythm->last = position;
+  rhythm->last_ns = kernels_ns;
 }
 
 /* The step is the longest period at which one kernel keeps coming back. */
@@ -258,14 +264,20 @@ find_by_kernels (Finder *finder, uint32_t n_kernels)
   size_t n_names = (size_t) wpl_trace_get_n_strings (model->trace) + 1;
   g_autofree KernelRhythm *rhythms = g_new0 (KernelRhythm, n_names);
   const KernelRhythm *best = NULL;
+  double kernels_ns = 0;
 
-  for (WplOpId op = 1, position = 0; op < model->n_ops; op++)
-    if (is_candidate (finder, op))
-      beat (&rhythms[wpl_model_get_site (model, op)->name], model->ops[op].site, position++);
+  for (WplOpId op = 1, position = 0; op < model->n_ops; op++) {
+    if (!is_candidate (finder, op))
+      continue;
+    beat (&rhythms[wpl_model_get_site (model, op)->name], model->ops[op].site, position++,
+          kernels_ns);
+    kernels_ns += (double) wpl_model_get_duration (model, op);
+  }
 
   for (const KernelRhythm *rhythm = rhythms; rhythm < rhythms + n_names; rhythm++) {
     if (rhythm->count <= MIN_STEPS || rhythm->n_regular < 0.7 * (rhythm->count - 2) ||
-        rhythm->last - rhythm->first < MIN_KERNEL_COVERAGE * n_kernels)
+        rhythm->last - rhythm->first < MIN_KERNEL_COVERAGE * n_kernels ||
+        rhythm->last_ns - rhythm->first_ns < MIN_KERNEL_COVERAGE * kernels_ns)
       continue;
     if (!best || rhythm->count < best->count ||
         (rhythm->count == best->count && rhythm->first < best->first))

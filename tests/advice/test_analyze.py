@@ -91,6 +91,13 @@ class Analyze(harness.TestCase):
         self.assertEqual((answer["step_count"], answer["typical_step_ns"]), (9, 2511000))
         self.assertEqual([row["step"] for row in answer["slow_steps"]], [4])
 
+    def test_a_short_loop_does_not_make_the_work_before_it_warm_up(self):
+        heavy = "runtime cudaLaunchKernel 100ms 100.002ms corr=900\nkernel solve 101ms 199ms corr=900"
+        text = loop([9000] + [500] * 9, ranges=False).replace("0 200ms", "0 100ms")
+        answer = self.analyze(f"{text}\n{heavy}")
+        self.assertEqual(answer["step_count"], 0)
+        self.assertAlmostEqual(answer["start_up_ns"], 100000000, delta=10000)
+
     def test_declared_warm_up_is_no_finding(self):
         text = loop([0, 50000, 5], ranges=False) + "\nrange Warm-up 0 254ms"
         self.assertEqual(self.analyze(text)["findings"], [])

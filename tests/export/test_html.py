@@ -85,7 +85,8 @@ class Contents(PageCase):
         text = self.show(FAULTS)
         findings = self.warpline_json("analyze", FAULTS)["findings"]
         self.assertGreater(len(findings), 2)
-        self.assertEqual(self.column("findings", 3), [finding["title"] for finding in findings])
+        titles = self.column("findings", 3 if findings[0]["step_share"] is None else 4)
+        self.assertEqual(titles, [finding["title"] for finding in findings])
         for finding in findings:
             for key in ("evidence", "advice", "assumption"):
                 self.assertIn(finding[key], text)

@@ -56,7 +56,7 @@ wpl_rule_no_overlap (WplRuleContext *context)
                          "so that one is copied while another is computed."));
   finding->assumption = g_strdup (_ ("The data can be handled in independent pieces, so that "
                                      "uploads, kernels and downloads all run at once."));
-  wpl_rule_remark_on_round_trips (
-      context, finding, _ ("Keep the data on the GPU, or else overlap its copies with kernels"));
+  wpl_rule_remark_on_round_trips (context, finding,
+                                  _ ("Overlap copies with kernels, or keep the data on the GPU"));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }

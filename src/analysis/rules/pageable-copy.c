@@ -70,7 +70,7 @@ wpl_rule_pageable_copy (WplRuleContext *context)
                                 : _ ("Pinned copies run at %s, as is usual for this generation of "
                                      "GPU; pinning itself is done once and is not counted."),
                        wpl_rule_rate (context, finding->change->parameter));
-  wpl_rule_remark_on_round_trips (context, finding,
-                                  _ ("Keep the data on the GPU, or else pin its host memory"));
+  wpl_rule_remark_on_round_trips (
+      context, finding, _ ("Pin the host memory that is copied, or keep the data on the GPU"));
   wpl_rule_offer (context, g_steal_pointer (&finding));
 }
