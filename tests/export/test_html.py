@@ -94,7 +94,7 @@ class Contents(PageCase):
     def test_has_the_figures_of_the_summary(self):
         self.show(EXAMPLE)
         kernels = self.warpline_json("summary", EXAMPLE)["kernels"]
-        self.assertEqual(self.column("kernels", 4), [str(kernel["calls"]) for kernel in kernels])
+        self.assertEqual(self.column("kernels", 4), [f"{k['calls']:,}" for k in kernels])
         keys = self.browser.select(".table", "e.dataset.key")
         self.assertLessEqual({"breakdown", "kernels", "copies", "ranges"}, set(keys))
 
