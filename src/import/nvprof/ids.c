@@ -9,6 +9,7 @@ typedef struct {
   const char *name;
   WplNvprofValueKind kind;
   uint32_t ids[MAX_IDS];
+  const char *label;
 } Counter;
 
 #include "import/nvprof/id-tables.inc"
@@ -46,6 +47,14 @@ wpl_nvprof_get_metric (uint32_t id, WplNvprofValueKind *kind)
     return NULL;
   *kind = metric->kind;
   return metric->name;
+}
+
+const char *
+wpl_nvprof_get_metric_label (uint32_t id)
+{
+  const Counter *metric = find_counter (metrics, G_N_ELEMENTS (metrics), id);
+
+  return metric ? metric->label : NULL;
 }
 
 const char *

@@ -17,8 +17,11 @@ from typing import Any
 
 KINDS = ["DOUBLE", "UINT64", "PERCENT", "THROUGHPUT", "INT64", "LEVEL"]
 ATTRIBUTE_NAME = 0
+ATTRIBUTE_LABEL = 1
 ATTRIBUTE_VALUE_KIND = 4
-Counters = dict[tuple[str, str], set[int]]
+# CUPTI still names these, but no longer lists them.
+KEPLER_EVENTS = range(1, 0x10000)
+Counters = dict[tuple[str, str, str], set[int]]
 
 
 def print_calls(include: Path, api: str) -> None:
@@ -48,10 +51,13 @@ def get_attribute(function: Any, number: int, attribute: int) -> bytes:
 
 def print_counters(table: str, counters: Counters) -> None:
     print(f"\nstatic const Counter {table}[] = {{")
-    for (name, kind), ids in sorted(counters.items()):
+    for (name, kind, label), ids in sorted(counters.items()):
         numbers = ", ".join(hex(i) if i > 0xFFFF else str(i) for i in sorted(ids))
-        row = f'{{ "{name}", WPL_NVPROF_{kind}, {{ {numbers} }} }},'
+        end = "," if label else " },"
+        row = f'{{ "{name}", WPL_NVPROF_{kind}, {{ {numbers} }}{end}'
         print(textwrap.fill(row, 100, initial_indent="  ", subsequent_indent="    "))
+        if label:
+            print(f'    "{label}" }},')
     print("};")
 
 
@@ -62,11 +68,14 @@ def main(include: str, library: str) -> None:
     for number in enumerate_ids(cupti.cuptiEnumMetrics):
         name = get_attribute(cupti.cuptiMetricGetAttribute, number, ATTRIBUTE_NAME)
         kind = get_attribute(cupti.cuptiMetricGetAttribute, number, ATTRIBUTE_VALUE_KIND)
-        metrics[name.decode(), KINDS[int.from_bytes(kind, "little")]].add(number)
+        label = get_attribute(cupti.cuptiMetricGetAttribute, number, ATTRIBUTE_LABEL)
+        metrics[name.decode(), KINDS[int.from_bytes(kind, "little")], label.decode()].add(number)
+    event_ids = list(KEPLER_EVENTS)
     for domain in enumerate_ids(cupti.cuptiEnumEventDomains):
-        for number in enumerate_ids(cupti.cuptiEventDomainEnumEvents, domain):
-            if name := get_attribute(cupti.cuptiEventGetAttribute, number, ATTRIBUTE_NAME):
-                events[name.decode(), "UINT64"].add(number)
+        event_ids += enumerate_ids(cupti.cuptiEventDomainEnumEvents, domain)
+    for number in event_ids:
+        if name := get_attribute(cupti.cuptiEventGetAttribute, number, ATTRIBUTE_NAME):
+            events[name.decode(), "UINT64", ""].add(number)
 
     print("/* Made by make-id-tables.py. */")
     print_calls(Path(include), "runtime")

@@ -21,6 +21,8 @@ typedef struct {
   WplIdMap *functions;
   WplIdMap *locator_files;
   WplIdMap *locator_lines;
+  GTree *metric_ids;
+  GTree *event_ids;
   int64_t n_launches;
   int64_t n_unknown;
   int64_t n_invalid;
@@ -156,6 +158,7 @@ read_metrics (Reader *reader, const char *table)
     reader->n_invalid += (flags & METRIC_INVALID) != 0;
     if (!metric.launch || (flags & METRIC_INVALID))
       continue;
+    g_tree_insert (reader->metric_ids, GUINT_TO_POINTER (id), NULL);
     metric.name = wpl_nvprof_get_metric (id, &kind);
     decode_metric (kind, value, &metric);
     if (!metric.name) {
@@ -181,6 +184,7 @@ read_events (Reader *reader, const char *table)
     g_autofree char *numbered = NULL;
 
     metric.launch = get_launch (reader, correlation);
+    g_tree_insert (reader->event_ids, GUINT_TO_POINTER (id), NULL);
     metric.name = wpl_nvprof_get_event (id);
     if (!metric.name)
       metric.name = numbered = g_strdup_printf ("event_%u", id);
@@ -329,6 +333,25 @@ read_counts (Reader *reader, size_t which)
   }
 }
 
+static int
+compare_ids (gconstpointer a, gconstpointer b)
+{
+  return (GPOINTER_TO_UINT (a) > GPOINTER_TO_UINT (b)) -
+         (GPOINTER_TO_UINT (a) < GPOINTER_TO_UINT (b));
+}
+
+static void
+store_ids (Reader *reader, const char *key, GTree *ids)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  for (GTreeNode *node = g_tree_node_first (ids); node; node = g_tree_node_next (node))
+    g_string_append_printf (text, text->len ? " %u" : "%u",
+                            GPOINTER_TO_UINT (g_tree_node_key (node)));
+  if (text->len > 0)
+    wpl_writer_set_meta (reader->activity->importer->writer, key, text->str);
+}
+
 static void
 read_measurements (Reader *reader)
 {
@@ -336,6 +359,8 @@ read_measurements (Reader *reader)
   read_metrics (reader, WPL_ACTIVITY ("METRIC_INSTANCE"));
   read_events (reader, WPL_ACTIVITY ("EVENT"));
   read_events (reader, WPL_ACTIVITY ("EVENT_INSTANCE"));
+  store_ids (reader, WPL_META_NVPROF_METRICS, reader->metric_ids);
+  store_ids (reader, WPL_META_NVPROF_EVENTS, reader->event_ids);
   read_code (reader);
   read_lines (reader);
   read_samples (reader);
@@ -371,8 +396,10 @@ wpl_nvprof_read_measured_kernels (WplActivity *activity, gboolean is_rerun, GErr
   g_autoptr (WplIdMap) functions = wpl_id_map_new ();
   g_autoptr (WplIdMap) locator_files = wpl_id_map_new ();
   g_autoptr (WplIdMap) locator_lines = wpl_id_map_new ();
-  Reader reader = {activity, writer,    is_rerun,      launches,
-                   sampling, functions, locator_files, locator_lines};
+  g_autoptr (GTree) metric_ids = g_tree_new (compare_ids);
+  g_autoptr (GTree) event_ids = g_tree_new (compare_ids);
+  Reader reader = {activity,  writer,        is_rerun,      launches,   sampling,
+                   functions, locator_files, locator_lines, metric_ids, event_ids};
 
   for (size_t i = 0; i < G_N_ELEMENTS (value_tables); i++)
     want_launches_of (&reader, value_tables[i]);

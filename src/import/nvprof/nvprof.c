@@ -13,6 +13,9 @@ enum {
   UNIFIED_BETWEEN_DEVICES,
 };
 
+/* The flag of thrashing and throttling that concern the CPU. */
+#define UNIFIED_ON_CPU 1
+
 enum {
   ENVIRONMENT_CLOCKS = 1,
   ENVIRONMENT_TEMPERATURE,
@@ -59,6 +62,8 @@ static void
 read_calls (WplActivity *activity, const char *table, WplKind kind, WplIdMap *externals)
 {
   g_autoptr (WplIdMap) names = wpl_id_map_new ();
+  g_autoptr (GHashTable) taken = g_hash_table_new (NULL, NULL);
+  g_autoptr (WplIdMap) variants = wpl_id_map_new (); /* of calls that share a name */
   WplSite site = {.kind = kind};
   WplEvent event = {0};
   uint32_t callback_id = 0;
@@ -78,7 +83,11 @@ read_calls (WplActivity *activity, const char *table, WplKind kind, WplIdMap *ex
     if (!site.name) {
       site.name = name_call (activity, kind, callback_id);
       wpl_id_map_set (names, callback_id, site.name);
+      if (!g_hash_table_add (taken, GUINT_TO_POINTER (site.name)))
+        wpl_id_map_set (variants, callback_id,
+                        wpl_builder_intern_printf (activity->builder, "variant %u", callback_id));
     }
+    site.category = g_hash_table_size (variants) ? wpl_id_map_get (variants, callback_id) : 0;
     event.correlation = correlation;
     event.fields[WPL_FIELD_EXTERNAL] = wpl_id_map_get (externals, correlation);
     wpl_activity_add_call (activity, activity->only_process, thread, &event, &site);
@@ -156,7 +165,8 @@ read_openmp (WplActivity *activity)
 static WplSite
 describe_unified (WplActivity *activity, uint32_t kind)
 {
-  static const char *const marks[] = {"Page thrashing", "Page throttling", "Remote mapping"};
+  static const char *const marks[] = {WPL_NVPROF_THRASHING, WPL_NVPROF_THROTTLING,
+                                      WPL_NVPROF_REMOTE_MAP};
 
   switch (kind) {
   case UNIFIED_TO_DEVICE:
@@ -176,6 +186,18 @@ describe_unified (WplActivity *activity, uint32_t kind)
   }
 }
 
+static WplId
+describe_ends (WplBuilder *builder, uint32_t kind, uint32_t flags, uint32_t from, uint32_t to)
+{
+  if (kind == UNIFIED_THRASHING)
+    return wpl_builder_intern_printf (builder, "{\"device mask\":%u,\"on CPU\":%u}", from,
+                                      flags & UNIFIED_ON_CPU);
+  if (kind == UNIFIED_REMOTE_MAP || kind == UNIFIED_BETWEEN_DEVICES)
+    return wpl_builder_intern_printf (builder, "{\"source device\":%u,\"target device\":%u}", from,
+                                      to);
+  return 0;
+}
+
 /* `value` is a size, a number of faults or the address of the code that faulted. */
 static void
 read_unified_memory (WplActivity *activity)
@@ -188,11 +210,13 @@ read_unified_memory (WplActivity *activity)
   uint32_t kind = 0;
   uint32_t from = 0;
   uint32_t to = 0;
+  uint32_t flags = 0;
   g_autoptr (WplRows) rows = WPL_ROWS (
       activity->db, WPL_ACTIVITY ("UNIFIED_MEMORY_COUNTER"), WPL_BIND ("counterKind", &kind),
       WPL_BIND ("start|timestamp", &event.start_ns), WPL_BIND ("end", &end_ns),
       WPL_BIND ("value", &value), WPL_BIND ("address", &fields[WPL_FIELD_ADDRESS]),
-      WPL_BIND ("srcId|deviceId", &from), WPL_BIND ("dstId|deviceId", &to));
+      WPL_BIND ("srcId|deviceId", &from), WPL_BIND ("dstId|deviceId", &to),
+      WPL_BIND ("flags", &flags));
 
   while (wpl_rows_next (rows)) {
     uint32_t ordinal = kind == UNIFIED_TO_DEVICE ? to : from;
@@ -206,16 +230,27 @@ read_unified_memory (WplActivity *activity)
     /* For thrashing and mappings, the two ids are sets of processors or may be the CPU's. */
     if (site.kind != WPL_KIND_MARK && kind != UNIFIED_CPU_FAULT)
       device = wpl_builder_get_device (builder, activity->only_process, ordinal);
+    else if (kind == UNIFIED_THROTTLING && flags != UNIFIED_ON_CPU)
+      device = wpl_builder_find_device (builder, activity->only_process, ordinal);
     fields[WPL_FIELD_BYTES] = site.kind == WPL_KIND_PAGE_FAULT ? 0 : value;
     fields[WPL_FIELD_COUNT] = kind == UNIFIED_GPU_FAULTS ? value : kind == UNIFIED_CPU_FAULT;
     fields[WPL_FIELD_DETAIL] =
         kind != UNIFIED_CPU_FAULT
-            ? 0
+            ? describe_ends (builder, kind, flags, from, to)
             : wpl_builder_intern_printf (builder, "{\"pc\":\"0x%" G_GINT64_MODIFIER "x\"}", value);
     event.track = wpl_builder_get_device_track (builder, WPL_TRACK_UNIFIED_MEMORY,
                                                 activity->only_process, device);
     wpl_builder_add (builder, &event, &site);
   }
+}
+
+static void
+note_power_limit (WplActivity *activity, uint32_t ordinal, uint32_t milliwatts)
+{
+  g_autofree char *key = g_strdup_printf (WPL_META_NVPROF_POWER_LIMIT "%u", ordinal);
+  g_autofree char *text = g_strdup_printf ("%u", milliwatts);
+
+  wpl_writer_set_meta (activity->importer->writer, key, text);
 }
 
 static void
@@ -245,6 +280,7 @@ read_environment (WplActivity *activity)
       wpl_builder_add_sample (builder, device, "Temperature", "°C", time_ns, value);
     } else if (kind == ENVIRONMENT_POWER) {
       wpl_builder_add_sample (builder, device, "Power", "W", time_ns, value / 1000);
+      note_power_limit (activity, ordinal, wpl_blob_get_u32 (data, 1));
     } else if (kind == ENVIRONMENT_FAN) {
       wpl_builder_add_sample (builder, device, "Fan speed", "%", time_ns, value);
     }

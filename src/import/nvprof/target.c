@@ -1,4 +1,5 @@
 /* What the file says about the run, its GPUs, contexts, streams and names. */
+#include "import/nvprof/ids.h"
 #include "import/nvprof/nvprof.h"
 
 /* 2001: a clock that counts from the machine's start stays far below. */
@@ -158,6 +159,14 @@ name_process (WplActivity *activity, uint32_t pid, const char *text)
 }
 
 static void
+name_context (WplActivity *activity, uint32_t context, const char *name)
+{
+  g_autofree char *key = g_strdup_printf (WPL_META_NVPROF_CONTEXT "%u", context);
+
+  wpl_writer_set_meta (activity->importer->writer, key, name);
+}
+
+static void
 read_names (WplActivity *activity)
 {
   WplId process = activity->only_process;
@@ -176,6 +185,8 @@ read_names (WplActivity *activity)
     else if (text && kind == WPL_OBJECT_THREAD)
       wpl_writer_name_thread (activity->importer->writer, process, wpl_blob_get_u32 (object, 1),
                               text);
+    else if (text && kind == WPL_OBJECT_CONTEXT)
+      name_context (activity, wpl_blob_get_u32 (object, 1), text);
     else if (text && kind == WPL_OBJECT_STREAM)
       wpl_builder_describe_stream (activity->builder, process, wpl_blob_get_u32 (object, 2))->name =
           wpl_activity_get_string (activity, name);

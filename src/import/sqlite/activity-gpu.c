@@ -149,6 +149,23 @@ add_migration (WplActivity *activity, Work *work, uint32_t copy_kind)
   wpl_builder_add (activity->builder, &work->event, &site);
 }
 
+/* Each array holds the source's number, then the target's. */
+static WplId
+describe_peers (WplActivity *activity, const uint32_t *devices, const uint32_t *contexts)
+{
+  g_autoptr (GString) json = NULL;
+
+  if (devices[0] == devices[1])
+    return 0;
+  json = g_string_new (NULL);
+  g_string_printf (json, "{\"source device\":%d,\"target device\":%d", (int) devices[0],
+                   (int) devices[1]);
+  if (contexts[0] && contexts[1])
+    g_string_append_printf (json, ",\"source context\":%u,\"target context\":%u", contexts[0],
+                            contexts[1]);
+  return wpl_builder_intern (activity->builder, g_string_append_c (json, '}')->str);
+}
+
 static void
 read_copies (WplActivity *activity, const char *table)
 {
@@ -159,14 +176,15 @@ read_copies (WplActivity *activity, const char *table)
   uint32_t target = WPL_NO_ID;
   uint32_t flags = 0;
   uint32_t n_copies = 0;
-  uint32_t from = WPL_NO_ID;
-  uint32_t to = WPL_NO_ID;
+  uint32_t devices[2] = {WPL_NO_ID, WPL_NO_ID};
+  uint32_t contexts[2] = {0};
   g_autoptr (WplRows) rows = WPL_ROWS (
       activity->db, table, BIND_WORK (work), WPL_BIND ("bytes", &fields[WPL_FIELD_BYTES]),
       WPL_BIND ("virtualAddress", &fields[WPL_FIELD_ADDRESS]), WPL_BIND ("copyKind", &copy_kind),
       WPL_BIND ("srcKind", &source), WPL_BIND ("dstKind", &target), WPL_BIND ("flags", &flags),
-      WPL_BIND ("copyCount", &n_copies), WPL_BIND ("srcDeviceId", &from),
-      WPL_BIND ("dstDeviceId", &to));
+      WPL_BIND ("copyCount", &n_copies), WPL_BIND ("srcDeviceId", &devices[0]),
+      WPL_BIND ("dstDeviceId", &devices[1]), WPL_BIND ("srcContextId", &contexts[0]),
+      WPL_BIND ("dstContextId", &contexts[1]));
 
   while (next_work (activity, rows, &work)) {
     WplSite site = {.kind = WPL_KIND_MEMCPY,
@@ -176,11 +194,7 @@ read_copies (WplActivity *activity, const char *table)
                     .target_memory = to_memory_kind (activity, target)};
 
     fields[WPL_FIELD_COUNT] = n_copies > 1 ? n_copies : 0;
-    fields[WPL_FIELD_DETAIL] =
-        from == to ? 0
-                   : wpl_builder_intern_printf (activity->builder,
-                                                "{\"source device\":%d,\"target device\":%d}",
-                                                (int) from, (int) to);
+    fields[WPL_FIELD_DETAIL] = describe_peers (activity, devices, contexts);
     if (copy_kind >= COPY_MIGRATION_TO_DEVICE && copy_kind <= COPY_MIGRATION_BETWEEN_DEVICES) {
       add_migration (activity, &work, copy_kind);
     } else {

@@ -160,6 +160,10 @@ typedef struct {
   int64_t global_tid;
   uint32_t thread;
   uint32_t kind;
+  uint32_t construct;
+  uint32_t ordinal;
+  uint32_t context;
+  uint32_t stream;
   uint32_t line;
   int64_t file;
   int64_t function;
@@ -214,6 +218,11 @@ append_member (GString *json, const char *key, const char *text)
 static WplId
 describe_directive (WplActivity *activity, const Directive *row)
 {
+  static const char *const constructs[] = {
+      "unknown",   "parallel",  "kernels", "loop",    "data",        "enter_data",
+      "exit_data", "host_data", "atomic",  "declare", "init",        "shutdown",
+      "set",       "update",    "routine", "wait",    "runtime_api",
+  };
   g_autoptr (GString) json = g_string_new (NULL);
 
   g_string_append_printf (json, "{\"line\":%u", row->line);
@@ -221,6 +230,11 @@ describe_directive (WplActivity *activity, const Directive *row)
   append_member (json, "function", wpl_activity_get_text (activity, row->function));
   append_member (json, "variable", wpl_activity_get_text (activity, row->variable));
   append_member (json, "kernel", wpl_activity_get_text (activity, row->kernel));
+  if (row->construct < G_N_ELEMENTS (constructs))
+    append_member (json, "construct", constructs[row->construct]);
+  if (row->context != WPL_NO_ID)
+    g_string_append_printf (json, ",\"device\":%u,\"context\":%u,\"stream\":%u", row->ordinal,
+                            row->context, row->stream);
   if (row->gangs)
     g_string_append_printf (
         json, ",\"gangs\":%" PRId64 ",\"workers\":%" PRId64 ",\"vector length\":%" PRId64,
@@ -232,11 +246,18 @@ describe_directive (WplActivity *activity, const Directive *row)
 static void
 read_directives (WplActivity *activity, const char *table)
 {
-  Directive row = {.file = -1, .function = -1, .variable = -1, .kernel = -1};
+  Directive row = {.construct = WPL_NO_ID,
+                   .context = WPL_NO_ID,
+                   .file = -1,
+                   .function = -1,
+                   .variable = -1,
+                   .kernel = -1};
   WplEvent *event = &row.event;
   g_autoptr (WplRows) rows = WPL_ROWS (
       activity->db, table, WPL_BIND ("start", &event->start_ns), WPL_BIND ("end", &event->end_ns),
       WPL_BIND ("globalTid", &row.global_tid), WPL_BIND ("cuThreadId", &row.thread),
+      WPL_BIND ("parentConstruct", &row.construct), WPL_BIND ("cuDeviceId", &row.ordinal),
+      WPL_BIND ("cuContextId", &row.context), WPL_BIND ("cuStreamId", &row.stream),
       WPL_BIND ("eventKind", &row.kind), WPL_BIND ("lineNo", &row.line),
       WPL_BIND ("srcFile", &row.file), WPL_BIND ("funcName", &row.function),
       WPL_BIND ("varName", &row.variable), WPL_BIND ("kernelName", &row.kernel),
