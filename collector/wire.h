@@ -10,6 +10,7 @@
 #pragma once
 
 #include "collector/ring.h"
+#include "session/variables.h"
 
 #define WPL_WIRE_VERSION 1u
 
@@ -91,6 +92,7 @@ typedef enum {
   WPL_WIRE_MODULE,
   WPL_WIRE_STACK,
   WPL_WIRE_ACTION,
+  WPL_WIRE_LATENCY,
   WPL_WIRE_N_KINDS
 } WplWireKind;
 
@@ -202,6 +204,13 @@ typedef struct {
   uint32_t shared_limit_bytes;
   uint32_t local_bytes;
 } WplWireKernel;
+
+/* Of the kernel that follows: when its launch entered a command buffer, and that went to the GPU.
+ */
+typedef struct {
+  int64_t queued_ns;
+  int64_t submitted_ns;
+} WplWireLatency;
 
 typedef struct {
   WplWireWork work;

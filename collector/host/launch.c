@@ -91,11 +91,43 @@ run_child (const WplSettings *settings, int terminal_fd, int gate_fd)
   _exit (WPL_EXIT_CANNOT_RUN);
 }
 
+static gboolean
+meet_program (WplLaunch *launch, GError **error)
+{
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+
+  if (getsockopt (STDIN_FILENO, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 ||
+      peer.uid != geteuid () || peer.pid <= 0) {
+    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE,
+                         _ ("No program has asked to be recorded."));
+    return FALSE;
+  }
+  *launch = (WplLaunch){peer.pid, fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+  return TRUE;
+}
+
+/* As collector/inject/summon.h describes. */
+static void
+answer_program (int gate_fd, char **envp)
+{
+  g_autoptr (GString) answer = g_string_new (NULL);
+
+  for (char **entry = envp; *entry; entry++)
+    if (g_str_has_prefix (*entry, "WARPLINE_"))
+      g_string_append_len (answer, *entry, (gssize) strlen (*entry) + 1);
+  send (gate_fd, answer->str, answer->len + 1, MSG_NOSIGNAL);
+}
+
 gboolean
 wpl_launch_prepare (WplLaunch *launch, const WplSettings *settings, int terminal_fd, GError **error)
 {
   int gate[2] = {-1, -1};
 
+  if (settings->attach) {
+    *launch = (WplLaunch){-1, -1};
+    return meet_program (launch, error);
+  }
   launch->pid = socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) == 0 ? fork () : -1;
   if (launch->pid == 0) {
     close (gate[0]);
@@ -132,6 +164,10 @@ wpl_launch_release (WplLaunch *launch, const WplSettings *settings, char **envp,
   g_autofree char *shown = wpl_shell_show (settings->command[0]);
   int failure = 0;
 
+  if (settings->attach) {
+    answer_program (launch->gate_fd, envp);
+    return 0;
+  }
   send_environment (launch->gate_fd, envp);
   if (recv (launch->gate_fd, &failure, sizeof failure, MSG_WAITALL) != sizeof failure) {
     close (launch->gate_fd);

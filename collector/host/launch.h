@@ -1,6 +1,9 @@
 /* Starts the program in two steps. It is forked first, while the collector is still exactly as its
  * caller made it, so the program inherits that caller's descriptors, signal dispositions and mask.
  * The child then waits: its pid can name the trace, and the trace exists before it runs.
+ *
+ * A program that is attached runs already, and waits at the gate too. That stays open, and becomes
+ * readable when the program ends.
  */
 #pragma once
 

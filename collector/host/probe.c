@@ -4,12 +4,17 @@
 #include <glib/gi18n.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "base/text.h"
 #include "collector/find-cupti.h"
 #include "nvml.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
+#define NVML_LIBRARY "libnvidia-ml.so.1"
+
+#define MAX_NVLINKS 36
+#define NVML_PCI_INFO_WORDS 32 /* more than nvmlPciInfo_t has */
 
 /* CUdevice_attribute */
 #define COMPUTE_CAPABILITY_MAJOR 75
@@ -57,6 +62,67 @@ print_driver_version (void)
     print_text ("version", version);
 }
 
+/* The bridges between the root complex and the GPU, as the kernel nests them. */
+static void
+print_bridges (const char *bus_id)
+{
+  g_autofree char *name = g_ascii_strdown (bus_id, -1);
+  g_autofree char *link = g_build_filename ("/sys/bus/pci/devices", name, NULL);
+  g_autofree char *path = realpath (link, NULL);
+  g_autofree char *parent = path ? g_path_get_dirname (path) : NULL;
+
+  if (parent && strstr (parent, "/pci"))
+    print_text ("pci-bridges", strstr (parent, "/pci") + 1);
+}
+
+static void
+print_nvlinks (void *nvml, void *device)
+{
+  g_autoptr (GString) peers = g_string_new (NULL);
+  int n_links = 0;
+
+  for (unsigned link = 0; link < MAX_NVLINKS; link++) {
+    uint32_t peer[NVML_PCI_INFO_WORDS] = {0}; /* it starts with the bus id, as text */
+    int active = 0;
+
+    if (CALL (nvml, "nvmlDeviceGetNvLinkState", (void *, unsigned, int *), device, link, &active) !=
+            0 ||
+        !active)
+      continue;
+    n_links++;
+    if (CALL (nvml, "nvmlDeviceGetNvLinkRemotePciInfo_v2", (void *, unsigned, void *), device, link,
+              peer) == 0 &&
+        !strstr (peers->str, (char *) peer))
+      g_string_append_printf (peers, peers->len ? " %s" : "%s", (char *) peer);
+  }
+  printf ("nvlinks=%d\n", n_links);
+  if (peers->len > 0)
+    print_text ("nvlink-peers", peers->str);
+}
+
+static void
+print_links (void *driver, int cuda_device)
+{
+  void *nvml = dlopen (NVML_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+  char bus_id[32] = "";
+  void *device = NULL;
+  unsigned number = 0;
+
+  if (CALL (driver, "cuDeviceGetPCIBusId", (char *, int, int), bus_id, sizeof bus_id,
+            cuda_device) != 0)
+    return;
+  print_text ("pci-id", bus_id);
+  print_bridges (bus_id);
+  if (!nvml || CALL (nvml, "nvmlDeviceGetHandleByPciBusId_v2", (const char *, void **), bus_id,
+                     &device) != 0)
+    return;
+  if (CALL (nvml, "nvmlDeviceGetMaxPcieLinkGeneration", (void *, unsigned *), device, &number) == 0)
+    printf ("pci-generation=%u\n", number);
+  if (CALL (nvml, "nvmlDeviceGetCurrPcieLinkWidth", (void *, unsigned *), device, &number) == 0)
+    printf ("pci-lanes=%u\n", number);
+  print_nvlinks (nvml, device);
+}
+
 static void
 print_gpu (void *driver, int ordinal)
 {
@@ -74,6 +140,7 @@ print_gpu (void *driver, int ordinal)
   CALL (driver, "cuDeviceTotalMem_v2", (size_t *, int), &memory, device);
   printf ("[GPU %d]\nmajor=%d\nminor=%d\nmemory=%zu\n", ordinal, major, minor, memory);
   print_text ("name", name);
+  print_links (driver, device);
 }
 
 /* Returns the newest CUDA major version that the driver supports, or 0. */

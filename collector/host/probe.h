@@ -9,7 +9,8 @@ gboolean wpl_probe_has_driver (char **envp);
 /* Prints a key file, a line as soon as it is known, so that a crash or a hang leaves the rest:
  *
  *   [Driver]  missing, version, nvml-error, cuda (as 13000), init (a CUresult), init-error
- *   [GPU n]   name, major, minor, memory
+ *   [GPU n]   name, major, minor, memory, pci-id, pci-bridges, pci-generation, pci-lanes, nvlinks,
+ *             nvlink-peers
  *   [CUPTI]   path, origin, major, too-new, error, version; absent if there is none
  *   [Done]
  *

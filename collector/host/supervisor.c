@@ -131,6 +131,8 @@ stop (Supervisor *self, int signal_number)
     wpl_ingest_flush_for_kill (wpl_recording_get_ingest (self->recording), FLUSH_TIMEOUT_MS);
   save_work (self);
   family = list_family (self);
+  if (self->settings->attach)
+    kill (self->program, signal_number);
   for (guint i = 0; i < family->len; i++) {
     kill (g_array_index (family, WplRelative, i).pid, signal_number);
     kill (g_array_index (family, WplRelative, i).pid, SIGCONT);
@@ -150,7 +152,10 @@ static void
 pass_signal (Supervisor *self, int number, gboolean group_has_it)
 {
   save_work (self);
-  if (!self->exited && !(group_has_it && getpgid (self->program) == self->front_group))
+  /* An attached program is somebody else's to signal. */
+  if (self->settings->attach)
+    leave_within (self, 0);
+  else if (!self->exited && !(group_has_it && getpgid (self->program) == self->front_group))
     kill (self->program, number);
   self->interrupted |= number != SIGUSR1 && number != SIGUSR2;
   if (self->interrupted && self->exited)
@@ -286,6 +291,16 @@ on_signal (int fd, GIOCondition condition, gpointer user_data)
   return G_SOURCE_CONTINUE;
 }
 
+static gboolean
+on_attached_exit (int fd, GIOCondition condition, gpointer user_data)
+{
+  Supervisor *self = user_data;
+
+  self->exited = TRUE;
+  self->exit_status = 0;
+  return G_SOURCE_REMOVE;
+}
+
 /* These two only wake the loop. */
 static gboolean
 on_ingest_ready (int fd, GIOCondition condition, gpointer user_data)
@@ -368,6 +383,8 @@ start (Supervisor *self, gboolean with_console)
   }
 
   self->program = launch.pid;
+  if (settings->attach)
+    g_unix_fd_add (launch.gate_fd, G_IO_IN | G_IO_HUP, on_attached_exit, self);
   wpl_channel_send (
       self->channel, WPL_MESSAGE_STARTED,
       g_variant_new ("(i^ay)", self->program, wpl_recording_get_path (self->recording)));

@@ -165,6 +165,7 @@ static const struct {
     [WPL_WIRE_CONTEXT] = {sizeof (WplWireContext), wpl_places_read_context},
     [WPL_WIRE_STREAM] = {sizeof (WplWireStream), wpl_places_read_stream},
     [WPL_WIRE_KERNEL] = {sizeof (WplWireKernel), wpl_work_read_kernel},
+    [WPL_WIRE_LATENCY] = {sizeof (WplWireLatency), wpl_work_read_latency},
     [WPL_WIRE_COPY] = {sizeof (WplWireTransfer), wpl_work_read_copy},
     [WPL_WIRE_MEMSET] = {sizeof (WplWireTransfer), wpl_work_read_memset},
     [WPL_WIRE_CALL] = {sizeof (WplWireCall), wpl_calls_read_call},

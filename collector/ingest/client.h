@@ -106,8 +106,8 @@ WplId wpl_places_find_stream (WplClient *client, uint32_t context, uint32_t stre
 /* work.c: kernels, copies and memsets */
 WplWork *wpl_work_new (void);
 void wpl_work_free (WplWork *work);
-WplRecordFunc wpl_work_read_kernel_name, wpl_work_read_kernel, wpl_work_read_copy,
-    wpl_work_read_memset;
+WplRecordFunc wpl_work_read_kernel_name, wpl_work_read_kernel, wpl_work_read_latency,
+    wpl_work_read_copy, wpl_work_read_memset;
 void wpl_work_note_flush (WplClient *client, uint64_t n_unfinished);
 void wpl_work_end (WplClient *client, const WplClientEnd *end);
 /* Whether any arrived, also if it was unfinished or left out. */

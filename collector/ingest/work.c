@@ -22,6 +22,7 @@ struct WplWork {
   GArray *arriving;   /* Unfinished, of the flush that is under way */
   GArray *unfinished; /* Unfinished, oldest first, as of the last flush */
   uint64_t n_unfinished;
+  WplWireLatency latency; /* of the next kernel, or zeros */
 };
 
 static void
@@ -116,10 +117,34 @@ add_work (WplClient *client, const WplWireWork *work, const WplSite *site, WplEv
 }
 
 gboolean
+wpl_work_read_latency (WplClient *client, const void *data, size_t extra_size)
+{
+  client->work->latency = *(const WplWireLatency *) data;
+  return TRUE;
+}
+
+static WplId
+describe_latency (WplClient *client, WplWireLatency latency, int64_t start_ns)
+{
+  char json[128];
+
+  if (latency.queued_ns <= 0 || latency.submitted_ns <= 0 || start_ns <= 0)
+    return 0;
+  g_snprintf (json, sizeof json,
+              "{\"queued to start, ns\":%" G_GINT64_FORMAT
+              ",\"submitted to start, ns\":%" G_GINT64_FORMAT "}",
+              start_ns - latency.queued_ns, start_ns - latency.submitted_ns);
+  return wpl_writer_intern_string (client->writer, json);
+}
+
+gboolean
 wpl_work_read_kernel (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireKernel *record = data;
+  WplWireLatency latency = client->work->latency;
+  WplEvent event = {0};
 
+  client->work->latency = (WplWireLatency){0};
   if (record->name >= WPL_WIRE_MAX_NAMES || !client->work->names[record->name].name)
     return FALSE;
 
@@ -142,7 +167,8 @@ wpl_work_read_kernel (WplClient *client, const void *data, size_t extra_size)
       .local_bytes = record->local_bytes,
       .shared_limit_bytes = record->shared_limit_bytes,
   };
-  add_work (client, &record->work, &site, &(WplEvent){0});
+  event.fields[WPL_FIELD_DETAIL] = describe_latency (client, latency, record->work.start_ns);
+  add_work (client, &record->work, &site, &event);
   return TRUE;
 }
 

@@ -16,6 +16,7 @@
 #include <unistd.h>
 
 #include "collector/inject/identity.h"
+#include "collector/inject/summon.h"
 
 #define MEBIBYTE ((size_t) 1024 * 1024)
 /* Rides out a stall of the collector of 0.3 s at 2M records a second. */
@@ -63,6 +64,7 @@ forget_parent (void)
   if (socket_is_ours ())
     close (channel.socket);
   channel.socket = -1;
+  wpl_summon_forget ();
   channel.opening = (pthread_mutex_t) PTHREAD_MUTEX_INITIALIZER;
   channel.generation++;
   channel.stalled_tail = channel.maintained_head = channel.populated_bytes = 0;
@@ -75,10 +77,10 @@ watch_forks (void)
   pthread_atfork (NULL, NULL, forget_parent);
 }
 
-static unsigned long
-read_number (const char *variable)
+unsigned long
+wpl_channel_get_setting (const char *variable)
 {
-  const char *text = getenv (variable);
+  const char *text = wpl_summon_get_variable (variable);
   return text ? strtoul (text, NULL, 10) : 0;
 }
 
@@ -86,7 +88,7 @@ read_number (const char *variable)
 static size_t
 choose_capacity (void)
 {
-  unsigned long wanted_mb = read_number (WPL_ENV_RING_MB);
+  unsigned long wanted_mb = wpl_channel_get_setting (WPL_ENV_RING_MB);
   size_t capacity = WPL_RING_MIN_BYTES;
   struct rlimit limit;
 
@@ -146,7 +148,7 @@ send_hello (int connection, int memory)
 static bool
 connect_to_collector (void)
 {
-  const char *path = getenv (WPL_ENV_SOCKET);
+  const char *path = wpl_summon_get_variable (WPL_ENV_SOCKET);
   struct sockaddr_un address = {.sun_family = AF_UNIX};
   struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
   struct stat status;
@@ -173,7 +175,7 @@ connect_to_collector (void)
   }
   channel.socket = connection;
   channel.socket_inode = status.st_ino;
-  channel.features = read_number (WPL_ENV_FEATURES);
+  channel.features = wpl_channel_get_setting (WPL_ENV_FEATURES);
   return true;
 }
 
@@ -185,6 +187,8 @@ wpl_channel_open (void)
 
     pthread_mutex_lock (&channel.opening);
     if (channel.state == STATE_NEW) {
+      if (!getenv (WPL_ENV_SOCKET))
+        wpl_summon_collector ();
       channel.state = connect_to_collector () ? STATE_OPEN : STATE_CLOSED;
       wpl_identity_send ();
     }
@@ -192,6 +196,16 @@ wpl_channel_open (void)
     errno = saved_errno;
   }
   return atomic_load_explicit (&channel.state, memory_order_acquire) == STATE_OPEN;
+}
+
+void
+wpl_channel_finish (void)
+{
+  if (!wpl_summon_was_answered ())
+    return;
+  if (socket_is_ours ())
+    shutdown (channel.socket, SHUT_WR);
+  wpl_summon_finish ();
 }
 
 WplWireShared *

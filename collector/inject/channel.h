@@ -16,6 +16,12 @@ typedef enum {
 /* Connects at the first call. False if there is no collector, or none any more. */
 bool wpl_channel_open (void);
 
+/* At the process's exit, after its last flush. Waits only for a collector that it summoned. */
+void wpl_channel_finish (void);
+
+/* A variable of wire.h or variables.h as a number; 0 if it is not set. */
+unsigned long wpl_channel_get_setting (const char *variable);
+
 /* Only after wpl_channel_open() has succeeded in this process; it stays valid from then on. */
 WplWireShared *wpl_channel_get_shared (void);
 

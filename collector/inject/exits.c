@@ -51,6 +51,7 @@ flush_for_exit (int status, int timeout_ms)
     die_of (fatal_signal);
   if (flushed)
     note_ending (WPL_ENDING_EXIT, status & 0xff);
+  wpl_channel_finish ();
 }
 
 static void

@@ -99,6 +99,31 @@ is_wanted (size_t activity)
   return activities[activity].feature == 0 || wpl_channel_wants (activities[activity].feature);
 }
 
+/* The older kind of kernel record makes CUPTI run one kernel at a time. */
+static CUpti_ActivityKind
+get_kind (size_t activity)
+{
+  CUpti_ActivityKind kind = activities[activity].kind;
+
+  if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
+      wpl_channel_get_setting (WPL_ENV_SERIAL_KERNELS))
+    return CUPTI_ACTIVITY_KIND_KERNEL;
+  return kind;
+}
+
+static void
+apply_settings (void)
+{
+  size_t buffer_bytes = wpl_channel_get_setting (WPL_ENV_DEVICE_BUFFER_MB) << 20;
+
+  if (buffer_bytes > 0)
+    wpl_cupti_check (wpl_cupti.ActivitySetAttribute (CUPTI_ACTIVITY_ATTR_DEVICE_BUFFER_SIZE,
+                                                     &(size_t){sizeof buffer_bytes}, &buffer_bytes),
+                     "the size of its buffers");
+  if (wpl_channel_get_setting (WPL_ENV_LAUNCH_LATENCY))
+    wpl_cupti_check (wpl_cupti.ActivityEnableLatencyTimestamps (1), "launch latency");
+}
+
 /* Spares the program the cost of records that nobody reads. cuptiFinalize() would spare it more,
  * but races with the program's threads. */
 static void
@@ -110,7 +135,7 @@ stop_tracing (void)
   if (wpl_cupti.version >= WPL_CUPTI_13_0_UPDATE_1)
     for (size_t i = 0; i < WPL_N_ITEMS (activities); i++)
       if (is_wanted (i))
-        wpl_cupti.ActivityDisable (activities[i].kind);
+        wpl_cupti.ActivityDisable (get_kind (i));
 }
 
 static void
@@ -120,12 +145,13 @@ start_tracing (void)
     return;
   wpl_cupti.EnableDomain (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_STATE);
   wpl_cupti.SetThreadIdType (CUPTI_ACTIVITY_THREAD_ID_TYPE_SYSTEM);
+  apply_settings ();
   if (!wpl_buffers_register ())
     return;
 
   for (size_t i = 0; i < WPL_N_ITEMS (activities); i++)
     if (is_wanted (i))
-      wpl_cupti_check (wpl_cupti.ActivityEnable (activities[i].kind), activities[i].name);
+      wpl_cupti_check (wpl_cupti.ActivityEnable (get_kind (i)), activities[i].name);
   wpl_cupti.EnableCallback (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                             CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   wpl_calls_enable ();

@@ -20,6 +20,7 @@
   X (ActivityRegisterCallbacks)             \
   X (ActivityConfigureUnifiedMemoryCounter) \
   X (ActivityEnable)                        \
+  X (ActivityEnableLatencyTimestamps)       \
   X (ActivityDisable)                       \
   X (ActivityFlushAll)                      \
   X (ActivityGetNextRecord)                 \

@@ -120,8 +120,13 @@ send_kernel (const void *record, size_t size, WplRecordState state)
 
   if (!time_work (&kernel.work, source->start, source->end, state))
     return false;
-  if (find_name_slot (source->name, &kernel.name))
+  if (find_name_slot (source->name, &kernel.name)) {
+    const WplWireLatency latency = {(int64_t) source->queued, (int64_t) source->submitted};
+
+    if (latency.queued_ns > 0 && latency.submitted_ns > 0)
+      send_plain (WPL_WIRE_LATENCY, &latency, sizeof latency);
     send_plain (WPL_WIRE_KERNEL, &kernel, sizeof kernel);
+  }
   return !kernel.work.unfinished;
 }
 
@@ -342,10 +347,11 @@ send_unified (const void *record, size_t size, WplRecordState state)
   return true;
 }
 
-/* The first four are GPU work. */
-#define N_WORK_TRANSLATORS 4
+/* The first five are GPU work. */
+#define N_WORK_TRANSLATORS 5
 static const Translator translators[] = {
     {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, sizeof (CUpti_ActivityKernel9), send_kernel},
+    {CUPTI_ACTIVITY_KIND_KERNEL, sizeof (CUpti_ActivityKernel9), send_kernel},
     {CUPTI_ACTIVITY_KIND_MEMCPY, sizeof (CUpti_ActivityMemcpy5), send_copy},
     {CUPTI_ACTIVITY_KIND_MEMSET, sizeof (CUpti_ActivityMemset4), send_memset},
     {CUPTI_ACTIVITY_KIND_MEMCPY2, sizeof (CUpti_ActivityMemcpyPtoP4), send_peer_copy},

@@ -88,6 +88,8 @@ static const WplOption options[] = {
      N_ ("Sample the counters over time this often; 200us if not set"), N_ ("TIME")},
     {"launches", 0, ROW (TEXT, HIDDEN, launches), N_ ("Launches"),
      N_ ("Measure exactly these launches"), N_ ("LIST")},
+    {"attach", 0, ROW (SWITCH, HIDDEN, attach), N_ ("Attach"),
+     N_ ("Record the program that asked for it")},
     {"no-wait", 0, ROW (SWITCH, ADVANCED, no_wait), N_ ("End with the program"),
      N_ ("Do not wait for processes that the program leaves running")},
     {"cupti", 0, ROW (TEXT, ADVANCED, cupti), N_ ("CUPTI library"),

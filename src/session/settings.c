@@ -37,6 +37,7 @@ wpl_settings_copy_for_reuse (const WplSettings *settings)
   copy->directory = g_canonicalize_filename (settings->directory ? settings->directory : ".", NULL);
   g_clear_pointer (&copy->output, g_free);
   copy->overwrite = FALSE;
+  copy->attach = FALSE;
   return copy;
 }
 

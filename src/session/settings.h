@@ -37,6 +37,7 @@ typedef struct {
   int64_t delay_ns;
   int64_t duration_ns;   /* the time limit, counted from the end of the delay */
   gboolean keep_running; /* at the time limit, end the recording but not the program */
+  gboolean attach;       /* `command` runs already, and waits at the other end of our stdin */
   gboolean no_wait;      /* end with the program, even if processes that it started live on */
 
   gboolean unified_memory;

@@ -37,6 +37,7 @@ static _Atomic size_t replayed_sizes[FAKE_MAX_KINDS];
 static _Atomic size_t n_dropped;
 static atomic_uint n_flushes;
 static bool promised_zeros;
+static bool times_latency;
 static bool forced;
 static pid_t owner;
 
@@ -51,6 +52,7 @@ fake_cupti_get_size (CUpti_ActivityKind kind)
 
   size_t future = version >= 140000 ? 64 : 0;
   switch (kind) {
+  case CUPTI_ACTIVITY_KIND_KERNEL:
   case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL:
     return 208 + 8 * (version >= 130000) + 8 * (version >= 130100) + future;
   case CUPTI_ACTIVITY_KIND_MEMCPY:
@@ -107,11 +109,26 @@ CUptiResult
 cuptiActivityEnable (CUpti_ActivityKind kind)
 {
   fake_require (request != NULL, "register the buffer callbacks before enabling a kind");
-  fake_require (kind != CUPTI_ACTIVITY_KIND_KERNEL, "KERNEL serialises the program");
+  fake_require (kind != CUPTI_ACTIVITY_KIND_KERNEL || getenv ("WARPLINE_SERIAL_KERNELS") ||
+                    getenv ("CUDA_PROFILE") || getenv ("COMPUTE_PROFILE"),
+                "KERNEL serialises the program");
   enabled[kind] = fake_get_refusal (kind) == CUPTI_SUCCESS;
   if (kind == CUPTI_ACTIVITY_KIND_MEMCPY)
     enabled[CUPTI_ACTIVITY_KIND_MEMCPY2] = enabled[kind];
   return fake_get_refusal (kind);
+}
+
+CUptiResult
+cuptiActivityEnableLatencyTimestamps (uint8_t enable)
+{
+  times_latency = enable;
+  return CUPTI_SUCCESS;
+}
+
+bool
+fake_cupti_times_latency (void)
+{
+  return times_latency;
 }
 
 CUptiResult

@@ -39,3 +39,4 @@ void fake_cupti_drop (size_t n_records);
 void fake_cupti_await_flush (void);
 
 bool fake_cupti_is_enabled (CUpti_ActivityKind kind);
+bool fake_cupti_times_latency (void);

@@ -168,6 +168,12 @@ fake_driver_launch (uint32_t stream, int64_t duration_ns, const char *name, Fake
   uint32_t correlation = call ("cudaLaunchKernel_v7000", "cuLaunchKernel", NULL, 0);
   CUpti_ActivityKernel9 kernel = make_kernel (stream, correlation, duration_ns, name);
 
+  if (fake_cupti_is_enabled (CUPTI_ACTIVITY_KIND_KERNEL))
+    kernel.kind = CUPTI_ACTIVITY_KIND_KERNEL;
+  if (fake_cupti_times_latency ()) {
+    kernel.queued = kernel.start - 3000;
+    kernel.submitted = kernel.start - 1000;
+  }
   add (&kernel, sizeof kernel, progress);
 }
 
