@@ -36,6 +36,8 @@ extern const WplCommand wpl_import_command;
 extern const WplCommand wpl_render_command;
 extern const WplCommand wpl_export_command;
 extern const WplCommand wpl_sql_command;
+extern const WplCommand wpl_nvprof_command;
+extern const WplCommand wpl_env_command;
 
 /* Returns a parser that knows --help and `entries` (nullable). Give every text option the type
  * G_OPTION_ARG_FILENAME, which keeps the bytes: other types refuse UTF-8 in the C locale. */

@@ -23,6 +23,8 @@ static const WplCommand *const commands[] = {
     &wpl_export_command,
     &wpl_sql_command,
     &wpl_doctor_command,
+    &wpl_nvprof_command,
+    &wpl_env_command,
 };
 /* clang-format on */
 
@@ -158,6 +160,8 @@ main (int argc, char **argv)
   wpl_i18n_init ();
   g_set_print_handler (print_unconverted);
 
+  if (argc > 0 && (g_str_equal (argv[0], "nvprof") || g_str_has_suffix (argv[0], "/nvprof")))
+    return wpl_nvprof_command.run (argc, argv);
   if (argc < 2) {
     print_help (stderr);
     return WPL_STATUS_BAD_INPUT;

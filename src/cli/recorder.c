@@ -1,11 +1,13 @@
 #include "cli/recorder.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "session/preflight.h"
@@ -108,10 +110,10 @@ follow (Recorder *recorder)
     result->exit_status = WPL_EXIT_OWN_FAILURE;
 }
 
-WplRecorded
-wpl_record (const WplSettings *settings)
+static WplRecorded
+record (const WplSettings *settings, WplFollowFunc on_run, gpointer user_data)
 {
-  Recorder recorder = {.result.exit_status = run_preflight (settings)};
+  Recorder recorder = {.result.exit_status = settings->attach ? 0 : run_preflight (settings)};
   g_autoptr (GError) error = NULL;
 
   if (recorder.result.exit_status != 0)
@@ -126,6 +128,8 @@ wpl_record (const WplSettings *settings)
     void (*inherited_child) (int) = signal (SIGCHLD, SIG_DFL);
     void (*inherited_pipe) (int) = signal (SIGPIPE, SIG_IGN);
 
+    if (on_run)
+      on_run (recorder.run, user_data);
     follow (&recorder);
     g_object_unref (recorder.run);
     (void) signal (SIGCHLD, inherited_child);
@@ -136,6 +140,58 @@ wpl_record (const WplSettings *settings)
   }
   wpl_signals_release ();
   return recorder.result;
+}
+
+WplRecorded
+wpl_record (const WplSettings *settings)
+{
+  return record (settings, NULL, NULL);
+}
+
+static void
+remove_folder (const char *folder)
+{
+  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
+
+  for (const char *name; entries && (name = g_dir_read_name (entries));) {
+    g_autofree char *path = g_build_filename (folder, name, NULL);
+
+    unlink (path);
+  }
+  rmdir (folder);
+}
+
+WplTrace *
+wpl_record_and_open (const WplSettings *settings, const char *scratch, WplFollowFunc on_run,
+                     gpointer user_data, WplRecorded *recorded, GError **error)
+{
+  const char *parent = scratch && *scratch ? scratch : g_get_tmp_dir ();
+  g_autofree char *folder =
+      settings->output ? NULL : g_build_filename (parent, "warpline-XXXXXX", NULL);
+  g_autoptr (WplSettings) own = wpl_settings_copy (settings);
+  WplTrace *trace = NULL;
+
+  *recorded = (WplRecorded){.exit_status = WPL_EXIT_OWN_FAILURE};
+  if (folder && !g_mkdtemp (folder)) {
+    g_set_error (
+        error, WPL_ERROR, WPL_ERROR_IO,
+        _ ("Cannot make a folder for the recording in %s: %s. Set TMPDIR to one that you may "
+           "write to."),
+        parent, g_strerror (errno));
+    return NULL;
+  }
+  if (folder) {
+    GString *pattern = g_string_new (folder);
+
+    g_string_replace (pattern, "%", "%%", 0);
+    own->output = g_string_free (g_string_append (pattern, "/run.warp"), FALSE);
+  }
+  *recorded = record (own, on_run, user_data);
+  if (recorded->trace_path)
+    trace = wpl_trace_open (recorded->trace_path, error);
+  if (folder)
+    remove_folder (folder);
+  return trace;
 }
 
 /* Whether a shell in a terminal may have started us. */

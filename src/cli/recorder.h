@@ -3,7 +3,8 @@
  */
 #pragma once
 
-#include "session/settings.h"
+#include "session/run.h"
+#include "store/trace.h"
 
 typedef struct {
   char *trace_path; /* NULL if the program never ran */
@@ -16,6 +17,14 @@ typedef struct {
 /* Runs the preflight and the recording, printing their messages, and returns when both the program
  * and the recording have ended. */
 WplRecorded wpl_record (const WplSettings *settings);
+
+/* The same for a command that prints from the trace, which it returns unless the program never ran.
+ * Without an `output` in the settings the trace has no name, and lies in `scratch` or, if that is
+ * NULL, with the temporary files. `on_run` (nullable) may connect to the run's signals. */
+typedef void (*WplFollowFunc) (WplRun *run, gpointer user_data);
+WplTrace *wpl_record_and_open (const WplSettings *settings, const char *scratch,
+                               WplFollowFunc on_run, gpointer user_data, WplRecorded *recorded,
+                               GError **error);
 
 /* Frees the result, and returns the status to exit with. After Ctrl+C it may not return. */
 int wpl_recorded_conclude (WplRecorded *recorded);

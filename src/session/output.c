@@ -32,7 +32,7 @@ append_variable (GString *path, const char **pattern, char **envp, GError **erro
     g_autofree char *shown = wpl_shell_show (name);
 
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _ ("The trace’s name uses the variable %s, which is not set. Set it, or name one "
+                 _ ("A name uses the variable %s, which is not set. Set it, or name one "
                     "that the launcher sets, such as OMPI_COMM_WORLD_RANK or SLURM_PROCID."),
                  shown);
     return FALSE;
@@ -42,34 +42,42 @@ append_variable (GString *path, const char **pattern, char **envp, GError **erro
   return TRUE;
 }
 
-static char *
-expand (const WplSettings *settings, int pid, GError **error)
+char *
+wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError **error)
 {
-  g_auto (GStrv) envp = wpl_settings_dup_environ (settings);
   g_autoptr (GString) path = g_string_new (NULL);
 
-  for (const char *p = settings->output; *p; p++) {
+  for (const char *p = pattern; *p; p++) {
     if (*p != '%' || *++p == '%') {
       g_string_append_c (path, *p);
     } else if (*p == 'p') {
       g_string_append_printf (path, "%d", pid);
+    } else if (*p == 'i' && id >= 0) {
+      g_string_append_printf (path, "%" G_GINT64_FORMAT, id);
     } else if (*p == 'h') {
       g_string_append (path, g_get_host_name ());
     } else if (g_str_has_prefix (p, "q{") && strchr (p, '}')) {
       if (!append_variable (path, &p, envp, error))
         return NULL;
     } else {
-      g_autofree char *shown = wpl_shell_show (settings->output);
+      g_autofree char *shown = wpl_shell_show (pattern);
 
-      g_set_error (
-          error, WPL_ERROR, WPL_ERROR_USAGE,
-          _ ("The trace’s name %s has a %% that means nothing. Use %%p for the process id, "
-             "%%h for the host, %%q{NAME} for a variable, or %%%% for a percent sign."),
-          shown);
+      g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
+                   _ ("The name %s has a %% that means nothing. Use %%p for the process id, "
+                      "%%h for the host, %%q{NAME} for a variable, or %%%% for a percent sign."),
+                   shown);
       return NULL;
     }
   }
   return g_string_free (g_steal_pointer (&path), FALSE);
+}
+
+static char *
+expand (const WplSettings *settings, int pid, GError **error)
+{
+  g_auto (GStrv) envp = wpl_settings_dup_environ (settings);
+
+  return wpl_output_expand (settings->output, envp, pid, -1, error);
 }
 
 static char *

@@ -8,5 +8,8 @@
  * data folder if that is read-only. */
 char *wpl_output_choose (const WplSettings *settings, int pid, GError **error);
 
+/* Fills in %p, %h, %q{NAME} and %%, and also %i unless `id` is -1. */
+char *wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError **error);
+
 /* Adds the WplChecks about the output. */
 void wpl_output_check (const WplSettings *settings, GPtrArray *checks);

@@ -10,7 +10,7 @@ gpu_programs = [
 ]
 if nvcc.found()
   gpu_programs += example_program
-  foreach name : ['endings', 'load', 'work']
+  foreach name : ['endings', 'load', 'textbook', 'work']
     gpu_programs += custom_target(name, input: 'programs' / name + '.cu', output: name,
                                   depend_files: 'programs/common.cuh', command: nvcc_command)
   endforeach
@@ -19,7 +19,7 @@ alias_target('gpu-programs', gpu_programs, dump_trace)
 has_gpu = fs.exists('/dev/nvidiactl') or fs.exists('/dev/dxg')
 gpu_depends = recording_programs + (has_gpu ? gpu_programs : [])
 
-foreach name : ['cuda', 'endings', 'frameworks']
+foreach name : ['cuda', 'endings', 'frameworks', 'nvprof']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
        depends: gpu_depends, suite: 'gpu', timeout: 900)
 endforeach
