@@ -17,11 +17,13 @@
 
 /* The innermost launcher comes first: torchrun may run under srun. */
 static const char *const rank_variables[] = {
-    "RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "MV2_COMM_WORLD_RANK", "SLURM_PROCID",
+    "RANK",        "OMPI_COMM_WORLD_RANK", "PMIX_RANK",    "PMI_RANK", "MV2_COMM_WORLD_RANK",
+    "PALS_RANKID", "FLUX_TASK_RANK",       "SLURM_PROCID",
 };
 static const char *const other_variables[] = {
-    "LOCAL_RANK",           "WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
-    "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",   "SLURM_LOCALID",
+    "LOCAL_RANK",           "WORLD_SIZE",   "OMPI_COMM_WORLD_LOCAL_RANK",
+    "OMPI_COMM_WORLD_SIZE", "PMI_SIZE",     "MPI_LOCALRANKID",
+    "GROUP_RANK",           "SLURM_NODEID", "SLURM_LOCALID",
     "SLURM_NTASKS",
 };
 

@@ -12,6 +12,7 @@
 #include "collector/inject/exits.h"
 #include "collector/inject/flusher.h"
 #include "collector/inject/identity.h"
+#include "collector/inject/mpi.h"
 
 WPL_EXPORT int InitializeInjection (void);
 
@@ -155,6 +156,8 @@ start_tracing (void)
   wpl_cupti.EnableCallback (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                             CUPTI_CBID_RESOURCE_CONTEXT_CREATED);
   wpl_calls_enable ();
+  if (wpl_channel_wants (WPL_FEATURE_CALLS))
+    wpl_mpi_watch ();
   if (wpl_flusher_start (stop_tracing))
     wpl_exits_watch ();
 }

@@ -5,6 +5,8 @@
  * Each record carries its own text, and the collector pairs starts with ends. So there is next to
  * no state here, and none that a fork could spoil.
  */
+#include "collector/inject/nvtx.h"
+
 #define NVTX_NO_IMPL
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
@@ -217,6 +219,20 @@ domain_pop (nvtxDomainHandle_t domain)
 
   send_event ((WplWireNvtx){.type = WPL_NVTX_POP, .id = level}, domain, NULL);
   return level;
+}
+
+void
+wpl_nvtx_push (const char *domain, const char *name)
+{
+  nvtxDomainHandle_t handle = create_domain (domain);
+
+  send_event (next_push (handle), handle, name);
+}
+
+void
+wpl_nvtx_pop (const char *domain)
+{
+  domain_pop (create_domain (domain));
 }
 
 static nvtxRangeId_t

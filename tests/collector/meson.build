@@ -18,6 +18,12 @@ fake_driver = shared_library('fake-driver', 'fake-driver.c',
 fake_program = executable('fake-program', 'fake-program.c', include_directories: src_include,
                           link_with: [fake_cupti, fake_driver], dependencies: fake_deps)
 nvtx_program = executable('nvtx-program', 'nvtx-program.c', dependencies: fake_deps)
+mpi_dep = dependency('ompi-c', required: false, include_type: 'system')
+mpi_programs = []
+if mpi_dep.found()
+  mpi_programs += executable('mpi-program', 'mpi-program.c', link_with: [fake_cupti, fake_driver],
+                             dependencies: [fake_deps, mpi_dep])
+endif
 dump_trace = executable('dump-trace', 'dump-trace.c', dependencies: query_dep)
 
 # What a test needs in order to record the fake program.

@@ -14,6 +14,12 @@ if nvcc.found()
     gpu_programs += custom_target(name, input: 'programs' / name + '.cu', output: name,
                                   depend_files: 'programs/common.cuh', command: nvcc_command)
   endforeach
+  if mpi_dep.found()
+    mpi_flags = ['-I' + mpi_dep.get_variable('includedir'), '-L' + mpi_dep.get_variable('libdir')]
+    gpu_programs += custom_target('ranks', input: 'programs/ranks.cu', output: 'ranks',
+                                  depend_files: 'programs/common.cuh',
+                                  command: nvcc_command + mpi_flags + ['-lmpi'])
+  endif
 endif
 alias_target('gpu-programs', gpu_programs, dump_trace)
 has_gpu = fs.exists('/dev/nvidiactl') or fs.exists('/dev/dxg')
