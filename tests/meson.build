@@ -6,6 +6,6 @@ test_env = environment({
 })
 
 foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'advice', 'render', 'export',
-                  'collector', 'session', 'cli', 'nvprof', 'ui', 'packaging', 'fuzz', 'gpu', 'bench']
+                  'collector', 'session', 'cli', 'ranks', 'nvprof', 'ui', 'packaging', 'fuzz', 'gpu', 'bench']
   subdir(folder)
 endforeach

@@ -154,8 +154,12 @@ wpl_application_activate (GApplication *application)
   for (char **file = self->files; file != NULL && *file != NULL; file++) {
     g_autoptr (GFile) location = g_file_new_for_commandline_arg (*file);
     const char *path = g_file_peek_path (location);
-    wpl_window_open (self->window, path != NULL ? path : *file);
+    g_autofree char *typed = *file;
+
+    *file = g_canonicalize_filename (path != NULL ? path : typed, NULL);
   }
+  if (self->files != NULL)
+    wpl_window_open_several (self->window, (const char *const *) self->files);
   if (self->settings->command != NULL)
     wpl_window_record (self->window, self->settings);
   if (self->runs_example)

@@ -41,6 +41,7 @@ wpl_dialog_ask (GtkWidget *parent, const char *heading, const char *body, const 
 typedef struct {
   GtkWidget *owner;
   WplChosenFunc chosen;
+  WplAllChosenFunc all_chosen;
 } Choice;
 
 static void
@@ -48,16 +49,21 @@ on_chooser_response (GtkFileChooser *chooser, int response, Choice *choice)
 {
   g_autoptr (GListModel) files =
       response == GTK_RESPONSE_ACCEPT ? gtk_file_chooser_get_files (chooser) : NULL;
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
 
   for (guint i = 0; files != NULL && i < g_list_model_get_n_items (files); i++) {
     g_autoptr (GFile) file = g_list_model_get_item (files, i);
 
     if (g_file_peek_path (file) != NULL)
-      choice->chosen (choice->owner, g_file_peek_path (file));
+      g_ptr_array_add (paths, g_file_get_path (file));
     else
       wpl_dialog_show_error (choice->owner, _ ("Not a Local File"),
                              _ ("Mount its location, or copy it to this machine first."));
   }
+  if (paths->len > 1)
+    choice->all_chosen (choice->owner, (const char *const *) paths->pdata);
+  else if (paths->len == 1)
+    choice->chosen (choice->owner, paths->pdata[0]);
   g_object_set_data (G_OBJECT (choice->owner), "chooser", NULL);
 }
 
@@ -75,6 +81,15 @@ wpl_chooser_new (GtkWidget *owner, const char *title, GtkFileChooserAction actio
   g_signal_connect (chooser, "response", G_CALLBACK (on_chooser_response), choice);
   gtk_native_dialog_set_modal (GTK_NATIVE_DIALOG (chooser), TRUE);
   return GTK_FILE_CHOOSER (chooser);
+}
+
+void
+wpl_chooser_allow_several (GtkFileChooser *chooser, WplAllChosenFunc all_chosen)
+{
+  Choice *choice = g_object_get_data (G_OBJECT (chooser), "choice");
+
+  choice->all_chosen = all_chosen;
+  gtk_file_chooser_set_select_multiple (chooser, TRUE);
 }
 
 void

@@ -9,13 +9,16 @@ void wpl_dialog_show_error (GtkWidget *parent, const char *heading, const char *
 AdwMessageDialog *wpl_dialog_ask (GtkWidget *parent, const char *heading, const char *body,
                                   const char *accept_label, AdwResponseAppearance appearance);
 
-/* Called once for each chosen file. */
 typedef void (*WplChosenFunc) (gpointer owner, const char *path);
+typedef void (*WplAllChosenFunc) (gpointer owner, const char *const *paths);
 
 /* Returns a chooser that lives until it is answered or `owner` goes. Adjust it, then show it. */
 GtkFileChooser *wpl_chooser_new (GtkWidget *owner, const char *title, GtkFileChooserAction action,
                                  const char *accept_label, WplChosenFunc chosen);
 void wpl_chooser_show (GtkFileChooser *chooser, const char *folder);
+
+/* `all_chosen` is called instead of `chosen` for more than one file. */
+void wpl_chooser_allow_several (GtkFileChooser *chooser, WplAllChosenFunc all_chosen);
 
 /* A path for people, with "~" for the home folder. */
 char *wpl_format_path (const char *path);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "import/import.h"
 #include "ui/dialogs.h"
 #include "ui/job.h"
 
@@ -52,8 +53,9 @@ write_file (WplTrace *trace, gpointer input, GCancellable *cancellable)
   Request *request = input;
   g_autofree char *title = g_filename_display_basename (request->source);
   /* The chooser has asked before overwriting. */
+  gboolean is_source = request->source != NULL && wpl_import_reads (request->source, request->path);
   g_autoptr (WplOutputFile) output =
-      wpl_output_file_new (request->path, request->source, TRUE, &request->error);
+      wpl_output_file_new (request->path, is_source ? request->path : NULL, TRUE, &request->error);
 
   request->options.title = title;
   request->options.progress = note_progress;

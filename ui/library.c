@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "base/text.h"
+#include "import/file-set.h"
 #include "ui/job.h"
 
 struct _WplLibrary {
@@ -140,7 +141,7 @@ wpl_library_dup_title (WplLibrary *self, const char *path)
   if (session != NULL)
     return wpl_library_dup_run_title (session, number);
 
-  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *name = wpl_file_set_dup_title (path);
   return wpl_text_from_path (name);
 }
 

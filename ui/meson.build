@@ -44,6 +44,7 @@ ui_sources = files(
   'window-files.c',
   'window-record.c',
   'window-sessions.c',
+  'window-several.c',
   'window.c',
 )
 ui_sources += gnome.compile_resources('ui-resources', 'ui.gresource.xml',

@@ -1,4 +1,5 @@
 #include "ui/start-page.h"
+#include "import/file-set.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -33,8 +34,11 @@ read_times (WplTrace *unused, gpointer input, GCancellable *cancellable)
   gint64 *times = g_new (gint64, g_strv_length (paths) + 1);
   GStatBuf status;
 
-  for (guint i = 0; paths[i] != NULL; i++)
-    times[i] = g_stat (paths[i], &status) == 0 ? status.st_mtime : -1;
+  for (guint i = 0; paths[i] != NULL; i++) {
+    g_auto (GStrv) members = wpl_file_set_split (paths[i]);
+
+    times[i] = g_stat (members[0], &status) == 0 ? status.st_mtime : -1;
+  }
   return times;
 }
 

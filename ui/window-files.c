@@ -92,8 +92,17 @@ choose_files (GSimpleAction *action, GVariant *parameter, gpointer data)
               (const char *[]){"*.warp", "*.nvvp", "*.nvprof", "*.prof", "*.sqlite", "*.db",
                                "*.nsys-rep", "*.json", "*.gz", "*.zst", WPL_SESSION_FILE_NAME,
                                NULL});
-  gtk_file_chooser_set_select_multiple (chooser, TRUE);
+  wpl_chooser_allow_several (chooser, (WplAllChosenFunc) wpl_window_open_several);
   wpl_chooser_show (chooser, folder);
+}
+
+static void
+choose_folder (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  wpl_chooser_show (wpl_chooser_new (self, _ ("Open a Folder of Ranks"),
+                                     GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER, _ ("_Open"),
+                                     (WplChosenFunc) wpl_window_open),
+                    NULL);
 }
 
 static void
@@ -164,12 +173,16 @@ update_recent_menu (WplWindow *self)
 static gboolean
 on_drop (WplWindow *self, const GValue *value)
 {
+  g_autoptr (GPtrArray) paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+
   for (GSList *link = g_value_get_boxed (value); link != NULL; link = link->next) {
     if (g_file_peek_path (link->data) != NULL)
-      wpl_window_open (self, g_file_peek_path (link->data));
+      g_ptr_array_add (paths, g_file_get_path (link->data));
     else
       wpl_window_show_message (self, _ ("Only files on this machine can be opened"));
   }
+  if (paths->len > 0)
+    wpl_window_open_several (self, (const char *const *) paths->pdata);
   return TRUE;
 }
 
@@ -177,9 +190,9 @@ void
 wpl_window_init_files (WplWindow *self)
 {
   static const GActionEntry actions[] = {
-      {"open", choose_files},         {"open-path", open_path, "ay"},
-      {"open-example", open_example}, {"clear-recent", clear_recent},
-      {"export", export_trace, "s"},
+      {"open", choose_files},         {"open-folder", choose_folder},
+      {"open-path", open_path, "ay"}, {"open-example", open_example},
+      {"clear-recent", clear_recent}, {"export", export_trace, "s"},
   };
   GtkDropTarget *drop = gtk_drop_target_new (GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
 

@@ -3,6 +3,7 @@
  *   window-files.c     opening, recent files and drag and drop
  *   window-record.c    recording, and closing while it runs
  *   window-sessions.c  creating and changing sessions
+ *   window-several.c   opening several files together
  */
 #pragma once
 
@@ -39,6 +40,8 @@ struct _WplWindow {
   WplRecording *recording; /* only while it runs: two would distort each other's times */
   WplSettings *pending;    /* to record once the sessions are known */
   WplJob example_job;
+  WplJob several_job;
+  guint several_timer;
   gboolean closes_with_run; /* the window waits for the recording to end */
   AdwTabPage *closing_page; /* likewise */
 };

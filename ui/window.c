@@ -307,6 +307,8 @@ wpl_window_dispose (GObject *object)
   }
   self->tab = NULL;
   wpl_job_cancel (&self->example_job);
+  wpl_job_cancel (&self->several_job);
+  g_clear_handle_id (&self->several_timer, g_source_remove);
   g_clear_object (&self->tab_signals);
   g_clear_object (&self->document_signals);
   g_clear_object (&self->recording);

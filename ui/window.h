@@ -14,8 +14,11 @@ G_DECLARE_FINAL_TYPE (WplWindow, wpl_window, WPL, WINDOW, AdwApplicationWindow)
 
 WplWindow *wpl_window_new (GtkApplication *application, WplPreferences *preferences);
 
-/* A trace in any format, or a session's folder or file. */
+/* A trace in any format, a folder of them, or a session's folder or file. */
 void wpl_window_open (WplWindow *self, const char *path);
+
+/* The NULL-terminated `paths` open as one trace if they are ranks of one job. */
+void wpl_window_open_several (WplWindow *self, const char *const *paths);
 
 /* Records at once, in the session that has these settings, or else in a new one. */
 void wpl_window_record (WplWindow *self, const WplSettings *settings);

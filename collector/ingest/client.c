@@ -105,6 +105,20 @@ append_argument (GString *command, const char *argument)
   g_string_append (command, is_plain ? argument : quoted);
 }
 
+/* The innermost launcher's variable comes first. */
+static void
+note_world_size (WplClient *client, const char *variables)
+{
+  g_autoptr (GRegex) regex = g_regex_new ("(?:_SIZE|_NTASKS)=\\K[0-9]+", 0, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (g_regex_match (regex, variables, 0, &match)) {
+    g_autofree char *size = g_match_info_fetch (match, 0);
+
+    wpl_writer_set_meta (client->writer, WPL_META_WORLD_SIZE, size);
+  }
+}
+
 static gboolean
 read_process (WplClient *client, const void *data, size_t extra_size)
 {
@@ -134,6 +148,7 @@ read_process (WplClient *client, const void *data, size_t extra_size)
     g_autofree char *key = g_strdup_printf ("process.%u.rank_variables", client->process);
     g_autofree char *value = g_utf8_make_valid (variables, -1);
     wpl_writer_set_meta (client->writer, key, value);
+    note_world_size (client, value);
   }
   return TRUE;
 }

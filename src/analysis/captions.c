@@ -74,14 +74,48 @@ wpl_caption_memory_kind (WplMemoryKind kind)
   return look_up (labels, G_N_ELEMENTS (labels), kind);
 }
 
+/* Says whose a GPU is, where its number alone does not tell it from another. Otherwise NULL. */
+static char *
+dup_device_owner (const WplTrace *trace, WplId id)
+{
+  const WplDevice *device = wpl_trace_get_device (trace, id);
+  gboolean is_ambiguous = FALSE;
+
+  for (WplId other = 1; other <= wpl_trace_get_n_devices (trace); other++)
+    is_ambiguous |=
+        other != id && (wpl_trace_get_device (trace, other)->ordinal == device->ordinal ||
+                        wpl_trace_get_device (trace, other)->host != device->host);
+  for (WplId t = 1; is_ambiguous && t <= wpl_trace_get_n_tracks (trace); t++) {
+    const WplTrack *track = wpl_trace_get_track (trace, t);
+    int32_t rank = wpl_trace_get_process (trace, track->process)->rank;
+
+    if (track->device == id && track->kind == WPL_TRACK_STREAM && track->process && rank >= 0)
+      return g_strdup_printf (_ ("rank %d"), rank);
+  }
+  return is_ambiguous && device->host ? g_strdup (wpl_trace_get_string (trace, device->host))
+                                      : NULL;
+}
+
+char *
+wpl_caption_device_number (const WplTrace *trace, WplId device)
+{
+  g_autofree char *owner = dup_device_owner (trace, device);
+  g_autofree char *number =
+      g_strdup_printf (_ ("GPU %d"), wpl_trace_get_device (trace, device)->ordinal);
+
+  return owner ? g_strdup_printf ("%s (%s)", number, owner) : g_steal_pointer (&number);
+}
+
 char *
 wpl_caption_device (const WplTrace *trace, WplId device)
 {
   const WplDevice *gpu = wpl_trace_get_device (trace, device);
+  g_autofree char *owner = dup_device_owner (trace, device);
 
   if (gpu->name == 0)
-    return g_strdup_printf (_ ("GPU %d"), gpu->ordinal);
-  return g_strdup_printf ("%s (%d)", wpl_trace_get_string (trace, gpu->name), gpu->ordinal);
+    return wpl_caption_device_number (trace, device);
+  return g_strdup_printf ("%s (%d%s%s)", wpl_trace_get_string (trace, gpu->name), gpu->ordinal,
+                          owner ? ", " : "", owner ? owner : "");
 }
 
 char *

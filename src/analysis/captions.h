@@ -12,7 +12,10 @@ const char *wpl_caption_memory_kind (WplMemoryKind kind);
 
 /* The rest return new strings, which may hold the user's text. */
 
-/* "NVIDIA H100 (0)". */
+/* "GPU 0", with its rank or host if the trace has others that it could be taken for. */
+char *wpl_caption_device_number (const WplTrace *trace, WplId device);
+
+/* "NVIDIA H100 (0)", likewise. */
 char *wpl_caption_device (const WplTrace *trace, WplId device);
 
 /* "python (4121)". */

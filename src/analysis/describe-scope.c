@@ -132,10 +132,9 @@ add_busy (WplDescription *description, WplTrace *trace, const WplFilter *scope, 
   for (WplId id = first; id <= last; id++) {
     WplGpuTime time = wpl_stats_gpu_time (trace, id, scope->start_ns, scope->end_ns);
     int64_t whole_ns = has_range ? scope->end_ns - scope->start_ns : time.end_ns - time.start_ns;
+    g_autofree char *number = wpl_caption_device_number (trace, id);
     g_autofree char *title =
-        n_devices == 1
-            ? g_strdup (_ ("GPU busy"))
-            : g_strdup_printf (_ ("GPU %d busy"), wpl_trace_get_device (trace, id)->ordinal);
+        n_devices == 1 ? g_strdup (_ ("GPU busy")) : g_strdup_printf (_ ("%s busy"), number);
 
     wpl_description_add (description, NULL, title,
                          wpl_value_percent ((double) time.busy_ns / (double) whole_ns));

@@ -8,8 +8,8 @@ typedef struct {
   char *title;
   char *evidence;
   char *advice;
-  char *assumption; /* what the estimate takes for granted */
-  int64_t saved_ns;
+  char *assumption;      /* what the estimate takes for granted */
+  int64_t saved_ns;      /* a rule sets it only for a saving that the model cannot show */
   int64_t step_saved_ns; /* in the mean step after warm-up; 0 without steps */
 
   WplChange *change;    /* the fix, as the model sees it */

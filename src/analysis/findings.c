@@ -18,14 +18,23 @@
 /* The more specific and the easier to fix come first, and get the credit for a saving that two
  * share. */
 static WplRule *const rules[] = {
-    wpl_rule_managed_faults,  wpl_rule_pageable_copy,
-    wpl_rule_small_copies,    wpl_rule_slow_copies,
-    wpl_rule_late_loading,    wpl_rule_alloc_in_loop,
-    wpl_rule_default_stream,  wpl_rule_needless_sync,
-    wpl_rule_no_overlap,      wpl_rule_exposed_communication,
-    wpl_rule_small_grid,      wpl_rule_low_occupancy,
-    wpl_rule_no_tensor_cores, wpl_rule_launch_bound,
-    wpl_rule_unfused_kernels, wpl_rule_host_bound,
+    wpl_rule_straggler,
+    wpl_rule_managed_faults,
+    wpl_rule_pageable_copy,
+    wpl_rule_small_copies,
+    wpl_rule_slow_copies,
+    wpl_rule_late_loading,
+    wpl_rule_alloc_in_loop,
+    wpl_rule_default_stream,
+    wpl_rule_needless_sync,
+    wpl_rule_no_overlap,
+    wpl_rule_exposed_communication,
+    wpl_rule_small_grid,
+    wpl_rule_low_occupancy,
+    wpl_rule_no_tensor_cores,
+    wpl_rule_launch_bound,
+    wpl_rule_unfused_kernels,
+    wpl_rule_host_bound,
 };
 
 static gboolean
@@ -157,6 +166,13 @@ keep_root_causes (const WplAnalysis *analysis, GPtrArray *offered, GCancellable 
 
   while (offered->len > 0 && !g_cancellable_is_cancelled (cancellable)) {
     g_autoptr (WplFinding) finding = g_ptr_array_steal_index (offered, 0);
+
+    if (finding->saved_ns > 0) {
+      changes[kept->len] = finding->change;
+      g_ptr_array_add (kept, g_steal_pointer (&finding));
+      continue;
+    }
+
     int64_t saved_ns = price (analysis, finding);
 
     if (!is_worth_telling (analysis, finding))
@@ -194,6 +210,8 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
                             analysis->min_saved_ns,
                             analysis->baseline_ns - wpl_breakdown_get_busy (analysis->breakdown),
                             is_pytorch (model->trace),
+                            .steady_start_ns = analysis->steady_start_ns,
+                            .cancellable = cancellable,
                             .offered = offered,
                             .texts = texts};
 

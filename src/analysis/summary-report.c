@@ -150,6 +150,18 @@ note_open_ranges (WplReport *report, const WplSummary *summary)
                          number);
 }
 
+static char *
+dup_problem_message (const WplTrace *trace, const WplProblem *problem)
+{
+  const WplProcess *process = wpl_trace_get_process (trace, problem->process);
+
+  if (!problem->process || wpl_trace_get_n_processes (trace) < 2)
+    return g_strdup (problem->message);
+  return process->rank >= 0
+             ? g_strdup_printf (_ ("Rank %d: %s"), process->rank, problem->message)
+             : g_strdup_printf (_ ("Process %lld: %s"), (long long) process->pid, problem->message);
+}
+
 void
 wpl_summary_add_problems (WplReport *report, const WplTrace *trace)
 {
@@ -158,12 +170,7 @@ wpl_summary_add_problems (WplReport *report, const WplTrace *trace)
     WplReportSeverity severity = problem.severity == WPL_SEVERITY_NOTE      ? WPL_REPORT_INFO
                                  : problem.severity == WPL_SEVERITY_WARNING ? WPL_REPORT_WARNING
                                                                             : WPL_REPORT_LOSS;
-    g_autofree char *message =
-        problem.process && wpl_trace_get_n_processes (trace) > 1
-            ? g_strdup_printf (_ ("Process %lld: %s"),
-                               (long long) wpl_trace_get_process (trace, problem.process)->pid,
-                               problem.message)
-            : g_strdup (problem.message);
+    g_autofree char *message = dup_problem_message (trace, &problem);
 
     wpl_report_add_problem (report, problem.kind, severity, problem.count, message);
   }

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "analysis/captions.h"
 #include "analysis/labels.h"
 
 /* The sites that make one row. */
@@ -304,18 +305,11 @@ static char *
 describe_device (const WplTrace *trace, WplId id)
 {
   const WplDevice *device = wpl_trace_get_device (trace, id);
-  GString *label = g_string_new (NULL);
+  g_autofree char *number = wpl_caption_device_number (trace, id);
 
-  g_string_printf (label, _ ("GPU %d"), device->ordinal);
-  for (WplId other = 1; device->host && other <= wpl_trace_get_n_devices (trace); other++) {
-    if (wpl_trace_get_device (trace, other)->host != device->host) {
-      g_string_append_printf (label, " (%s)", wpl_trace_get_string (trace, device->host));
-      break;
-    }
-  }
-  if (device->name)
-    g_string_append_printf (label, ": %s", wpl_trace_get_string (trace, device->name));
-  return g_string_free (label, FALSE);
+  return device->name
+             ? g_strdup_printf ("%s: %s", number, wpl_trace_get_string (trace, device->name))
+             : g_steal_pointer (&number);
 }
 
 /* Shares are of the time from the first work of any device to the last, so that they compare. */

@@ -17,7 +17,7 @@ run_analyze (int argc, char **argv)
 
   wpl_scope_options_add (&scope_options, parser);
   wpl_output_options_add (&output, parser);
-  if (!wpl_command_parse (&wpl_analyze_command, parser, &argc, &argv, 1, 1))
+  if (!wpl_input_parse (&wpl_analyze_command, parser, &argc, &argv, 0))
     return WPL_STATUS_BAD_INPUT;
   if (!wpl_output_options_check (&output, &error))
     return wpl_terminal_fail (error);
@@ -27,7 +27,7 @@ run_analyze (int argc, char **argv)
   if (!model)
     return wpl_terminal_fail (error);
 
-  g_autofree char *title = g_str_equal (argv[1], "-") ? NULL : g_path_get_basename (argv[1]);
+  g_autofree char *title = wpl_input_dup_title (argv[1]);
   g_autoptr (WplAnalysis) analysis = wpl_analysis_new (model, &scope, NULL);
   g_autoptr (WplReport) report = wpl_analysis_build_report (analysis, title);
   return wpl_output_print (report, &output);
@@ -35,7 +35,7 @@ run_analyze (int argc, char **argv)
 
 const WplCommand wpl_analyze_command = {
     .name = "analyze",
-    .arguments = N_ ("FILE"),
+    .arguments = N_ ("FILE…"),
     .purpose = N_ ("Say what to change first, and what it would save"),
     .description =
         N_ ("Rebuilds what waited for what in the run, and ranks the changes that would\n"

@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "export/export.h"
+#include "import/import.h"
 #include "render/labels.h"
 
 typedef struct {
@@ -42,12 +43,13 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
              WplExportFormat format, GError **error)
 {
   g_auto (WplScope) scope = WPL_SCOPE_ALL;
+  const char *source = wpl_import_reads (path, flags->output) ? flags->output : path;
 
   /* Tried first, so that a name that is taken is reported before a long conversion. A pipe is
    * opened only once, since closing it would end its reader. */
   if (g_file_test (flags->output, G_FILE_TEST_IS_REGULAR)) {
     g_autoptr (WplOutputFile) probe =
-        wpl_output_file_new (flags->output, path, flags->force, error);
+        wpl_output_file_new (flags->output, source, flags->force, error);
     if (!probe)
       return FALSE;
   }
@@ -59,8 +61,9 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
   /* The task outlives the file, so that Ctrl-C leaves nothing behind. */
   g_autofree char *label = g_strdup_printf (_ ("Writing %s"), flags->output);
   g_autoptr (WplTask) task = wpl_task_new (label);
-  g_autoptr (WplOutputFile) output = wpl_output_file_new (flags->output, path, flags->force, error);
-  g_autofree char *title = g_str_equal (path, "-") ? NULL : g_path_get_basename (path);
+  g_autoptr (WplOutputFile) output =
+      wpl_output_file_new (flags->output, source, flags->force, error);
+  g_autofree char *title = wpl_input_dup_title (path);
   WplExportOptions options = {
       .format = format,
       .filter = scope.filter,
@@ -100,7 +103,7 @@ run_export (int argc, char **argv)
   WplExportFormat format;
 
   wpl_scope_options_add (&scope_options, parser);
-  if (!wpl_command_parse (&wpl_export_command, parser, &argc, &argv, 1, 1))
+  if (!wpl_input_parse (&wpl_export_command, parser, &argc, &argv, 0))
     return WPL_STATUS_BAD_INPUT;
   if (!flags.output || !*flags.output)
     return wpl_command_fail_usage (&wpl_export_command,
@@ -128,7 +131,7 @@ run_export (int argc, char **argv)
 
 const WplCommand wpl_export_command = {
     .name = "export",
-    .arguments = N_ ("FILE -o OUT"),
+    .arguments = N_ ("FILE… -o OUT"),
     .purpose = N_ ("Write a web page, or a file for Perfetto, SQLite or a spreadsheet"),
     .description =
         N_ ("Writes a report to share, or the trace in another tool's format:\n"

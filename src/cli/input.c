@@ -5,17 +5,54 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "cli/terminal.h"
+#include "import/file-set.h"
 #include "import/import.h"
 
 WplTrace *
 wpl_input_open (const char *path, GError **error)
 {
-  g_autofree char *name = g_path_get_basename (path);
+  g_autofree char *name = wpl_file_set_dup_title (path);
   g_autofree char *label = g_strdup_printf (_ ("Reading %s"), name);
   g_autoptr (WplTask) task = wpl_task_new (label);
 
   return wpl_import_open (path, wpl_task_show_progress, task, wpl_task_get_cancellable (task),
                           error);
+}
+
+void
+wpl_input_gather (int *argc, char **argv, int n_others)
+{
+  int n_files = *argc - 1 - n_others;
+
+  if (n_files < 2)
+    return;
+
+  g_autofree const char **paths = g_new0 (const char *, n_files + 1);
+
+  memcpy (paths, argv + 1, n_files * sizeof *argv);
+
+  g_autofree char *name = wpl_file_set_join (paths);
+
+  argv[1] = (char *) g_intern_string (name);
+  memmove (argv + 2, argv + 1 + n_files, n_others * sizeof *argv);
+  *argc = 2 + n_others;
+  argv[*argc] = NULL;
+}
+
+gboolean
+wpl_input_parse (const WplCommand *command, GOptionContext *parser, int *argc, char ***argv,
+                 int n_others)
+{
+  if (!wpl_command_parse (command, parser, argc, argv, 1 + n_others, G_MAXINT))
+    return FALSE;
+  wpl_input_gather (argc, *argv, n_others);
+  return TRUE;
+}
+
+char *
+wpl_input_dup_title (const char *path)
+{
+  return g_str_equal (path, "-") ? NULL : wpl_file_set_dup_title (path);
 }
 
 void

@@ -2,9 +2,21 @@
 #pragma once
 
 #include "analysis/scope.h"
+#include "cli/command.h"
 
 /* Opens any file that Warpline reads, showing progress on a terminal. */
 WplTrace *wpl_input_open (const char *path, GError **error);
+
+/* Makes one argument of the files from argv[1] on, up to the last `n_others` arguments, which move
+ * up behind it. */
+void wpl_input_gather (int *argc, char **argv, int n_others);
+
+/* wpl_command_parse() for "FILE…" and `n_others` more arguments, then wpl_input_gather(). */
+gboolean wpl_input_parse (const WplCommand *command, GOptionContext *parser, int *argc,
+                          char ***argv, int n_others);
+
+/* A report's title for what `path` names; NULL for the standard input. */
+char *wpl_input_dup_title (const char *path);
 
 /* --from, --to and --range. Start from all zeros. */
 typedef struct {

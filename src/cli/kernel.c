@@ -82,7 +82,7 @@ run_kernel (int argc, char **argv)
 
   wpl_scope_options_add (&scope_options, parser);
   wpl_output_options_add (&output, parser);
-  if (!wpl_command_parse (&wpl_kernel_command, parser, &argc, &argv, 2, 2))
+  if (!wpl_input_parse (&wpl_kernel_command, parser, &argc, &argv, 1))
     return WPL_STATUS_BAD_INPUT;
   if (!wpl_output_options_check (&output, &error) ||
       !parse_launch ("--launch", launch, &request.launch, &error) ||
@@ -105,7 +105,7 @@ run_kernel (int argc, char **argv)
 
 const WplCommand wpl_kernel_command = {
     .name = "kernel",
-    .arguments = N_ ("FILE NAME"),
+    .arguments = N_ ("FILE… NAME"),
     .purpose = N_ ("Show all that is known of one kernel"),
     .description =
         N_ ("Shows what bounds a kernel, what to try and on which line, then its launch\n"

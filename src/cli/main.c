@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "config.h"
+#include "import/file-set.h"
 #include "import/import.h"
 
 /* In the order of the help. */
@@ -17,6 +18,7 @@ static const WplCommand *const commands[] = {
     &wpl_whatif_command,
     &wpl_diff_command,
     &wpl_kernel_command,
+    &wpl_ranks_command,
     &wpl_open_command,
     &wpl_render_command,
     &wpl_import_command,
@@ -121,6 +123,11 @@ is_meant_as_trace (const char *word)
 
   if (program && !strchr (word, '/'))
     return FALSE;
+  if (g_file_test (word, G_FILE_TEST_IS_DIR)) {
+    g_auto (GStrv) traces = wpl_file_set_list_folder (word, NULL);
+
+    return traces != NULL;
+  }
   return g_str_equal (word, "-") || wpl_import_is_profile (word) ||
          (!program && has_trace_suffix (word));
 }

@@ -35,6 +35,7 @@ cli_sources = files(
   'nvprof/view.c',
   'open.c',
   'output.c',
+  'ranks.c',
   'record.c',
   'recorder.c',
   'signals.c',

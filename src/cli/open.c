@@ -61,8 +61,9 @@ const WplCommand wpl_open_command = {
     .arguments = N_ ("[FILE…]"),
     .purpose = N_ ("Open traces in the window"),
     .description =
-        N_ ("Starts the window, with a tab for each FILE. Files may be in any format that\n"
-            "Warpline reads."),
+        N_ ("Starts the window, with a tab for each FILE. A folder, or the files of one\n"
+            "job's ranks, open as one timeline. Files may be in any format that Warpline\n"
+            "reads."),
     .examples = N_ ("  warpline open\n"
                     "  warpline open before.warp after.warp\n"
                     "  warpline open trace.json.gz"),

@@ -1,5 +1,4 @@
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -7,6 +6,8 @@
 #include "cli/input.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "import/file-set.h"
+#include "import/import.h"
 #include "query/search.h"
 #include "render/image.h"
 
@@ -77,17 +78,7 @@ parse_options (Options *options, int *argc, char ***argv)
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_render_command, entries);
 
   wpl_scope_options_add (&options->scope, parser);
-  return wpl_command_parse (&wpl_render_command, parser, argc, argv, 1, 1);
-}
-
-static gboolean
-is_same_file (const char *first, const char *second)
-{
-  GStatBuf a;
-  GStatBuf b;
-
-  return g_stat (first, &a) == 0 && g_stat (second, &b) == 0 && a.st_dev == b.st_dev &&
-         a.st_ino == b.st_ino;
+  return wpl_input_parse (&wpl_render_command, parser, argc, argv, 0);
 }
 
 /* Returns what is wrong, or NULL. */
@@ -96,7 +87,7 @@ find_mistake (const Options *options, const char *input, WplColorBy *color_by)
 {
   if (options->output == NULL)
     return g_strdup (_ ("Name the image to write, as in -o timeline.png."));
-  if (is_same_file (input, options->output))
+  if (wpl_import_reads (input, options->output))
     return g_strdup (_ ("The image would replace the trace. Give -o another name."));
   if (options->color_by != NULL && !wpl_color_by_parse (options->color_by, color_by))
     return g_strdup (_ ("--color-by takes kernel, stream or process."));
@@ -240,7 +231,7 @@ run_render (int argc, char **argv)
   g_autoptr (WplLayout) layout = lay_out (trace, &options);
   g_autoptr (WplPalette) palette = wpl_palette_new (trace, theme, color_by);
   g_autoptr (GBytes) highlight = find_highlight (trace, options.highlight);
-  g_autofree char *title = g_filename_display_basename (argv[1]);
+  g_autofree char *title = wpl_file_set_dup_title (argv[1]);
   WplPicture picture = {
       .layout = layout,
       .regions = choose_regions (layout, &options),
@@ -261,7 +252,7 @@ run_render (int argc, char **argv)
 
 const WplCommand wpl_render_command = {
     .name = "render",
-    .arguments = N_ ("FILE -o OUT"),
+    .arguments = N_ ("FILE… -o OUT"),
     .purpose = N_ ("Draw the timeline as a PNG or SVG image"),
     .description = N_ ("Draws the timeline that the window shows, without a display. It shows the\n"
                        "time in which the GPU worked, unless you choose another part of the run."),

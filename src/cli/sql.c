@@ -173,8 +173,10 @@ run_sql (int argc, char **argv)
     return wpl_terminal_fail (error);
   if (list_tables)
     return print_tables (&output);
-  if (argc != 3)
+  /* The words of a query without quotes are no files. */
+  if (argc < 3 || (argc > 3 && !g_file_test (argv[2], G_FILE_TEST_EXISTS)))
     return wpl_command_fail_usage (&wpl_sql_command, _ ("Give a file, then one query in quotes."));
+  wpl_input_gather (&argc, argv, 1);
 
   g_autofree char *sql = read_query (argv[2], argv[1], &error);
   g_autoptr (WplTrace) trace =
@@ -200,7 +202,7 @@ run_sql (int argc, char **argv)
 
 const WplCommand wpl_sql_command = {
     .name = "sql",
-    .arguments = N_ ("FILE QUERY"),
+    .arguments = N_ ("FILE… QUERY"),
     .purpose = N_ ("Query a trace with SQL"),
     .description = N_ ("Runs one SELECT statement, in SQLite's dialect, over the tables kernel,\n"
                        "memcpy, memset, api, range, metric and more. Times are in nanoseconds.\n"

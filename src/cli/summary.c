@@ -17,7 +17,7 @@ run_summary (int argc, char **argv)
 
   wpl_scope_options_add (&scope_options, parser);
   wpl_output_options_add (&output, parser);
-  if (!wpl_command_parse (&wpl_summary_command, parser, &argc, &argv, 1, 1))
+  if (!wpl_input_parse (&wpl_summary_command, parser, &argc, &argv, 0))
     return WPL_STATUS_BAD_INPUT;
   if (!wpl_output_options_check (&output, &error))
     return wpl_terminal_fail (error);
@@ -26,7 +26,7 @@ run_summary (int argc, char **argv)
   if (!trace)
     return wpl_terminal_fail (error);
 
-  g_autofree char *title = g_str_equal (argv[1], "-") ? NULL : g_path_get_basename (argv[1]);
+  g_autofree char *title = wpl_input_dup_title (argv[1]);
   g_autoptr (WplSummary) summary = wpl_summary_new_for_scope (trace, &scope, NULL);
   g_autoptr (WplReport) report = wpl_summary_build_report (summary, title);
   return wpl_output_print (report, &output);
@@ -34,7 +34,7 @@ run_summary (int argc, char **argv)
 
 const WplCommand wpl_summary_command = {
     .name = "summary",
-    .arguments = N_ ("FILE"),
+    .arguments = N_ ("FILE…"),
     .purpose = N_ ("Show where the time went"),
     .description =
         N_ ("Shows how busy the GPU was, the kernels, copies, API calls and ranges that\n"

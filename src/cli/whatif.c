@@ -210,6 +210,12 @@ run_whatif (int argc, char **argv)
   wpl_output_options_add (&output, parser);
   if (!wpl_command_parse (&wpl_whatif_command, parser, &argc, &argv, 1, G_MAXINT))
     return WPL_STATUS_BAD_INPUT;
+
+  int n_files = 1;
+
+  while (n_files + 1 < argc && g_file_test (argv[n_files + 1], G_FILE_TEST_EXISTS))
+    n_files++;
+  wpl_input_gather (&argc, argv, argc - 1 - n_files);
   if (!wpl_output_options_check (&output, &error) ||
       !gather_requests (requests, (GStrv *[]){&kernels, &copies, &calls, &removed}, argv + 2,
                         &error))
@@ -223,7 +229,7 @@ run_whatif (int argc, char **argv)
 
 const WplCommand wpl_whatif_command = {
     .name = "whatif",
-    .arguments = N_ ("FILE"),
+    .arguments = N_ ("FILE…"),
     .purpose = N_ ("Predict the time after a change"),
     .description =
         N_ ("Replays the run with some kernels, copies or calls taking another time. Waits\n"

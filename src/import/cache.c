@@ -9,6 +9,7 @@
 
 #include "base/units.h"
 #include "import/importer.h"
+#include "import/scratch.h"
 
 #define KEY_DIGITS 32
 #define SUFFIX ".warp"
@@ -82,6 +83,26 @@ wpl_cache_dup_entry (const char *folder, int fd, const char *path)
   hash_sample (sum, fd, status.st_size - SAMPLED_BYTES);
   if (stat (log, &status) == 0)
     hash_status (sum, &status);
+  return g_strdup_printf ("%s/%.*s" SUFFIX, folder, KEY_DIGITS, g_checksum_get_string (sum));
+}
+
+char *
+wpl_cache_dup_merged_entry (const char *folder, const char *const *paths, guint variant)
+{
+  g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
+
+  g_checksum_update (sum, (const guchar *) &variant, sizeof variant);
+  for (; *paths; paths++) {
+    g_auto (WplFd) fd =
+        g_file_test (*paths, G_FILE_TEST_IS_REGULAR) ? open (*paths, O_RDONLY | O_CLOEXEC) : -1;
+    g_autofree char *entry = fd >= 0 ? wpl_cache_dup_entry (folder, fd, *paths) : NULL;
+    g_autofree char *name = g_path_get_basename (*paths);
+
+    if (!entry)
+      return NULL;
+    g_checksum_update (sum, (const guchar *) entry, -1);
+    g_checksum_update (sum, (const guchar *) name, -1);
+  }
   return g_strdup_printf ("%s/%.*s" SUFFIX, folder, KEY_DIGITS, g_checksum_get_string (sum));
 }
 

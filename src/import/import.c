@@ -10,19 +10,19 @@
 #include "base/error.h"
 #include "import/cache.h"
 #include "import/convert.h"
+#include "import/file-set.h"
 #include "import/importer.h"
 #include "import/merge.h"
+#include "import/slice.h"
 #include "import/sniff.h"
 
 #define SIGNATURE_BYTES 72
-
-/* The share of a merge's progress that opening its sources takes. */
-#define OPENED_AT 0.5
 
 typedef struct {
   const char *name;
   char *path; /* without links; NULL for a pipe or the like, which can be read only once */
   int fd;
+  const WplMergeInputs *several; /* nullable: to be merged, instead of the above */
 } Input;
 
 static void
@@ -84,9 +84,7 @@ input_open (Input *input, const char *path, GError **error)
   if (input->fd < 0 || fstat (input->fd, &status) != 0)
     return explain_unopened (input->name, errno, error);
   if (S_ISDIR (status.st_mode))
-    return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, input->name,
-                            _ ("it is a folder. Name a trace inside it, or merge several with "
-                               "“warpline import FILE… -o all.warp”."));
+    return explain_unopened (input->name, EISDIR, error);
   if (S_ISCHR (status.st_mode) || S_ISBLK (status.st_mode))
     return wpl_import_fail (
         error, WPL_ERROR_UNSUPPORTED, input->name,
@@ -111,6 +109,8 @@ input_convert (const Input *input, WplConversion *conversion, GError **error)
   const char *path = input->path;
 
   conversion->name = input->name;
+  if (input->several)
+    return wpl_merge (input->several, conversion, error);
   if (!path) {
     path = wpl_scratch_make_path (conversion->scratch, ".input");
     if (!wpl_scratch_copy (input->fd, input->name, path, conversion->cancellable, error))
@@ -140,11 +140,14 @@ open_foreign (const Input *input, WplConversion *conversion, GError **error)
   g_autofree char *entry = NULL;
   g_autoptr (WplScratch) scratch = NULL;
 
-  if (folder && input->path) {
-    WplTrace *cached;
-
+  if (folder && input->several)
+    entry = wpl_cache_dup_merged_entry (folder, (const char *const *) input->several->paths->pdata,
+                                        g_hash_table_size (input->several->found));
+  else if (folder && input->path)
     entry = wpl_cache_dup_entry (folder, input->fd, input->path);
-    cached = wpl_trace_open (entry, NULL);
+  if (entry) {
+    WplTrace *cached = wpl_trace_open (entry, NULL);
+
     if (cached) {
       wpl_cache_mark_used (entry);
       return cached;
@@ -170,8 +173,8 @@ open_foreign (const Input *input, WplConversion *conversion, GError **error)
 }
 
 WplTrace *
-wpl_import_open (const char *path, WplProgressFunc progress, gpointer user_data,
-                 GCancellable *cancellable, GError **error)
+wpl_import_open_file (const char *path, WplProgressFunc progress, gpointer user_data,
+                      GCancellable *cancellable, GError **error)
 {
   WplConversion conversion = {
       .progress = progress, .user_data = user_data, .cancellable = cancellable};
@@ -184,6 +187,21 @@ wpl_import_open (const char *path, WplProgressFunc progress, gpointer user_data,
   return open_foreign (&input, &conversion, error);
 }
 
+WplTrace *
+wpl_import_open (const char *path, WplProgressFunc progress, gpointer user_data,
+                 GCancellable *cancellable, GError **error)
+{
+  WplConversion conversion = {
+      .progress = progress, .user_data = user_data, .cancellable = cancellable};
+  g_auto (WplMergeInputs) files = {0};
+
+  if (!wpl_merge_inputs_init (&files, (const char *[]){path, NULL}, error))
+    return NULL;
+  if (files.paths->len == 1)
+    return wpl_import_open_file (files.paths->pdata[0], progress, user_data, cancellable, error);
+  return open_foreign (&(Input){path, .several = &files}, &conversion, error);
+}
+
 static gboolean
 fail_to_replace (const char *output, GError **error)
 {
@@ -193,17 +211,33 @@ fail_to_replace (const char *output, GError **error)
   return FALSE;
 }
 
-static gboolean
-check_output (const char *const *paths, const char *output, WplImportFlags flags, GError **error)
+gboolean
+wpl_import_reads (const char *path, const char *file)
 {
+  g_auto (WplMergeInputs) files = {0};
   struct stat target;
   struct stat source;
+
+  if (stat (file, &target) != 0 ||
+      !wpl_merge_inputs_init (&files, (const char *[]){path, NULL}, NULL))
+    return FALSE;
+  for (char **member = (char **) files.paths->pdata; *member; member++)
+    if (stat (is_standard_input (*member) ? "/dev/stdin" : *member, &source) == 0 &&
+        source.st_dev == target.st_dev && source.st_ino == target.st_ino)
+      return TRUE;
+  return FALSE;
+}
+
+gboolean
+wpl_import_check_output (const char *const *paths, const char *output, WplImportFlags flags,
+                         GError **error)
+{
+  struct stat target;
 
   if (stat (output, &target) != 0)
     return TRUE;
   for (; *paths; paths++) {
-    if (stat (is_standard_input (*paths) ? "/dev/stdin" : *paths, &source) == 0 &&
-        source.st_dev == target.st_dev && source.st_ino == target.st_ino) {
+    if (wpl_import_reads (*paths, output)) {
       g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
                    _ ("%s is one of the files to import. Choose another name for the output."),
                    output);
@@ -242,41 +276,15 @@ publish (const char *converted, const char *output, WplImportFlags flags, GError
 }
 
 static const char *
-merge_files (const char *const *paths, const WplConversion *conversion, GError **error)
-{
-  const char *merged = wpl_scratch_make_path (conversion->scratch, ".warp");
-  g_autoptr (GPtrArray) traces = g_ptr_array_new_with_free_func ((GDestroyNotify) wpl_trace_unref);
-  WplProgressSlice slice = {conversion->progress, conversion->user_data};
-  guint n_paths = g_strv_length ((char **) paths);
-
-  for (guint i = 0; i < n_paths; i++) {
-    WplTrace *trace;
-
-    slice.from = slice.to;
-    slice.to = OPENED_AT * (i + 1) / n_paths;
-    trace = wpl_import_open (paths[i], wpl_progress_slice_report, &slice, conversion->cancellable,
-                             error);
-    if (!trace)
-      return NULL;
-    g_ptr_array_add (traces, trace);
-  }
-  slice.from = slice.to;
-  slice.to = 1.0;
-  if (!wpl_merge_traces (traces, paths, merged, wpl_progress_slice_report, &slice,
-                         conversion->cancellable, error))
-    return NULL;
-  return merged;
-}
-
-static const char *
-convert_file (const char *const *paths, WplConversion *conversion, GError **error)
+convert_files (const WplMergeInputs *files, WplConversion *conversion, GError **error)
 {
   g_auto (Input) input = {.fd = -1};
 
-  if (!input_open (&input, paths[0], error))
+  conversion->name = files->paths->pdata[0];
+  if (files->paths->len == 1 && !input_open (&input, conversion->name, error))
     return NULL;
-  if (input_is_trace (&input))
-    return merge_files (paths, conversion, error);
+  if (files->paths->len > 1 || input_is_trace (&input))
+    return wpl_merge (files, conversion, error);
   return input_convert (&input, conversion, error);
 }
 
@@ -289,24 +297,42 @@ wpl_import_convert (const char *const *paths, const char *output, WplImportFlags
       .progress = progress, .user_data = user_data, .cancellable = cancellable};
   g_autofree char *folder = g_path_get_dirname (output);
   g_autoptr (WplScratch) scratch = NULL;
+  g_auto (WplMergeInputs) files = {0};
   const char *converted;
   WplTrace *trace;
 
   g_return_val_if_fail (paths && paths[0], FALSE);
 
-  if (!check_output (paths, output, flags, error))
+  if (!wpl_import_check_output (paths, output, flags, error) ||
+      !wpl_merge_inputs_init (&files, paths, error))
     return FALSE;
   conversion.scratch = scratch = wpl_scratch_new (folder, error);
   if (!scratch)
     return FALSE;
-  converted =
-      paths[1] ? merge_files (paths, &conversion, error) : convert_file (paths, &conversion, error);
+  converted = convert_files (&files, &conversion, error);
   /* A trace that was merely unpacked has not been checked yet. */
   trace = converted ? wpl_trace_open (converted, error) : NULL;
   if (!trace)
     return FALSE;
   wpl_trace_unref (trace);
   return publish (converted, output, flags, error);
+}
+
+gboolean
+wpl_import_slice (WplTrace *trace, const char *path, const WplSlice *slice, const char *output,
+                  WplImportFlags flags, WplProgressFunc progress, gpointer user_data,
+                  GCancellable *cancellable, GError **error)
+{
+  g_autofree char *folder = g_path_get_dirname (output);
+
+  if (!wpl_import_check_output ((const char *[]){path, NULL}, output, flags, error))
+    return FALSE;
+
+  g_autoptr (WplScratch) scratch = wpl_scratch_new (folder, error);
+  WplConversion conversion = {path, scratch, progress, user_data, cancellable};
+  const char *written = scratch ? wpl_slice_write (trace, slice, &conversion, error) : NULL;
+
+  return written && publish (written, output, flags, error);
 }
 
 gboolean

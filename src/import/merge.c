@@ -1,421 +1,433 @@
 #include "import/merge.h"
 
 #include <glib/gi18n-lib.h>
+#include <sys/stat.h>
 
 #include "base/error.h"
-#include "import/convert.h"
-#include "import/id-map.h"
-#include "import/importer.h"
-#include "query/cursor.h"
-#include "store/measurements.h"
+#include "import/copy.h"
+#include "import/file-set.h"
+#include "import/merge-clocks.h"
 
-#define EVENTS_PER_TICK 65536
-#define COPIED_AT 0.5
+/* The share of the progress that opening the sources takes. */
+#define SURVEYED_AT 0.3
 
-/* Ids in the merged trace, by kind of thing and id in the source. */
-typedef enum {
-  MAP_STRING,
-  MAP_SITE,
-  MAP_TRACK,
-  MAP_PROCESS,
-  MAP_DEVICE,
-  MAP_FRAME,
-  MAP_MODULE,
-  MAP_FUNCTION,
-  MAP_FILE,
-  N_MAPS
-} Map;
+/* A problem that more files than this have is listed once. */
+#define MAX_REPEATED_PROBLEMS 3
+#define MAX_LISTED_RANKS 8
 
+/* What the first reading of a file found. */
 typedef struct {
-  WplImporter out;
-  GHashTable *devices_by_uuid;
-  int64_t n_events;
-  int64_t n_copied;
-
-  /* The source being copied. */
-  WplTrace *trace;
-  char *name;
-  int64_t shift_ns;
-  WplIdMap *maps[N_MAPS];
-} Merge;
-
-static WplId
-look_up (Merge *merge, Map map, int64_t id)
-{
-  return wpl_id_map_get (merge->maps[map], id);
-}
-
-static WplId
-remember (Merge *merge, Map map, int64_t id, WplId merged)
-{
-  wpl_id_map_set (merge->maps[map], id, merged);
-  return merged;
-}
-
-static WplId
-copy_string (Merge *merge, WplId id)
-{
-  WplId known = look_up (merge, MAP_STRING, id);
-
-  if (known || id == 0)
-    return known;
-  return remember (
-      merge, MAP_STRING, id,
-      wpl_writer_intern_string (merge->out.writer, wpl_trace_get_string (merge->trace, id)));
-}
-
-/* A frame's caller has a lower id, so the walk ends. */
-static WplId
-copy_stack (Merge *merge, WplId innermost)
-{
-  g_autoptr (GArray) missing = NULL;
-  WplId id = innermost;
-
-  if (id == 0 || look_up (merge, MAP_FRAME, id))
-    return look_up (merge, MAP_FRAME, id);
-  missing = g_array_new (FALSE, FALSE, sizeof (WplId));
-  for (; id && !look_up (merge, MAP_FRAME, id);
-       id = MIN (wpl_trace_get_stack_frame (merge->trace, id)->caller, id - 1))
-    g_array_append_val (missing, id);
-  for (guint i = missing->len; i-- > 0;) {
-    WplId source = g_array_index (missing, WplId, i);
-    WplStackFrame frame = *wpl_trace_get_stack_frame (merge->trace, source);
-
-    frame.caller = look_up (merge, MAP_FRAME, frame.caller);
-    frame.function = copy_string (merge, frame.function);
-    frame.module = copy_string (merge, frame.module);
-    frame.file = copy_string (merge, frame.file);
-    remember (merge, MAP_FRAME, source, wpl_writer_intern_stack_frame (merge->out.writer, &frame));
-  }
-  return look_up (merge, MAP_FRAME, innermost);
-}
-
-static WplId
-copy_host (Merge *merge, WplId host)
-{
-  return host ? copy_string (merge, host)
-              : wpl_writer_intern_string (merge->out.writer,
-                                          wpl_trace_get_meta (merge->trace, WPL_META_HOST));
-}
+  WplClock clock;
+  const char *path;
+  WplTrace *trace;    /* kept only if it could not be opened again */
+  guint64 world_size; /* 0 if unknown */
+  gboolean is_merged;
+  gboolean has_ownerless_tracks; /* which any other source may share */
+  GArray *ranks;                 /* int32_t */
+  GPtrArray *uuids;
+  GPtrArray *problems; /* messages */
+  GPtrArray *meta;     /* the values of wpl_copied_meta_keys */
+} Source;
 
 static void
-copy_processes (Merge *merge)
+add_input (WplMergeInputs *inputs, GHashTable *seen, const char *path, gboolean found)
 {
-  for (WplId id = 1; id <= wpl_trace_get_n_processes (merge->trace); id++) {
-    WplProcess process = *wpl_trace_get_process (merge->trace, id);
+  struct stat status;
 
-    process.host = copy_host (merge, process.host);
-    process.name = process.name ? copy_string (merge, process.name)
-                                : wpl_writer_intern_string (merge->out.writer, merge->name);
-    process.command = copy_string (merge, process.command);
-    remember (merge, MAP_PROCESS, id, wpl_writer_add_process (merge->out.writer, &process));
-  }
+  if (stat (path, &status) == 0 &&
+      !g_hash_table_add (
+          seen, g_strdup_printf ("%ju:%ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino)))
+    return;
+
+  char *copy = g_strdup (path);
+
+  g_ptr_array_add (inputs->paths, copy);
+  if (found)
+    g_hash_table_add (inputs->found, copy);
 }
 
-static void
-copy_devices (Merge *merge)
+gboolean
+wpl_merge_inputs_init (WplMergeInputs *inputs, const char *const *paths, GError **error)
 {
-  for (WplId id = 1; id <= wpl_trace_get_n_devices (merge->trace); id++) {
-    WplDevice device = *wpl_trace_get_device (merge->trace, id);
-    gpointer uuid = GUINT_TO_POINTER (copy_string (merge, device.uuid));
-    WplId merged = GPOINTER_TO_UINT (g_hash_table_lookup (merge->devices_by_uuid, uuid));
+  g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
 
-    if (!merged) {
-      device.name = copy_string (merge, device.name);
-      device.uuid = GPOINTER_TO_UINT (uuid);
-      device.host = copy_host (merge, device.host);
-      merged = wpl_writer_add_device (merge->out.writer, &device);
+  inputs->paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  inputs->found = g_hash_table_new (NULL, NULL);
+  for (; *paths; paths++) {
+    g_auto (GStrv) members = wpl_file_set_split (*paths);
+
+    for (char **member = members; *member; member++) {
+      g_auto (GStrv) files = NULL;
+
+      if (!g_file_test (*member, G_FILE_TEST_IS_DIR))
+        add_input (inputs, seen, *member, FALSE);
+      else if (!(files = wpl_file_set_list_folder (*member, error)))
+        return FALSE;
+      for (char **file = files; file && *file; file++)
+        add_input (inputs, seen, *file, TRUE);
     }
+  }
+  return TRUE;
+}
+
+void
+wpl_merge_inputs_clear (WplMergeInputs *inputs)
+{
+  g_clear_pointer (&inputs->found, g_hash_table_unref);
+  g_clear_pointer (&inputs->paths, g_ptr_array_unref);
+}
+
+/* As in "rank3.json" and "trace-rank-03.sqlite"; -1 if there is none. */
+static int32_t
+read_rank_in_name (const char *path)
+{
+  g_autofree char *name = g_filename_display_basename (path);
+  g_autoptr (GRegex) regex =
+      g_regex_new ("(?<![a-z])rank[-_. =]?([0-9]{1,7})(?![0-9])", G_REGEX_CASELESS, 0, NULL);
+  g_autoptr (GMatchInfo) match = NULL;
+
+  if (!g_regex_match (regex, name, 0, &match))
+    return -1;
+
+  g_autofree char *digits = g_match_info_fetch (match, 1);
+  return (int32_t) g_ascii_strtoll (digits, NULL, 10);
+}
+
+static void
+source_free (gpointer data)
+{
+  Source *source = data;
+
+  wpl_clock_clear (&source->clock);
+  g_clear_pointer (&source->trace, wpl_trace_unref);
+  g_array_unref (source->ranks);
+  g_ptr_array_unref (source->uuids);
+  g_ptr_array_unref (source->problems);
+  g_ptr_array_unref (source->meta);
+  g_free (source);
+}
+
+static Source *
+source_new (const char *path, WplTrace *trace, GCancellable *cancellable)
+{
+  const char *world_size = wpl_trace_get_meta (trace, WPL_META_WORLD_SIZE);
+  Source *source = g_new (Source, 1);
+
+  *source = (Source){
+      .path = path,
+      .is_merged = wpl_trace_get_meta (trace, WPL_META_MERGED_FILES) != NULL,
+      .ranks = g_array_new (FALSE, FALSE, sizeof (int32_t)),
+      .uuids = g_ptr_array_new_with_free_func (g_free),
+      .problems = g_ptr_array_new_with_free_func (g_free),
+      .meta = g_ptr_array_new_with_free_func (g_free),
+  };
+  if (world_size)
+    g_ascii_string_to_unsigned (world_size, 10, 1, G_MAXINT32, &source->world_size, NULL);
+  wpl_clock_init (&source->clock, trace, read_rank_in_name (path), cancellable);
+  /* A pipe, or a conversion that the cache did not keep. */
+  if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) ||
+      !g_file_test (wpl_trace_get_path (trace), G_FILE_TEST_EXISTS))
+    source->trace = wpl_trace_ref (trace);
+
+  for (WplId id = 1; id <= wpl_trace_get_n_processes (trace); id++)
+    g_array_append_vals (source->ranks, &wpl_trace_get_process (trace, id)->rank, 1);
+  g_array_append_val (source->ranks, source->clock.rank);
+  for (WplId id = 1; id <= wpl_trace_get_n_devices (trace); id++) {
+    WplId uuid = wpl_trace_get_device (trace, id)->uuid;
+
     if (uuid)
-      g_hash_table_insert (merge->devices_by_uuid, uuid, GUINT_TO_POINTER (merged));
-    remember (merge, MAP_DEVICE, id, merged);
+      g_ptr_array_add (source->uuids, g_strdup (wpl_trace_get_string (trace, uuid)));
   }
+  for (WplId id = 1; id <= wpl_trace_get_n_tracks (trace); id++) {
+    const WplTrack *track = wpl_trace_get_track (trace, id);
+
+    source->has_ownerless_tracks |=
+        !track->device && (!track->process || track->kind == WPL_TRACK_STREAM);
+  }
+  for (uint32_t i = 0; i < wpl_trace_get_n_problems (trace); i++)
+    g_ptr_array_add (source->problems, g_strdup (wpl_trace_get_problem (trace, i).message));
+  for (const char *const *key = wpl_copied_meta_keys; *key; key++)
+    g_ptr_array_add (source->meta, g_strdup (wpl_trace_get_meta (trace, *key)));
+  return source;
 }
 
+/* Those without a rank come last. */
+static int
+compare_sources (gconstpointer a, gconstpointer b)
+{
+  uint32_t first = (uint32_t) (*(Source *const *) a)->clock.rank;
+  uint32_t second = (uint32_t) (*(Source *const *) b)->clock.rank;
+
+  return (first > second) - (first < second);
+}
+
+/* An earlier merge that lies beside its sources would count everything twice. */
 static void
-copy_sites_and_tracks (Merge *merge)
+drop_earlier_merges (GPtrArray *sources, const WplMergeInputs *inputs, WplImporter *out)
 {
-  for (WplId id = 1; id <= wpl_trace_get_n_sites (merge->trace); id++) {
-    WplSite site = *wpl_trace_get_site (merge->trace, id);
+  gboolean has_others = FALSE;
 
-    site.name = copy_string (merge, site.name);
-    site.category = copy_string (merge, site.category);
-    remember (merge, MAP_SITE, id, wpl_writer_intern_site (merge->out.writer, &site));
-  }
-  for (WplId id = 1; id <= wpl_trace_get_n_tracks (merge->trace); id++) {
-    WplTrack track = *wpl_trace_get_track (merge->trace, id);
+  for (guint i = 0; i < sources->len; i++)
+    has_others |= !((Source *) sources->pdata[i])->is_merged;
+  for (guint i = sources->len; has_others && i-- > 0;) {
+    const Source *source = sources->pdata[i];
 
-    if (wpl_track_is_derived (&track))
-      continue;
-    track.process = look_up (merge, MAP_PROCESS, track.process);
-    track.device = look_up (merge, MAP_DEVICE, track.device);
-    track.label = copy_string (merge, track.label);
-    track.name = copy_string (merge, track.name);
-    track.unit = copy_string (merge, track.unit);
-    remember (merge, MAP_TRACK, id, wpl_writer_intern_track (merge->out.writer, &track));
-  }
-}
+    if (source->is_merged && g_hash_table_contains (inputs->found, source->path)) {
+      g_autofree char *name = g_filename_display_basename (source->path);
+      g_autofree char *message =
+          g_strdup_printf (_ ("%s was left out, as it is itself a merge of several files."), name);
 
-/* Saturates, so that the writer counts a time that is out of range. */
-static int64_t
-add_times (int64_t a, int64_t b)
-{
-  int64_t sum;
-
-  return __builtin_add_overflow (a, b, &sum) ? INT64_MAX : sum;
-}
-
-static gboolean
-copy_events (Merge *merge, GError **error)
-{
-  WplFilter filter = WPL_FILTER_ALL;
-  g_autoptr (WplCursor) cursor = wpl_cursor_new (merge->trace, &filter, WPL_CURSOR_ANY_ORDER, NULL);
-  WplEvent event;
-
-  while (wpl_cursor_next (cursor, &event)) {
-    int64_t *fields = event.fields;
-
-    event.start_ns = add_times (event.start_ns, merge->shift_ns);
-    event.end_ns = add_times (event.end_ns, merge->shift_ns);
-    event.track = look_up (merge, MAP_TRACK, event.track);
-    event.site = look_up (merge, MAP_SITE, event.site);
-    fields[WPL_FIELD_STREAM] = look_up (merge, MAP_TRACK, fields[WPL_FIELD_STREAM]);
-    fields[WPL_FIELD_STACK] = copy_stack (merge, fields[WPL_FIELD_STACK]);
-    fields[WPL_FIELD_DETAIL] = copy_string (merge, fields[WPL_FIELD_DETAIL]);
-    if (event.track && event.site)
-      wpl_writer_add_event (merge->out.writer, &event);
-    if (merge->n_copied++ % EVENTS_PER_TICK == 0 &&
-        !wpl_importer_tick (&merge->out, (double) merge->n_copied / (double) merge->n_events,
-                            error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-static void
-copy_problems (Merge *merge)
-{
-  for (uint32_t i = 0; i < wpl_trace_get_n_problems (merge->trace); i++) {
-    WplProblem problem = wpl_trace_get_problem (merge->trace, i);
-
-    /* A problem of a whole source is one of its process, now that there are others. */
-    if (problem.process == 0 && wpl_trace_get_n_processes (merge->trace) == 1)
-      problem.process = 1;
-    problem.process = look_up (merge, MAP_PROCESS, problem.process);
-    if (problem.start_ns != problem.end_ns) {
-      problem.start_ns = add_times (problem.start_ns, merge->shift_ns);
-      problem.end_ns = add_times (problem.end_ns, merge->shift_ns);
+      wpl_importer_add_problem (out, WPL_SEVERITY_NOTE, "skipped-merge", 1, message);
+      g_ptr_array_remove_index (sources, i);
     }
-    wpl_writer_add_problem (merge->out.writer, &problem);
   }
 }
 
-static void
-copy_code (Merge *merge, WplMeasurements *from, WplMeasurementWriter *to)
+/* Returns Source, in order of rank. */
+static GPtrArray *
+survey (const WplMergeInputs *inputs, WplImporter *out, GError **error)
 {
-  g_autoptr (GArray) functions = wpl_measurements_dup_functions (from);
-  g_autoptr (GArray) lines = wpl_measurements_dup_lines (from, 0);
+  g_autoptr (GPtrArray) sources = g_ptr_array_new_with_free_func (source_free);
+  g_autoptr (GError) first_failure = NULL;
+  WplProgressSlice *part = out->user_data;
 
-  for (guint i = 0; i < functions->len; i++) {
-    WplCodeFunction *function = &g_array_index (functions, WplCodeFunction, i);
-    g_autoptr (GBytes) cubin = NULL;
+  for (guint i = 0; i < inputs->paths->len; i++) {
+    const char *path = inputs->paths->pdata[i];
+    g_autoptr (GError) failure = NULL;
 
-    if (!look_up (merge, MAP_MODULE, function->module))
-      cubin = wpl_measurements_dup_cubin (from, function->module);
-    if (cubin)
-      remember (merge, MAP_MODULE, function->module,
-                wpl_measurement_writer_add_module (to, g_bytes_get_data (cubin, NULL),
-                                                   g_bytes_get_size (cubin)));
-    function->module = look_up (merge, MAP_MODULE, function->module);
-    remember (merge, MAP_FUNCTION, function->id,
-              wpl_measurement_writer_add_function (to, function));
-  }
-  for (guint i = 0; i < lines->len; i++) {
-    WplCodeLine *line = &g_array_index (lines, WplCodeLine, i);
+    part->from = part->to;
+    part->to = SURVEYED_AT * (i + 1) / inputs->paths->len;
+    if (!wpl_importer_tick (out, 0, error))
+      return NULL;
 
-    if (!look_up (merge, MAP_FILE, line->file))
-      remember (
-          merge, MAP_FILE, line->file,
-          wpl_measurement_writer_add_file (to, wpl_measurements_get_file_path (from, line->file),
-                                           wpl_measurements_get_file_text (from, line->file)));
-    line->file = look_up (merge, MAP_FILE, line->file);
-    line->function = look_up (merge, MAP_FUNCTION, line->function);
-    wpl_measurement_writer_add_line (to, line);
-  }
-}
+    g_autoptr (WplTrace) trace =
+        wpl_import_open_file (path, out->progress, part, out->cancellable, &failure);
 
-static void
-copy_launch (Merge *merge, WplMeasuredLaunch *launch, WplMeasurements *from,
-             WplMeasurementWriter *to)
-{
-  g_autoptr (GArray) metrics = wpl_measurements_dup_metrics (from, launch->id);
-  g_autoptr (GArray) samples = wpl_measurements_dup_samples (from, launch->id);
-  g_autoptr (GArray) counts = wpl_measurements_dup_counts (from, launch->id);
-  WplId merged;
+    if (trace) {
+      g_ptr_array_add (sources, source_new (path, trace, out->cancellable));
+    } else if (failure->domain == WPL_ERROR && g_hash_table_contains (inputs->found, path)) {
+      g_autofree char *message = g_strdup_printf (_ ("A file was left out. %s"), failure->message);
 
-  launch->site = look_up (merge, MAP_SITE, launch->site);
-  launch->device = look_up (merge, MAP_DEVICE, launch->device);
-  launch->process = look_up (merge, MAP_PROCESS, launch->process);
-  merged = wpl_measurement_writer_add_launch (to, launch);
-  for (guint i = 0; i < metrics->len; i++) {
-    WplMetricValue *metric = &g_array_index (metrics, WplMetricValue, i);
-
-    metric->launch = merged;
-    wpl_measurement_writer_add_metric (to, metric);
-  }
-  for (guint i = 0; i < samples->len; i++) {
-    WplPcSamples *row = &g_array_index (samples, WplPcSamples, i);
-
-    row->launch = merged;
-    row->function = look_up (merge, MAP_FUNCTION, row->function);
-    wpl_measurement_writer_add_samples (to, row);
-  }
-  for (guint i = 0; i < counts->len; i++) {
-    WplInstructionCount *count = &g_array_index (counts, WplInstructionCount, i);
-
-    count->launch = merged;
-    count->function = look_up (merge, MAP_FUNCTION, count->function);
-    wpl_measurement_writer_add_count (to, count);
-  }
-}
-
-static gboolean
-copy_measurements (Merge *merge, GError **error)
-{
-  g_autoptr (WplMeasurements) from = wpl_measurements_new (merge->trace);
-  g_autoptr (WplMeasurementWriter) to = wpl_measurement_writer_new (merge->out.writer);
-  g_autoptr (GArray) launches = wpl_measurements_dup_launches (from);
-
-  copy_code (merge, from, to);
-  for (guint i = 0; i < launches->len; i++)
-    copy_launch (merge, &g_array_index (launches, WplMeasuredLaunch, i), from, to);
-  return wpl_measurement_writer_finish (to, error);
-}
-
-static gboolean
-copy_trace (Merge *merge, GError **error)
-{
-  gboolean copied;
-
-  for (int i = 0; i < N_MAPS; i++)
-    merge->maps[i] = wpl_id_map_new ();
-  copy_processes (merge);
-  copy_devices (merge);
-  copy_sites_and_tracks (merge);
-  copied = copy_events (merge, error) && copy_measurements (merge, error);
-  copy_problems (merge);
-  for (int i = 0; i < N_MAPS; i++)
-    wpl_id_map_free (merge->maps[i]);
-  return copied;
-}
-
-/* Finds the wall time of the trace's time 0. */
-static gboolean
-get_wall_origin (WplTrace *trace, int64_t *origin_ns)
-{
-  const char *text = wpl_trace_get_meta (trace, WPL_META_EPOCH_NS);
-  gint64 epoch_ns;
-
-  if (!text ||
-      !g_ascii_string_to_signed (text, 10, -WPL_TIME_LIMIT_NS, WPL_TIME_LIMIT_NS, &epoch_ns, NULL))
-    return FALSE;
-  *origin_ns = add_times (epoch_ns, wpl_trace_get_origin (trace));
-  return TRUE;
-}
-
-/* Returns the merged trace's time 0, which is a wall time if any source knows one. */
-static int64_t
-choose_origin (Merge *merge, GPtrArray *traces)
-{
-  int64_t earliest_ns = INT64_MAX;
-  int64_t first_end_ns = INT64_MAX;
-  int64_t last_start_ns = INT64_MIN;
-  guint n_unaligned = 0;
-
-  for (guint i = 0; i < traces->len; i++) {
-    int64_t origin_ns;
-    int64_t start_ns;
-    int64_t end_ns;
-
-    if (!get_wall_origin (traces->pdata[i], &origin_ns)) {
-      n_unaligned++;
-      continue;
+      wpl_importer_add_problem (out, WPL_SEVERITY_WARNING, "skipped-file", 1, message);
+      if (!first_failure)
+        first_failure = g_steal_pointer (&failure);
+    } else {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return NULL;
     }
-    wpl_trace_get_span (traces->pdata[i], &start_ns, &end_ns);
-    earliest_ns = MIN (earliest_ns, origin_ns);
-    first_end_ns = MIN (first_end_ns, add_times (origin_ns, end_ns));
-    last_start_ns = MAX (last_start_ns, origin_ns);
   }
-  if (traces->len > 1)
-    wpl_importer_add_problem (
-        &merge->out, WPL_SEVERITY_WARNING, "unaligned-sources", n_unaligned,
-        _ ("Merged files that do not record the time of day were all started at 0. Times are right "
-           "within each file, but cannot be compared between them."));
-  wpl_importer_add_problem (&merge->out, WPL_SEVERITY_NOTE, "disjoint-sources",
-                            last_start_ns > first_end_ns,
-                            _ ("By their clocks, the merged files were not all recorded at the "
-                               "same time. To compare separate runs, use “warpline diff”."));
-  if (n_unaligned == traces->len)
-    return 0;
-  wpl_writer_set_meta (merge->out.writer, WPL_META_EPOCH_NS, "0");
-  return earliest_ns;
+  if (sources->len == 0) {
+    g_propagate_error (error, g_steal_pointer (&first_failure));
+    return NULL;
+  }
+  drop_earlier_merges (sources, inputs, out);
+  g_ptr_array_sort (sources, compare_sources);
+  return g_steal_pointer (&sources);
 }
 
 /* Keeps what all sources agree on. */
 static void
-copy_metadata (Merge *merge, GPtrArray *traces)
+copy_metadata (GPtrArray *sources, WplWriter *writer)
 {
-  static const char *const keys[] = {WPL_META_SOURCE,   WPL_META_COMMAND,     WPL_META_HOST,
-                                     WPL_META_SETTINGS, WPL_META_EXIT_STATUS, WPL_META_NOTE};
+  g_autofree char *count = g_strdup_printf ("%u", sources->len);
 
-  wpl_writer_set_meta (merge->out.writer, WPL_META_SOURCE, "Several formats");
-  for (size_t k = 0; k < G_N_ELEMENTS (keys); k++) {
-    const char *value = wpl_trace_get_meta (traces->pdata[0], keys[k]);
+  if (sources->len > 1)
+    wpl_writer_set_meta (writer, WPL_META_MERGED_FILES, count);
+  for (size_t k = 0; wpl_copied_meta_keys[k]; k++) {
+    const char *value = ((Source *) sources->pdata[0])->meta->pdata[k];
 
-    for (guint i = 1; value && i < traces->len; i++) {
-      if (g_strcmp0 (value, wpl_trace_get_meta (traces->pdata[i], keys[k])) != 0)
+    for (guint i = 1; value && i < sources->len; i++)
+      if (g_strcmp0 (value, ((Source *) sources->pdata[i])->meta->pdata[k]) != 0)
         value = NULL;
-    }
     if (value)
-      wpl_writer_set_meta (merge->out.writer, keys[k], value);
+      wpl_writer_set_meta (writer, wpl_copied_meta_keys[k], value);
+    else if (sources->len > 1 && g_str_equal (wpl_copied_meta_keys[k], WPL_META_SOURCE))
+      wpl_writer_set_meta (writer, WPL_META_SOURCE, "Several files");
   }
 }
 
-gboolean
-wpl_merge_traces (GPtrArray *traces, const char *const *names, const char *output,
-                  WplProgressFunc progress, gpointer user_data, GCancellable *cancellable,
-                  GError **error)
+static void
+check_ranks (GPtrArray *sources, WplImporter *out)
 {
-  g_autoptr (WplWriter) writer = wpl_writer_new (output, WPL_WRITER_UNORDERED, error);
-  g_autoptr (GHashTable) devices_by_uuid = g_hash_table_new (NULL, NULL);
-  WplProgressSlice slice = {progress, user_data, 0.0, COPIED_AT};
-  Merge merge = {.out = {.writer = writer,
-                         .cancellable = cancellable,
-                         .progress = wpl_progress_slice_report,
-                         .user_data = &slice},
-                 .devices_by_uuid = devices_by_uuid};
-  int64_t origin_ns;
+  g_autoptr (GHashTable) present = g_hash_table_new (NULL, NULL);
+  g_autoptr (GString) missing = g_string_new (NULL);
+  guint n_repeated = 0;
+  int32_t highest = -1;
 
-  if (!writer)
-    return FALSE;
-  copy_metadata (&merge, traces);
-  origin_ns = choose_origin (&merge, traces);
-  wpl_writer_set_origin (writer, origin_ns);
-  for (guint i = 0; i < traces->len; i++)
-    merge.n_events += wpl_trace_get_n_events (traces->pdata[i]);
+  for (guint i = 0; i < sources->len; i++) {
+    const Source *source = sources->pdata[i];
 
-  for (guint i = 0; i < traces->len; i++) {
-    g_autofree char *name = g_filename_display_basename (names[i]);
+    highest = MAX (highest, (int32_t) source->world_size - 1);
+    n_repeated += g_hash_table_contains (present, GINT_TO_POINTER (source->clock.rank));
+    for (guint j = 0; j < source->ranks->len; j++) {
+      int32_t rank = g_array_index (source->ranks, int32_t, j);
 
-    merge.trace = traces->pdata[i];
-    merge.name = name;
-    if (!get_wall_origin (merge.trace, &merge.shift_ns))
-      merge.shift_ns = origin_ns;
-    if (!copy_trace (&merge, error))
-      return FALSE;
+      if (rank >= 0)
+        g_hash_table_add (present, GINT_TO_POINTER (rank));
+      highest = MAX (highest, rank);
+    }
   }
-  slice.from = slice.to;
-  slice.to = 1.0;
-  wpl_writer_set_progress (writer, wpl_progress_slice_report, &slice, cancellable);
-  return wpl_writer_finish (writer, error);
+  wpl_importer_add_problem (out, WPL_SEVERITY_WARNING, "repeated-ranks", n_repeated,
+                            _ ("Several files have the same rank, so they may be of different "
+                               "runs or steps. Name the files of one to compare its ranks."));
+  if (g_hash_table_size (present) < 2)
+    return;
+
+  int64_t n_missing = (int64_t) highest + 1 - g_hash_table_size (present);
+
+  for (int32_t rank = 0, n_listed = 0; n_listed < MIN (n_missing, MAX_LISTED_RANKS); rank++)
+    if (!g_hash_table_contains (present, GINT_TO_POINTER (rank)))
+      g_string_append_printf (missing, n_listed++ ? ", %d" : "%d", rank);
+  if (n_missing > MAX_LISTED_RANKS)
+    g_string_append (missing, ", …");
+
+  g_autofree char *message = g_strdup_printf (
+      g_dngettext (GETTEXT_PACKAGE, "There is no file for rank %s. Others may have waited for it.",
+                   "There are no files for ranks %s. Others may have waited for them.",
+                   (gulong) n_missing),
+      missing->str);
+  wpl_importer_add_problem (out, WPL_SEVERITY_NOTE, "missing-ranks", n_missing, message);
+}
+
+static GHashTable *
+list_common_problems (GPtrArray *sources)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
+  GHashTable *common = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < sources->len; i++) {
+    const GPtrArray *messages = ((Source *) sources->pdata[i])->problems;
+
+    for (guint j = 0; j < messages->len; j++) {
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, messages->pdata[j])) + 1;
+
+      g_hash_table_insert (counts, messages->pdata[j], GUINT_TO_POINTER (count));
+      if (count > MAX_REPEATED_PROBLEMS)
+        g_hash_table_add (common, messages->pdata[j]);
+    }
+  }
+  return common;
+}
+
+/* Maps each GPU's UUID to the index of the last source that has it. */
+static GHashTable *
+find_last_users (GPtrArray *sources)
+{
+  GHashTable *last_users = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < sources->len; i++) {
+    const GPtrArray *uuids = ((Source *) sources->pdata[i])->uuids;
+
+    for (guint j = 0; j < uuids->len; j++)
+      g_hash_table_insert (last_users, uuids->pdata[j], GUINT_TO_POINTER (i));
+  }
+  return last_users;
+}
+
+static gboolean
+copy_source (WplCopyTarget *target, Source *source, GHashTable *common_problems, gboolean is_alone,
+             GError **error)
+{
+  const WplClock *clock = &source->clock;
+  g_autofree char *name = g_filename_display_basename (source->path);
+  g_autoptr (WplTrace) trace =
+      source->trace
+          ? g_steal_pointer (&source->trace)
+          : wpl_import_open_file (source->path, NULL, NULL, target->out.cancellable, error);
+  WplCopySource copy = {trace,
+                        name,
+                        is_alone ? -1 : clock->rank,
+                        clock->origin_ns + clock->correction_ns,
+                        clock->correction_ns,
+                        clock->uncertainty_ns,
+                        is_alone ? NULL : wpl_clock_method_get_id (clock->method),
+                        .common_problems = common_problems};
+
+  return trace && wpl_copy_trace (target, &copy, error);
+}
+
+static gboolean
+copy_sources (WplCopyTarget *target, GPtrArray *sources, GError **error)
+{
+  g_autoptr (GHashTable) common_problems = list_common_problems (sources);
+  g_autoptr (GHashTable) last_users = find_last_users (sources);
+  WplProgressSlice *part = target->out.user_data;
+  guint shared_until = 0;
+
+  for (guint i = 0; i < sources->len; i++)
+    if (((Source *) sources->pdata[i])->has_ownerless_tracks)
+      shared_until = i;
+  wpl_writer_set_progress (target->out.writer, NULL, NULL, target->out.cancellable);
+  for (guint i = 0; i < sources->len; i++) {
+    Source *source = sources->pdata[i];
+
+    part->from = part->to;
+    part->to = SURVEYED_AT + (1 - SURVEYED_AT) * (i + 1) / sources->len;
+    if (!copy_source (target, source, common_problems, sources->len == 1, error))
+      return FALSE;
+
+    /* Sorting and writing a few ranks at a time is faster than all at once, in far less memory. */
+    for (guint j = 0; j < source->uuids->len; j++) {
+      guint last_user =
+          GPOINTER_TO_UINT (g_hash_table_lookup (last_users, source->uuids->pdata[j]));
+
+      shared_until = MAX (shared_until, last_user);
+    }
+    if (i >= shared_until)
+      wpl_writer_end_tracks (target->out.writer);
+  }
+  return TRUE;
+}
+
+const char *
+wpl_merge (const WplMergeInputs *inputs, const WplConversion *conversion, GError **error)
+{
+  const char *path = wpl_scratch_make_path (conversion->scratch, ".warp");
+  g_autoptr (WplWriter) writer = wpl_writer_new (path, WPL_WRITER_UNORDERED, error);
+  g_autoptr (GHashTable) devices_by_uuid = g_hash_table_new (NULL, NULL);
+  WplProgressSlice part = {conversion->progress, conversion->user_data};
+  WplCopyTarget target = {{.writer = writer,
+                           .cancellable = conversion->cancellable,
+                           .progress = wpl_progress_slice_report,
+                           .user_data = &part},
+                          devices_by_uuid};
+  g_autoptr (GPtrArray) sources = writer ? survey (inputs, &target.out, error) : NULL;
+  g_autoptr (GPtrArray) clocks = g_ptr_array_new ();
+
+  if (!sources)
+    return NULL;
+  for (guint i = 0; i < sources->len; i++)
+    g_ptr_array_add (clocks, &((Source *) sources->pdata[i])->clock);
+  copy_metadata (sources, writer);
+  if (sources->len > 1)
+    check_ranks (sources, &target.out);
+  wpl_clocks_align (clocks, &target.out);
+  return copy_sources (&target, sources, error) && wpl_writer_finish (writer, error) ? path : NULL;
+}
+
+gboolean
+wpl_import_is_one_job (const char *first, const char *second, WplProgressFunc progress,
+                       gpointer user_data, GCancellable *cancellable)
+{
+  const char *paths[] = {first, second};
+  WplClock clocks[2] = {{0}};
+  int64_t pids[2];
+  size_t n_opened = 0;
+
+  for (; n_opened < G_N_ELEMENTS (paths); n_opened++) {
+    const char *path = paths[n_opened];
+    g_autoptr (WplTrace) trace =
+        wpl_import_open_file (path, progress, user_data, cancellable, NULL);
+
+    if (!trace)
+      break;
+    wpl_clock_init (&clocks[n_opened], trace, read_rank_in_name (path), cancellable);
+    wpl_clock_clear (&clocks[n_opened]);
+    pids[n_opened] = wpl_trace_get_process (trace, 1)->pid;
+  }
+  if (n_opened < G_N_ELEMENTS (paths))
+    return FALSE;
+  if (clocks[0].rank >= 0 && clocks[1].rank >= 0)
+    return clocks[0].rank != clocks[1].rank;
+  return pids[0] != pids[1] && wpl_clocks_overlap (&clocks[0], &clocks[1]);
 }

@@ -1,13 +1,26 @@
-/* Copies traces into one. Each source's processes stay its own, even with equal pids, and a GPU is
- * shared only where two sources give it the same UUID. Sources that know the wall time are aligned
- * by it; the others start with the earliest, and a problem says so.
+/* Private to import/: merges the files of a job's ranks into one trace, in order of rank and on one
+ * clock. It reads each file twice, and holds one open at a time.
  */
 #pragma once
 
+#include "import/convert.h"
 #include "store/trace.h"
-#include "store/writer.h"
 
-/* `names` are those of the `traces` (of WplTrace), for people. */
-gboolean wpl_merge_traces (GPtrArray *traces, const char *const *names, const char *output,
-                           WplProgressFunc progress, gpointer user_data, GCancellable *cancellable,
-                           GError **error);
+typedef struct {
+  GPtrArray *paths;  /* NULL-terminated; no file is there twice */
+  GHashTable *found; /* those of them that a folder gave: one that cannot be read is left out */
+} WplMergeInputs;
+
+/* Replaces the sets and folders among the NULL-terminated `paths` with their files. */
+gboolean wpl_merge_inputs_init (WplMergeInputs *inputs, const char *const *paths, GError **error);
+void wpl_merge_inputs_clear (WplMergeInputs *inputs);
+
+/* Returns the path of the merged trace, in the conversion's scratch folder. */
+const char *wpl_merge (const WplMergeInputs *inputs, const WplConversion *conversion,
+                       GError **error);
+
+/* wpl_import_open(), for a path that is neither a set nor a folder. */
+WplTrace *wpl_import_open_file (const char *path, WplProgressFunc progress, gpointer user_data,
+                                GCancellable *cancellable, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WplMergeInputs, wpl_merge_inputs_clear)

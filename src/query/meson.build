@@ -1,6 +1,7 @@
 query_deps = [store_dep]
 query_lib = static_library('wpl-query',
   'cursor.c',
+  'exchanges.c',
   'frame.c',
   'links.c',
   'projection.c',

@@ -264,6 +264,14 @@ typedef struct {
   "epoch_ns"                 /* nanoseconds since 1970 at which the source's clock read 0 \
                               */
 #define WPL_META_NOTE "note" /* shown beside the title, such as "Example recording" */
+#define WPL_META_WORLD_SIZE "world_size"     /* how many ranks the job had */
+#define WPL_META_MERGED_FILES "merged_files" /* how many, if the trace was made of several */
+
+/* A format for the key of one process's metadata, from its id and a name such as the next. */
+#define WPL_META_OF_PROCESS "process.%u.%s"
+/* How a merged process's clock was aligned: "reference", "host" (it shares an aligned clock),
+ * "collectives", "wall" or "none". */
+#define WPL_META_CLOCK "clock"
 
 static inline int64_t
 wpl_event_get_duration (const WplEvent *event)

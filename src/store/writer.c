@@ -19,8 +19,8 @@ G_STATIC_ASSERT (TRACK_KEY_SIZE == 5 * sizeof (uint32_t) + sizeof (int64_t));
 
 typedef struct {
   WplTrack track;
-  WplTrackWriter *events;
-  WplId busy_track; /* derived tracks that this one feeds, once it has */
+  WplTrackWriter *events; /* NULL once the track has ended */
+  WplId busy_track;       /* derived tracks that this one feeds, once it has */
   WplId copy_tracks[WPL_N_COPY_KINDS];
 } Track;
 
@@ -48,6 +48,7 @@ struct WplWriter {
   GArray *thread_names;       /* WplId */
   gboolean directory_changed; /* any of the last four */
 
+  WplId n_ended_tracks; /* the first ones */
   WplId busy_site;
   int64_t origin_ns;
   gboolean origin_fixed;
@@ -65,7 +66,7 @@ track_free (gpointer data)
 {
   Track *track = data;
 
-  if (track)
+  if (track && track->events)
     wpl_track_writer_free (track->events);
   g_free (track);
 }
@@ -74,6 +75,16 @@ static GArray *
 new_array_by_id (size_t element_size)
 {
   return g_array_set_size (g_array_new (FALSE, TRUE, (guint) element_size), 1);
+}
+
+static void
+start_sorter (WplWriter *writer)
+{
+  g_autofree char *folder = g_path_get_dirname (writer->sink->path);
+
+  g_clear_pointer (&writer->sorter, wpl_sorter_free);
+  writer->sorter = wpl_sorter_new (folder, SORTED_RUN_EVENTS);
+  writer->n_unsorted = 0;
 }
 
 WplWriter *
@@ -101,11 +112,8 @@ wpl_writer_new (const char *path, WplWriterFlags flags, GError **error)
   g_ptr_array_add (writer->tracks, NULL);
   writer->context = (WplForestContext){sink, writer->sites, wpl_site_stats_builder_new ()};
   writer->origin_ns = INT64_MAX;
-  if (flags & WPL_WRITER_UNORDERED) {
-    g_autofree char *folder = g_path_get_dirname (path);
-
-    writer->sorter = wpl_sorter_new (folder, SORTED_RUN_EVENTS);
-  }
+  if (flags & WPL_WRITER_UNORDERED)
+    start_sorter (writer);
   return writer;
 }
 
@@ -319,6 +327,8 @@ add_to_busy_track (WplWriter *writer, Track *source, const WplEvent *event)
         writer, &(WplTrack){.kind = WPL_TRACK_BUSY, .device = source->track.device});
     writer->busy_site = wpl_writer_intern_site (writer, &(WplSite){.kind = WPL_KIND_BUSY});
   }
+  if (G_UNLIKELY (source->busy_track <= writer->n_ended_tracks))
+    return;
   wpl_track_writer_unite (get_track (writer, source->busy_track)->events,
                           (WplInterval){event->start_ns, event->end_ns}, writer->busy_site);
 }
@@ -353,7 +363,7 @@ store_event (WplWriter *writer, const WplEvent *event)
 void
 wpl_writer_add_event (WplWriter *writer, const WplEvent *event)
 {
-  g_return_if_fail (event->track > 0 && event->track < writer->tracks->len);
+  g_return_if_fail (event->track > writer->n_ended_tracks && event->track < writer->tracks->len);
   g_return_if_fail (event->site > 0 && event->site < writer->sites->len);
   g_return_if_fail (!wpl_track_is_derived (&get_track (writer, event->track)->track));
 
@@ -428,7 +438,7 @@ gboolean
 wpl_writer_commit (WplWriter *writer, GError **error)
 {
   check_sorter (writer);
-  for (WplId id = 1; id < writer->tracks->len; id++)
+  for (WplId id = writer->n_ended_tracks + 1; id < writer->tracks->len; id++)
     wpl_track_writer_flush (get_track (writer, id)->events);
   put_directory (writer);
   return wpl_sink_commit (writer->sink, FALSE, error);
@@ -451,16 +461,32 @@ drain_sorter (WplWriter *writer)
   check_sorter (writer);
 }
 
-gboolean
-wpl_writer_finish (WplWriter *writer, GError **error)
+static void
+end_tracks (WplWriter *writer)
 {
   if (writer->sorter)
     drain_sorter (writer);
-  for (WplId id = 1; id < writer->tracks->len; id++) {
-    Track *track = get_track (writer, id);
+  while (writer->n_ended_tracks + 1 < writer->tracks->len) {
+    Track *track = get_track (writer, ++writer->n_ended_tracks);
 
     wpl_track_writer_finish (track->events, !wpl_track_is_derived (&track->track));
+    g_clear_pointer (&track->events, wpl_track_writer_free);
   }
+}
+
+void
+wpl_writer_end_tracks (WplWriter *writer)
+{
+  g_return_if_fail (writer->sorter != NULL);
+
+  end_tracks (writer);
+  start_sorter (writer);
+}
+
+gboolean
+wpl_writer_finish (WplWriter *writer, GError **error)
+{
+  end_tracks (writer);
   put_directory (writer);
   wpl_sink_put_meta (writer->sink, WPL_META_STATE, WPL_STATE_COMPLETE);
   return wpl_sink_commit (writer->sink, TRUE, error);

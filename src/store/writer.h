@@ -65,6 +65,10 @@ typedef void (*WplProgressFunc) (double fraction, gpointer user_data);
 void wpl_writer_set_progress (WplWriter *writer, WplProgressFunc progress, gpointer user_data,
                               GCancellable *cancellable);
 
+/* For unordered events: writes out those so far and ends every track that exists, which frees their
+ * memory. Later events must lie on new tracks, of new devices. */
+void wpl_writer_end_tracks (WplWriter *writer);
+
 gboolean wpl_writer_commit (WplWriter *writer, GError **error);
 
 /* Commits, marks the trace complete and leaves it as one file. Only freeing may follow. */

@@ -22,6 +22,9 @@ benchmark('import-nvprof', python, args: [files('import_nvprof.py'), warpline], 
 benchmark('import-nvprof-50m', python,
           args: [files('import_nvprof.py'), warpline, '--events', '50000000'], env: test_env,
           timeout: 1800)
+benchmark('ranks', python, env: test_env, timeout: 1200,
+          args: [files('ranks.py'), warpline,
+                 executable('make-ranks', 'make-ranks.c', dependencies: support_dep)])
 
 if is_variable('warpline_gui')
   bench_timeline = executable('bench-timeline', 'bench-timeline.c', dependencies: ui_dep)

@@ -44,7 +44,7 @@ class Commands(harness.TestCase):
 
     def test_wrong_number_of_arguments(self):
         self.assertIn("FILE", self.warpline("summary", status=2).stderr)
-        self.assertIn("“b”", self.warpline("summary", "a", "b", status=2).stderr)
+        self.assertIn("Cannot read a", self.warpline("summary", "a", "b", status=2).stderr)
 
     def test_a_trace_alone_is_summarised(self):
         self.make_trace("kernel axpy 0 10us", name="no-suffix").chmod(0o755)

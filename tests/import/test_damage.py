@@ -41,7 +41,7 @@ class Refusals(importing.TestCase):
                 self.assert_refused(self.write(content), reason)
 
     def test_what_is_not_a_file(self):
-        self.assert_refused(self.dir, "it is a folder")
+        self.assert_refused(self.dir, "it is a folder without traces")
         self.assert_refused("/dev/zero", "device")
         self.assert_refused("absent.nvvp", "No such file")
         self.path.symlink_to(".git/annex/objects/Xx/key")

@@ -249,7 +249,8 @@ class Measurements(importing.TestCase):
         dump = self.dump()
         self.assertEqual((dump["launches"], dump["functions"]), ([launch], [function]))
 
-        self.warpline("import", self.path, self.path, "-o", "both.warp")
+        (self.dir / "copy").write_bytes(self.path.read_bytes())
+        self.warpline("import", self.path, "copy", "-o", "both.warp")
         merged = self.dump("both.warp")
         self.assertEqual(merged["launches"], [launch, launch | {"process": 2}])
         self.assertEqual(merged["functions"], [function, function])

@@ -7,6 +7,7 @@ ui_sources += files(
   'inspector.c',
   'panels.c',
   'problems-page.c',
+  'ranks-page.c',
   'row-model.c',
   'sheet.c',
   'summary-page.c',

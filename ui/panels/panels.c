@@ -4,6 +4,7 @@
 
 #include "ui/panels/events-page.h"
 #include "ui/panels/problems-page.h"
+#include "ui/panels/ranks-page.h"
 #include "ui/panels/summary-page.h"
 
 void
@@ -21,12 +22,15 @@ wpl_panels_add_pages (GtkStack *stack, WplDocument *document)
       {"ranges", N_ ("Ranges"), WPL_SUMMARY_RANGES, WPL_SUMMARY_OTHER},
   };
   GtkWidget *problems = wpl_problems_page_new (document);
+  GtkWidget *ranks = wpl_ranks_page_new (document);
   GtkStackPage *page;
 
   for (size_t i = 0; i < G_N_ELEMENTS (summaries); i++)
     gtk_stack_add_titled (stack,
                           wpl_summary_page_new (document, summaries[i].first, summaries[i].last),
                           summaries[i].name, _ (summaries[i].title));
+  page = gtk_stack_add_titled (stack, ranks, "ranks", _ ("Ranks"));
+  g_object_bind_property (ranks, "visible", page, "visible", G_BINDING_SYNC_CREATE);
   gtk_stack_add_titled (stack, wpl_events_page_new (document), "events", _ ("Events"));
 
   page = gtk_stack_add_titled (stack, problems, "problems", _ ("Problems"));

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "query/exchanges.h"
+
 /* By the start of the name, less its library's prefix. The first match counts. */
 static const struct {
   const char *start;
@@ -55,18 +57,6 @@ role_of_call (const char *name)
   return WPL_ROLE_OTHER_CALL;
 }
 
-static gboolean
-is_communication (const char *name)
-{
-  static const char *const libraries[] = {"nccl",    "rccl",    "nvshmem",
-                                          "mscclpp", "deep_ep", "cross_device_reduce"};
-
-  for (size_t i = 0; i < G_N_ELEMENTS (libraries); i++)
-    if (strstr (name, libraries[i]))
-      return TRUE;
-  return FALSE;
-}
-
 WplRole
 wpl_role_of_site (const WplTrace *trace, WplId id)
 {
@@ -75,7 +65,7 @@ wpl_role_of_site (const WplTrace *trace, WplId id)
 
   switch (site->kind) {
   case WPL_KIND_KERNEL:
-    return is_communication (name) ? WPL_ROLE_COMMUNICATION : WPL_ROLE_KERNEL;
+    return wpl_kernel_name_is_communication (name) ? WPL_ROLE_COMMUNICATION : WPL_ROLE_KERNEL;
   case WPL_KIND_MEMCPY:
     return WPL_ROLE_COPY;
   case WPL_KIND_MEMSET:

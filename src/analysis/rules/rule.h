@@ -26,6 +26,8 @@ typedef struct {
   int64_t idle_ns;        /* the most that a change to the host alone can save */
   gboolean is_pytorch;
   int64_t host_work_ns; /* less host time than this between two calls is the cost of launching */
+  int64_t steady_start_ns;
+  GCancellable *cancellable;
 
   GPtrArray *offered; /* WplFinding */
   GPtrArray *texts;   /* what the functions below lend */
@@ -48,6 +50,7 @@ WplRule wpl_rule_pageable_copy;
 WplRule wpl_rule_slow_copies;
 WplRule wpl_rule_small_copies;
 WplRule wpl_rule_small_grid;
+WplRule wpl_rule_straggler;
 WplRule wpl_rule_unfused_kernels;
 
 #define WPL_FOR_EACH_OP(op, context, set) \

@@ -78,6 +78,8 @@ read_rank (WplKinetoMetadata *metadata, const WplJsonValue *info)
       metadata->rank = (int32_t) rank;
       metadata->has_rank = TRUE;
     }
+    if (wpl_json_equals (&member.name, "world_size"))
+      metadata->world_size = wpl_json_get_int (&member.value, 0);
   }
 }
 
@@ -131,6 +133,11 @@ wpl_kineto_metadata_apply (const WplKinetoMetadata *metadata, WplChrome *chrome)
     wpl_writer_set_meta (chrome->writer, WPL_META_HOST, metadata->host);
   if (metadata->has_rank && chrome->owner != 0)
     wpl_writer_edit_process (chrome->writer, chrome->owner)->rank = metadata->rank;
+  if (metadata->world_size > 0) {
+    g_autofree char *size = g_strdup_printf ("%" G_GINT64_FORMAT, metadata->world_size);
+
+    wpl_writer_set_meta (chrome->writer, WPL_META_WORLD_SIZE, size);
+  }
   if (metadata->epoch_ns > 0 && metadata->epoch_ns < WPL_TIME_LIMIT_NS) {
     g_autofree char *epoch = g_strdup_printf ("%" G_GINT64_FORMAT, metadata->epoch_ns);
 

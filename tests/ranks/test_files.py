@@ -1,0 +1,80 @@
+"""Several files, or their folder, are one trace to every command."""
+
+import gzip
+import shutil
+
+import harness
+from jobs import Job
+
+
+class Files(harness.TestCase):
+    def setUp(self):
+        super().setUp()
+        self.job = Job(n_ranks=3, n_steps=5)
+        self.paths = self.job.write(self)
+
+    def summarise(self, *files):
+        summary = self.warpline_json("summary", *files)
+        return summary["kernel_count"], [problem["kind"] for problem in summary["problems"]]
+
+    def test_every_command(self):
+        for files in (self.paths, ["job"]):
+            self.assertEqual(self.summarise(*files), (30, []))
+            self.assertEqual(self.warpline_json(*files)["kernel_count"], 30)
+            self.assertEqual(self.warpline_json("ranks", *files)["rank_count"], 3)
+            self.assertIn("findings", self.warpline_json("analyze", *files))
+            self.assertEqual(self.warpline_json("kernel", *files, "relax")["calls"], 15)
+            whatif = self.warpline_json("whatif", *files, "--kernel", "relax=0.5")
+            self.assertEqual(whatif["changed_count"], 15)
+            hosts = self.warpline_json("sql", *files, "SELECT host FROM process")
+            self.assertEqual([row["host"] for row in hosts], ["node0", "node1", "node2"])
+            self.warpline("render", *files, "-o", "all.svg")
+            self.warpline("export", *files, "-f", "-o", "all.json")
+            self.warpline("import", *files, "-f", "-o", "all.warp")
+            self.assertEqual(self.summarise("all.json"), (30, []))
+            self.assertEqual(self.summarise("all.warp"), (30, []))
+
+    def test_awkward_names(self):
+        names = ["a{1,2}.warp", "a, b\\.warp", "节点/\udcff}"]
+        (self.dir / "节点").mkdir()
+        for path, name in zip(self.paths, names, strict=True):
+            path.rename(self.dir / name)
+        self.assertEqual(self.summarise(*names), (30, []))
+        self.assertEqual(self.summarise(names[0])[0], 10)
+
+    def test_a_file_counts_once(self):
+        self.assertEqual(self.summarise("job", *self.paths), (30, []))
+        (self.dir / "job/run.0.warp.gz").write_bytes(gzip.compress(self.paths[0].read_bytes()))
+        (self.dir / "job/slurm-17.out").write_text("Starting\n")
+        self.warpline("import", "job", "-o", "job/all.warp")
+        self.assertEqual(self.summarise("job"), (30, ["skipped-merge"]))
+
+    def test_a_folder_for_each_host(self):
+        for rank, path in enumerate(self.paths):
+            (self.dir / f"job/node{rank}").mkdir()
+            path.rename(self.dir / f"job/node{rank}/run.warp")
+        self.assertEqual(self.summarise("job"), (30, []))
+
+    def test_a_rank_that_died(self):
+        self.paths[2].write_bytes(b"")
+        self.assertEqual(self.summarise("job"), (20, ["skipped-file", "missing-ranks"]))
+        self.assertIn("run.2.warp", self.warpline("summary", *self.paths, status=2).stderr)
+
+    def test_two_runs_in_one_folder(self):
+        shutil.copy(self.paths[1], self.dir / "job/again.warp")
+        self.assertEqual(self.summarise("job"), (40, ["repeated-ranks"]))
+
+    def test_a_changed_file_is_merged_again(self):
+        self.summarise("job")
+        Job(n_ranks=3, n_steps=7).write(self, "longer")[1].replace(self.paths[1])
+        self.assertEqual(self.summarise("job")[0], 34)
+
+    def test_no_member_is_overwritten(self):
+        before = self.paths[1].read_bytes()
+        for files in (self.paths, ["job"]):
+            self.warpline("import", *files, "-f", "-o", self.paths[1], status=2)
+            self.warpline("export", *files, "--format=csv", "-f", "-o", self.paths[1], status=2)
+        self.assertEqual(self.paths[1].read_bytes(), before)
+
+
+harness.main()
