@@ -28,7 +28,9 @@ def kernel_record(name, start_ns, end_ns):
 def unified_record(counter, duration_ns, source, target):
     """A CUpti_ActivityUnifiedMemoryCounter3 that starts now."""
     now_ns = time.time_ns()
-    fields = struct.pack("<IIQQQQII56x", 25, counter, 1, now_ns, now_ns + duration_ns, 0, source, target)
+    fields = struct.pack(
+        "<IIQQQQII56x", 25, counter, 1, now_ns, now_ns + duration_ns, 0, source, target
+    )
     return f"record {fields.hex()}"
 
 

@@ -107,9 +107,9 @@ def report(title, rounds, targets):
 def bench_launch():
     rounds = []
     # Fresh processes too, since each has a luck of its own with memory layout.
-    for _ in range(3):
+    for _ in range(2):
         with start_players([gpu.PROGRAMS / "load"], "launch") as players:
-            rounds += measure(players, "launch", 6)
+            rounds += measure(players, "launch", 8)
     report("Empty launch, µs", rounds, {FULL: "≤ 0.9 of nsys", GPU_ONLY: "≤ 0.7 of nsys"})
 
 
