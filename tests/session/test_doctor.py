@@ -2,12 +2,15 @@
 
 import ctypes.util
 import json
+import os
 import unittest
 
 import harness
 import support
 
 WITH_DRIVER = {"LD_LIBRARY_PATH": str(support.FAKE_DRIVER)}
+# Meson puts the stand-in for the driver on this path, which would pass for a real one.
+os.environ.pop("LD_LIBRARY_PATH", None)
 needs_no_driver = unittest.skipIf(ctypes.util.find_library("cuda"), "this machine has a driver")
 
 
