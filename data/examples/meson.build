@@ -1,5 +1,5 @@
 examples_dir = pkgdatadir / 'examples'
-install_data('streams.cu', 'streams.warp', install_dir: examples_dir)
+install_data('heat.cu', 'heat-tuned.cu', 'streams.cu', 'streams.warp', install_dir: examples_dir)
 
 if nvcc.found()
   example_program = custom_target('streams',
