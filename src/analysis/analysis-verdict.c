@@ -75,7 +75,9 @@ gpu_is_negligible (const WplAnalysis *analysis)
 static void
 report_held_up_work (const WplAnalysis *analysis, GString *text)
 {
-  int64_t queued_ns = analysis->breakdown->spent_ns[WPL_SPENT_QUEUED];
+  const WplBreakdown *breakdown =
+      analysis->steady_path ? analysis->steady_breakdown : analysis->breakdown;
+  int64_t queued_ns = breakdown->spent_ns[WPL_SPENT_QUEUED];
   g_autofree char *queued = wpl_format_duration (queued_ns);
 
   if (queued_ns >= analysis->min_saved_ns &&
@@ -147,7 +149,8 @@ static void
 point_to_kernel (const WplAnalysis *analysis, GString *text)
 {
   const WplTrace *trace = analysis->model->trace;
-  g_autoptr (GArray) groups = wpl_site_groups_add_up (trace, analysis->path->site_ns);
+  const WplCriticalPath *path = analysis->steady_path ? analysis->steady_path : analysis->path;
+  g_autoptr (GArray) groups = wpl_site_groups_add_up (trace, path->site_ns);
 
   for (guint i = 0; i < groups->len; i++) {
     const WplSiteGroup *group = &g_array_index (groups, WplSiteGroup, i);

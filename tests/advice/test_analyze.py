@@ -33,6 +33,7 @@ class Analyze(harness.TestCase):
         first = answer["findings"][0]
         self.assertEqual(first["rule"], "host-bound")
         self.assertIn("load batch", first["title"])
+        self.assertIn("mostly before step", first["evidence"])
         self.assertAlmostEqual(first["saved_ns"], 54e6, delta=1e5)  # the first step is start-up
         self.assertTrue(first["evidence"] and first["advice"] and first["assumption"])
         host = [row for row in answer["idle"] if row["category"] == "host"]

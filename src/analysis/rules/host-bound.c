@@ -52,6 +52,16 @@ list_step_sites (const WplRuleContext *context)
   return sites;
 }
 
+static int64_t
+get_gap (const WplRuleContext *context, WplOpId call)
+{
+  WplCause cause = wpl_causes_find_binding (context->model, call);
+
+  return cause.source ? wpl_extent_get_overlap (context->extent, cause.time_ns,
+                                                context->model->ops[call].start_ns)
+                      : 0;
+}
+
 static GArray *
 list_gaps (const WplRuleContext *context)
 {
@@ -68,9 +78,7 @@ list_gaps (const WplRuleContext *context)
          call->start_ns - model->ops[call->previous].end_ns < context->host_work_ns))
       continue;
 
-    WplCause cause = wpl_causes_find_binding (model, op);
-    int64_t duration_ns =
-        cause.source ? wpl_extent_get_overlap (context->extent, cause.time_ns, call->start_ns) : 0;
+    int64_t duration_ns = get_gap (context, op);
 
     if (duration_ns < context->host_work_ns)
       continue;
@@ -95,6 +103,28 @@ get_advice (gboolean is_pytorch, gboolean before_uploads)
                   "the data beforehand or on the GPU.")
              : _ ("Move logging, evaluation and checkpoints to another thread or do them less "
                   "often, and replace Python loops with batched operations or torch.compile.");
+}
+
+/* Every gap comes before cudaLaunchKernel, so the kernel's name says more of where the code is. */
+static const char *
+name_what_follows (WplRuleContext *context, const WplFinding *finding)
+{
+  const WplModel *model = context->model;
+  g_autofree int64_t *site_ns = g_memdup2 (
+      finding->site_cost_ns, (wpl_trace_get_n_sites (model->trace) + 1) * sizeof (int64_t));
+
+  for (WplOpId op = 1; op < model->n_ops; op++) {
+    WplOpId call = wpl_model_is_work (model, op) ? model->ops[op].launch : 0;
+
+    if (call && wpl_op_set_has (finding->change->ops, call) &&
+        wpl_model_get_role (model, call) == WPL_ROLE_LAUNCH) {
+      int64_t gap_ns = get_gap (context, call);
+
+      site_ns[model->ops[call].site] -= gap_ns;
+      site_ns[model->ops[op].site] += gap_ns;
+    }
+  }
+  return wpl_rule_name_largest (context, site_ns);
 }
 
 /* `range` is NULL for gaps outside any, of which those before uploads are a finding of their own.
@@ -127,7 +157,7 @@ offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range,
           "before %3$s.",
           (gulong) finding->count),
       wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns),
-      wpl_rule_name_culprit (context, finding));
+      name_what_follows (context, finding));
   if (range) {
     finding->title =
         g_strdup_printf (_ ("Take the host work in “%s” off the GPU's path"), range->label);

@@ -77,6 +77,19 @@ find_runs (const WplRuleContext *context, WplOpSet *calls)
   return host_ns;
 }
 
+static const char *
+get_advice (const WplRuleContext *context)
+{
+  if (!context->is_pytorch)
+    return _ ("Capture the sequence once in a CUDA graph and replay it with cudaGraphLaunch, or "
+              "fuse the small kernels into one.");
+  if (context->model->flags & WPL_MODEL_HAS_GRAPHS)
+    return _ ("These are outside the graphs that it already uses. Give the optimiser fused=True, "
+              "or capture the whole step with torch.cuda.graph and capturable=True.");
+  return _ ("Replay the step as a CUDA graph, with torch.compile(mode=\"reduce-overhead\") or "
+            "torch.cuda.graph. A larger batch and fused optimisers help too.");
+}
+
 void
 wpl_rule_launch_bound (WplRuleContext *context)
 {
@@ -109,12 +122,7 @@ wpl_rule_launch_bound (WplRuleContext *context)
          "waiting for the next."),
       wpl_rule_count (context, finding->count), wpl_rule_time (context, host_ns / finding->count),
       wpl_rule_time (context, work_ns / finding->count));
-  finding->advice = g_strdup (
-      context->is_pytorch
-          ? _ ("Replay the step as a CUDA graph, with torch.compile(mode=\"reduce-overhead\") or "
-               "torch.cuda.graph. A larger batch and fused optimisers help too.")
-          : _ ("Capture the sequence once in a CUDA graph and replay it with cudaGraphLaunch, or "
-               "fuse the small kernels into one."));
+  finding->advice = g_strdup (get_advice (context));
   finding->assumption =
       g_strdup (_ ("Each run of launches becomes one graph launch. The recorded launches include "
                    "the profiler's own cost, so the gain without it is somewhat less."));

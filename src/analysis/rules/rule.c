@@ -49,7 +49,13 @@ wpl_rule_percent (WplRuleContext *context, double fraction)
 const char *
 wpl_rule_name_culprit (WplRuleContext *context, const WplFinding *finding)
 {
-  g_autoptr (GArray) groups = wpl_site_groups_add_up (context->model->trace, finding->site_cost_ns);
+  return wpl_rule_name_largest (context, finding->site_cost_ns);
+}
+
+const char *
+wpl_rule_name_largest (WplRuleContext *context, const int64_t *site_ns)
+{
+  g_autoptr (GArray) groups = wpl_site_groups_add_up (context->model->trace, site_ns);
 
   return groups->len > 0
              ? wpl_rule_keep (context, g_strdup (g_array_index (groups, WplSiteGroup, 0).label))

@@ -67,7 +67,8 @@ const char *wpl_rule_rate (WplRuleContext *context, double bytes_per_ns);
 const char *wpl_rule_percent (WplRuleContext *context, double fraction);
 const char *wpl_rule_keep (WplRuleContext *context, char *text);
 
-/* The name of what cost the most among the finding's evidence. */
+/* The name of what cost the most among the finding's evidence, or in an array by site. */
+const char *wpl_rule_name_largest (WplRuleContext *context, const int64_t *site_ns);
 const char *wpl_rule_name_culprit (WplRuleContext *context, const WplFinding *finding);
 
 /* The rate of large copies to and from pinned memory, in bytes per nanosecond. `measured` says
