@@ -1,17 +1,23 @@
 """`warpline doctor`, and the explanations of a trace without CUDA."""
 
-import ctypes.util
 import json
-import os
+import subprocess
+import sys
 import unittest
 
 import harness
 import support
 
 WITH_DRIVER = {"LD_LIBRARY_PATH": str(support.FAKE_DRIVER)}
-# Meson puts the stand-in for the driver on this path, which would pass for a real one.
-os.environ.pop("LD_LIBRARY_PATH", None)
-needs_no_driver = unittest.skipIf(ctypes.util.find_library("cuda"), "this machine has a driver")
+
+
+def has_driver():
+    """Asks the loader alone: the toolkit's stub and the stand-in on Meson's path are no drivers."""
+    command = [sys.executable, "-c", "import ctypes; ctypes.CDLL('libcuda.so.1')"]
+    return subprocess.run(command, env={}, capture_output=True, check=False).returncode == 0
+
+
+needs_no_driver = unittest.skipIf(has_driver(), "this machine has a driver")
 
 
 class Doctor(support.TestCase):
@@ -38,7 +44,7 @@ class Doctor(support.TestCase):
 
     @needs_no_driver
     def test_no_driver(self):
-        self.assertIn("no-driver", self.examine(status=1))
+        self.assertIn("no-driver", self.examine(status=1, LD_LIBRARY_PATH=""))
 
     def test_driver_faults(self):
         self.assertIn("error 803", self.examine(status=1, FAKE_DRIVER_INIT="803")["driver-failed"])
