@@ -6,6 +6,7 @@ opens its description ("png or svg; …").
 """
 
 import argparse
+import itertools
 import os
 import re
 import shlex
@@ -27,6 +28,7 @@ class Option:
     long: str
     value: str | None
     text: str
+    group: str = ""  # the heading above it, unless that is one of GLib's own
 
     @property
     def names(self) -> list[str]:
@@ -88,17 +90,23 @@ def get_section(text: str, heading: str) -> list[str]:
 def read_options(text: str) -> list[Option]:
     options: list[Option] = []
     follows_option = False
+    group = ""
     for line in text.split("\nExamples:")[0].splitlines():
         if found := OPTION_LINE.match(line):
             options.append(
-                Option(found["short"], found["long"], found["value"], found["text"] or "")
+                Option(found["short"], found["long"], found["value"], found["text"] or "", group)
             )
+        elif re.fullmatch(r"\S.*:", line):
+            group = "" if line.endswith("Options:") else line[:-1]
         elif follows_option and line.startswith("    "):
             options[-1].text = f"{options[-1].text} {line.strip()}".strip()
             continue
         follows_option = bool(found)
+    for option in options:
+        option.text = option.text or option.group
     options = [option for option in options if not option.long.startswith("--help")]
-    return [*options, Option("-h", "--help", None, "Show the help")]
+    options.append(Option("-h", "--help", None, "Show the help"))
+    return sorted(options, key=lambda option: bool(option.group))
 
 
 def read_command(program: Path, name: str, purpose: str) -> Command:
@@ -154,6 +162,14 @@ def roff_option(option: Option) -> tuple[str, str]:
     return names + (rf" \fI{roff(option.value)}\fR" if option.value else ""), option.text
 
 
+def roff_options(options: list[Option]) -> list[str]:
+    lines: list[str] = []
+    for group, members in itertools.groupby(options, lambda option: option.group):
+        lines += [f".SS {roff(group)}"] if group else []
+        lines += roff_terms([roff_option(option) for option in members])
+    return lines
+
+
 def man_page(name: str, purpose: str, release: str, sections: dict[str, list[str]]) -> str:
     lines = [f'.TH {name.upper()} 1 {release} "Warpline Manual"', ".SH NAME"]
     lines += [rf"{roff(name)} \- {roff(purpose[0].lower() + purpose[1:])}"]
@@ -166,7 +182,7 @@ def command_page(command: Command, release: str) -> str:
     sections = {
         "SYNOPSIS": roff_verbatim(command.usage),
         "DESCRIPTION": roff_prose(command.description),
-        "OPTIONS": roff_terms([roff_option(option) for option in command.options]),
+        "OPTIONS": roff_options(command.options),
         "EXAMPLES": roff_verbatim(command.examples) if command.examples else [],
         "SEE ALSO": [".BR warpline (1)"],
     }
@@ -208,7 +224,7 @@ def window_page(text: str, release: str) -> str:
             "Starts Warpline's window, with a tab for each FILE. The window keeps sessions,\n"
             "records programs and shows their timelines. F1 opens its manual."
         ),
-        "OPTIONS": roff_terms([roff_option(option) for option in read_options(text)]),
+        "OPTIONS": roff_options(read_options(text)),
         "SEE ALSO": [".BR warpline (1)"],
     }
     return man_page("warpline-gui", "Profile CUDA programs in a window", release, sections)
