@@ -3,6 +3,8 @@ test_env = environment({
   'G_TEST_SRCDIR': meson.current_source_dir(),
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'G_DEBUG': 'fatal-criticals',
+  'LSAN_OPTIONS': 'print_suppressions=0:suppressions="@0@/support/leaks.supp"'.format(
+    meson.current_source_dir()),
 })
 
 foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'advice', 'render', 'export',
