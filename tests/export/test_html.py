@@ -81,6 +81,13 @@ class PageCase(harness.TestCase):
 
 
 class Contents(PageCase):
+    def assert_pages_count(self, summary):
+        pages = self.browser.select("article", "e.innerText")
+        self.assertEqual(
+            [re.search(r"Count\s+(\S+)", page)[1] for page in pages],
+            [f"{kernel['calls']:,}" for kernel in summary["kernels"]],
+        )
+
     def test_has_the_findings_of_analyze(self):
         text = self.show(FAULTS)
         findings = self.warpline_json("analyze", FAULTS)["findings"]
@@ -104,12 +111,18 @@ class Contents(PageCase):
         self.assertNotIn(0, self.browser.select("img", "e.naturalWidth"))
 
     def test_shows_each_picture_once_in_the_readers_theme(self):
+        steps = [
+            f"range step {i}000us {i}900us\nruntime cudaLaunchKernel {i}010us {i}020us corr={i}\n"
+            f"kernel k {i}100us {i}800us corr={i}"
+            for i in range(1, 21)
+        ]
+        trace = self.make_trace("\n".join(steps))
         for media, scheme, expected in [
             ("screen", "light", "light"),
             ("screen", "dark", "dark"),
             ("print", "dark", "light"),
         ]:
-            self.show(EXAMPLE, media=media, scheme=scheme)
+            self.show(trace, media=media, scheme=scheme)
             shown = self.browser.select("img", f"{VISIBLE} && e.className")
             self.assertEqual(shown.count(expected), len(self.browser.select("figure")))
             self.assertEqual(set(shown), {expected, False})
@@ -123,7 +136,7 @@ class Contents(PageCase):
         names = self.column("kernels", 1)
         headings = "document.querySelector(e.hash + ' h2').textContent"
         self.assertEqual(self.browser.select("[data-key=kernels] a", headings), names)
-        self.assertRegex(self.browser.select("article", "e.innerText")[2], r"Count\s+600\n")
+        self.assert_pages_count(self.warpline_json("summary", EXAMPLE))
 
     def test_long_tables_fold_and_say_what_is_left_out(self):
         lines = [f"kernel k{i} {i * 1000} {i * 1000 + 900 - i}" for i in range(320)]
@@ -138,7 +151,9 @@ class Contents(PageCase):
     def test_a_range_or_a_time_narrows_everything(self):
         self.assertIn("3. Tiny kernels", self.show(EXAMPLE, "--range", "3. Tiny kernels"))
         self.assertEqual(self.column("kernels", 1), ["relax"])
-        self.assertRegex(self.browser.select("article", "e.innerText")[0], r"Count\s+300\n")
+        self.assert_pages_count(
+            self.warpline_json("summary", EXAMPLE, "--range", "3. Tiny kernels")
+        )
 
         self.show(self.make_trace("kernel early 0 1us\nkernel late 5us 6us"), "--from", "4us")
         self.assertEqual(self.browser.select("article h2"), ["late"])
@@ -210,7 +225,9 @@ class Files(harness.TestCase):
     def test_is_the_same_in_a_file_a_pipe_and_an_archive(self):
         piped = self.warpline("export", EXAMPLE, "--format", "html", "-o", "-").stdout
         self.warpline("export", EXAMPLE, "-o", "report.html.gz")
-        self.assertEqual(gzip.decompress((self.dir / "report.html.gz").read_bytes()).decode(), piped)
+        self.assertEqual(
+            gzip.decompress((self.dir / "report.html.gz").read_bytes()).decode(), piped
+        )
         self.assertTrue(piped.startswith("<!DOCTYPE html>"))
 
 

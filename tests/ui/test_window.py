@@ -125,6 +125,12 @@ class Exporting(driver.TestCase):
         expected = self.warpline("export", trace, "--format", "csv", "-o", "-").stdout
         self.assertEqual((self.dir / "a&b.csv").read_text(), expected)
 
+        gui.menu("File", "Export", "Report as a Web Page…")
+        gui.find(text="test.html")
+        gui.choose_file(self.dir / "report.html")
+        gui.find(text="Exported to report.html")
+        self.assertRegex((self.dir / "report.html").read_text(), "(?s)<h1>test.warp<.*<h2>saxpy<")
+
         gui.menu("File", "Export", "SQLite Database…")
         gui.choose_file(trace, replace=True)
         gui.find(text="Could Not Export")
