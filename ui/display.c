@@ -57,6 +57,7 @@ load_style (const char *path)
 void
 wpl_display_load_styles (void)
 {
+  load_style (WPL_RESOURCES "/advice/style.css");
   load_style (WPL_RESOURCES "/timeline/style.css");
   load_style (WPL_RESOURCES "/panels/style.css");
   if (!gdk_display_is_composited (gdk_display_get_default ()))

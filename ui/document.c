@@ -57,6 +57,8 @@ enum {
   SHOW_EVENT,
   SEARCH_STEP,
   SHOW_PAGE,
+  SHOW_KERNEL,
+  COLLECT_COUNTERS,
   MESSAGE,
   N_SIGNALS
 };
@@ -115,6 +117,21 @@ wpl_document_refresh (WplDocument *self)
 
   if (wpl_document_is_recording (self) && !wpl_job_is_running (&self->refresh_job))
     wpl_job_run (&self->refresh_job, &type, self, self->trace, g_new0 (GError *, 1));
+}
+
+static gpointer
+open_anew (WplTrace *trace, gpointer input, GCancellable *cancellable)
+{
+  return wpl_trace_open (wpl_trace_get_path (trace), input);
+}
+
+void
+wpl_document_reload (WplDocument *self)
+{
+  static const WplJobType type = {open_anew, on_latest_read, free_error_slot,
+                                  (GDestroyNotify) wpl_trace_unref};
+
+  wpl_job_run (&self->refresh_job, &type, self, self->trace, g_new0 (GError *, 1));
 }
 
 static gboolean
@@ -344,6 +361,20 @@ wpl_document_show_page (WplDocument *self, const char *name)
 }
 
 void
+wpl_document_show_kernel (WplDocument *self, WplId site)
+{
+  g_signal_emit (self, signals[SHOW_KERNEL], 0, site);
+  wpl_document_show_page (self, "kernel");
+}
+
+void
+wpl_document_collect_counters (WplDocument *self)
+{
+  wpl_document_show_kernel (self, 0);
+  g_signal_emit (self, signals[COLLECT_COUNTERS], 0);
+}
+
+void
 wpl_document_show_message (WplDocument *self, const char *text)
 {
   g_signal_emit (self, signals[MESSAGE], 0, text);
@@ -470,6 +501,8 @@ wpl_document_class_init (WplDocumentClass *klass)
   signals[SHOW_EVENT] = new_signal ("show-event", G_TYPE_POINTER, G_TYPE_NONE);
   signals[SEARCH_STEP] = new_signal ("search-step", G_TYPE_BOOLEAN, G_TYPE_NONE);
   signals[SHOW_PAGE] = new_signal ("show-page", G_TYPE_STRING, G_TYPE_NONE);
+  signals[SHOW_KERNEL] = new_signal ("show-kernel", G_TYPE_UINT, G_TYPE_NONE);
+  signals[COLLECT_COUNTERS] = new_signal ("collect-counters", G_TYPE_NONE, G_TYPE_NONE);
   signals[MESSAGE] = new_signal ("message", G_TYPE_STRING, G_TYPE_NONE);
 }
 

@@ -11,6 +11,8 @@
  *   show-event (const WplEvent *)                the timeline brings it into view
  *   search-step (gboolean forward)               the timeline selects the next match
  *   show-page (const char *name)                 the window raises that page of the bottom panel
+ *   show-kernel (guint site)                     the Kernel page turns to it
+ *   collect-counters (void)                      the Kernel page offers to measure its kernel
  *   message (const char *text)                   the window shows plain text in a toast
  *
  * Properties: "title", "search", "search-matches"; read-only "recording", "n-events",
@@ -33,6 +35,9 @@ gboolean wpl_document_is_recording (WplDocument *self);
 
 /* Looks for a newer snapshot now, rather than at the next tick. */
 void wpl_document_refresh (WplDocument *self);
+
+/* Opens the file anew, since something was added to it after the recording. */
+void wpl_document_reload (WplDocument *self);
 
 const char *wpl_document_get_title (WplDocument *self);
 void wpl_document_set_title (WplDocument *self, const char *title);
@@ -77,4 +82,8 @@ void wpl_document_show_span (WplDocument *self, int64_t start_ns, int64_t end_ns
 void wpl_document_show_event (WplDocument *self, const WplEvent *event);
 void wpl_document_step_search (WplDocument *self, gboolean forward);
 void wpl_document_show_page (WplDocument *self, const char *name);
+/* Both raise the Kernel page. Any site of a kernel stands for it, and 0 for the selected launch,
+ * which is also what the second is about. */
+void wpl_document_show_kernel (WplDocument *self, WplId site);
+void wpl_document_collect_counters (WplDocument *self);
 void wpl_document_show_message (WplDocument *self, const char *text);

@@ -41,6 +41,7 @@ ui_sources = files(
   'start-page.c',
   'tab.c',
   'terminal.c',
+  'window-compare.c',
   'window-files.c',
   'window-record.c',
   'window-sessions.c',
@@ -51,6 +52,7 @@ ui_sources += gnome.compile_resources('ui-resources', 'ui.gresource.xml',
                                       source_dir: ['.', '../data/icons'], c_name: 'wpl_ui')
 
 # Each adds its files() and its gnome.compile_resources() to ui_sources.
+subdir('advice')
 subdir('timeline')
 subdir('panels')
 

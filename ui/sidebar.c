@@ -57,6 +57,27 @@ is_in_progress (WplSidebar *self, WplSession *session, guint run_number)
          wpl_recording_get_number (self->recording) == run_number;
 }
 
+static void
+append_comparisons (GMenu *menu, const Item *item)
+{
+  g_autoptr (GMenuItem) since = g_menu_item_new (_ ("Compare the _Open Run with This"), NULL);
+  const WplSessionRun *previous = NULL;
+
+  for (guint i = 0; i < wpl_session_get_n_runs (item->session); i++)
+    if (wpl_session_get_run (item->session, i)->number < item->run_number)
+      previous = wpl_session_get_run (item->session, i);
+  if (previous != NULL) {
+    g_autofree char *label = g_strdup_printf (_ ("_Compare with Run %u"), previous->number);
+    g_autoptr (GMenuItem) step = g_menu_item_new (label, NULL);
+
+    g_menu_item_set_action_and_target (step, "win.compare-paths", "(^ay^ay)", previous->trace_path,
+                                       item->path);
+    g_menu_append_item (menu, step);
+  }
+  g_menu_item_set_action_and_target (since, "win.compare-with", "^ay", item->path);
+  g_menu_append_item (menu, since);
+}
+
 static GMenuModel *
 new_run_menu (WplSidebar *self, const Item *item)
 {
@@ -68,6 +89,7 @@ new_run_menu (WplSidebar *self, const Item *item)
   } else {
     g_menu_item_set_action_and_target (trash, "win.trash-run", "^ay", item->path);
     g_menu_append (menu, _ ("_Record Again"), "win.record");
+    append_comparisons (menu, item);
     g_menu_append_item (menu, trash);
   }
   return G_MENU_MODEL (menu);

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "ui/advice/compare-page.h"
 #include "ui/console.h"
 #include "ui/dialogs.h"
 #include "ui/dock.h"
@@ -42,6 +43,7 @@ struct _WplTab {
   WplTimeline *timeline;
   WplRecording *recording;
   WplConsole *console;
+  char *before_path; /* of the run that this one is compared with */
   gboolean has_concluded;
 };
 
@@ -157,7 +159,7 @@ conclude (WplTab *self)
   else if (gtk_stack_get_visible_child (self->pages) != GTK_WIDGET (self->console))
     return;
   else if (wpl_trace_get_n_events (trace) > 0)
-    gtk_stack_set_visible_child_name (self->pages, "kernels");
+    gtk_stack_set_visible_child_name (self->pages, "findings");
   else if (wpl_trace_get_n_problems (trace) > 0)
     wpl_tab_show_banner (self, wpl_trace_get_problem (trace, 0).message, TRUE);
 }
@@ -190,6 +192,46 @@ add_console_page (WplTab *self)
 }
 
 static void
+remove_compare_page (WplTab *self)
+{
+  GtkWidget *page = gtk_stack_get_child_by_name (self->pages, "compare");
+
+  if (page == NULL)
+    return;
+  gtk_stack_set_visible_child_name (self->pages, "findings");
+  gtk_stack_remove (self->pages, page);
+}
+
+static void
+swap_runs (WplTab *self)
+{
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.compare-paths", "(^ay^ay)", self->path,
+                              self->before_path);
+}
+
+static void
+add_compare_page (WplTab *self)
+{
+  g_autofree char *title = wpl_library_dup_title (self->library, self->before_path);
+  WplComparePage *page = wpl_compare_page_new (self->document, self->before_path, title);
+
+  remove_compare_page (self);
+  g_object_connect (page, "swapped-object-signal::swap", swap_runs, self,
+                    "swapped-object-signal::close", remove_compare_page, self, NULL);
+  gtk_stack_add_titled (self->pages, GTK_WIDGET (page), "compare", _ ("Compare"));
+  on_page_requested (self, "compare");
+}
+
+void
+wpl_tab_compare (WplTab *self, const char *before_path)
+{
+  g_free (self->before_path);
+  self->before_path = g_strdup (before_path);
+  if (self->document != NULL)
+    add_compare_page (self);
+}
+
+static void
 show_trace (WplTab *self, WplTrace *trace)
 {
   self->document = wpl_document_new (trace, NULL);
@@ -208,6 +250,8 @@ show_trace (WplTab *self, WplTrace *trace)
   wpl_panels_add_pages (self->pages, self->document);
   if (self->console != NULL)
     add_console_page (self);
+  if (self->before_path != NULL)
+    add_compare_page (self);
 
   wpl_preferences_add_recent (self->preferences, self->path);
   g_object_notify_by_pspec (G_OBJECT (self), props[PROP_DOCUMENT]);
@@ -368,6 +412,8 @@ wpl_tab_focus_page (WplTab *self, guint position)
   if (page == NULL)
     return;
   on_page_requested (self, gtk_stack_page_get_name (gtk_stack_get_page (self->pages, page)));
+  /* From within the page, the focus would move on rather than to its start. */
+  gtk_root_set_focus (gtk_widget_get_root (page), NULL);
   gtk_widget_child_focus (page, GTK_DIR_TAB_FORWARD);
 }
 
@@ -401,6 +447,7 @@ wpl_tab_dispose (GObject *object)
   g_clear_object (&self->document);
   g_clear_object (&self->library);
   g_clear_object (&self->preferences);
+  g_clear_pointer (&self->before_path, g_free);
   g_clear_pointer (&self->path, g_free);
 }
 

@@ -37,5 +37,8 @@ gboolean wpl_tab_has_failed (WplTab *self);
 /* A line of plain text above the timeline, until the user dismisses it. */
 void wpl_tab_show_banner (WplTab *self, const char *text, gboolean is_warning);
 
+/* Adds a page on what changed since the run in that file, in place of any earlier such page. */
+void wpl_tab_compare (WplTab *self, const char *before_path);
+
 /* Raises and focuses a page of the bottom panel, counted from 0. */
 void wpl_tab_focus_page (WplTab *self, guint position);

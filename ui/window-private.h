@@ -1,5 +1,6 @@
 /* Shared by the files that make up WplWindow:
  *   window.c           tabs, search and layout
+ *   window-compare.c   comparing two runs
  *   window-files.c     opening, recent files and drag and drop
  *   window-record.c    recording, and closing while it runs
  *   window-sessions.c  creating and changing sessions
@@ -52,6 +53,9 @@ WplTab *wpl_window_get_nth_tab (WplWindow *self, int position);
 void wpl_window_close_tab (WplWindow *self, WplTab *tab);
 void wpl_window_show_message (WplWindow *self, const char *text);
 void wpl_window_enable_action (WplWindow *self, const char *name, gboolean enabled);
+
+/* window-compare.c */
+void wpl_window_init_comparing (WplWindow *self);
 
 /* window-files.c */
 void wpl_window_init_files (WplWindow *self);

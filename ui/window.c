@@ -281,6 +281,7 @@ wpl_window_new (GtkApplication *application, WplPreferences *preferences)
 
   g_action_map_add_action_entries (G_ACTION_MAP (self), actions, G_N_ELEMENTS (actions), self);
   wpl_window_init_files (self);
+  wpl_window_init_comparing (self);
   wpl_window_init_sessions (self);
   wpl_window_init_recording (self);
   restore_layout (self);

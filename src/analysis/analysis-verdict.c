@@ -88,6 +88,15 @@ report_held_up_work (const WplAnalysis *analysis, GString *text)
          queued);
 }
 
+gboolean
+wpl_analysis_is_well_fed (const WplAnalysis *analysis)
+{
+  const WplBreakdown *steady = analysis->steady_breakdown;
+
+  return analysis->findings->len == 0 && !gpu_is_negligible (analysis) && steady->total_ns > 0 &&
+         (double) steady->spent_ns[WPL_SPENT_COMPUTE] >= WELL_FED_SHARE * (double) steady->total_ns;
+}
+
 static void
 explain_no_findings (const WplAnalysis *analysis, GString *text)
 {
@@ -100,8 +109,7 @@ explain_no_findings (const WplAnalysis *analysis, GString *text)
          busy);
     return;
   }
-  if (steady->total_ns > 0 &&
-      (double) steady->spent_ns[WPL_SPENT_COMPUTE] >= WELL_FED_SHARE * (double) steady->total_ns) {
+  if (wpl_analysis_is_well_fed (analysis)) {
     say (text, "%s",
          _ ("The program keeps the GPU busy: what is left to gain is inside the kernels."));
   } else {

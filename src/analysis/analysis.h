@@ -47,6 +47,9 @@ int64_t wpl_analysis_get_mean_step (const WplAnalysis *analysis);
 /* Sentences on what to do when the findings are used up, or there are none. */
 char *wpl_analysis_describe_verdict (const WplAnalysis *analysis);
 
+/* Whether there are no findings, and kernels fill nearly all of the steady work. */
+gboolean wpl_analysis_is_well_fed (const WplAnalysis *analysis);
+
 /* Row data is the WplFinding. With `brief`, people are not shown evidence and assumptions. */
 WplTable *wpl_analysis_build_findings_table (const WplAnalysis *analysis, gboolean brief);
 

@@ -22,6 +22,7 @@ typedef struct {
   int64_t *site_cost_ns; /* by site; above 0 for those to highlight */
   WplOpId example;       /* the costliest */
   int64_t example_cost_ns;
+  gboolean is_paid_once; /* they lie outside the work that repeats */
 } WplFinding;
 
 WplFinding *wpl_finding_new (const char *rule, const WplModel *model,

@@ -12,6 +12,8 @@ struct WplSummary {
   /* By site id. */
   WplTally *tallies;
   int64_t *faults;
+  const int64_t *path_ns; /* nullable */
+  gboolean shows_path;
 
   /* For a range only, by device id, with all devices at 0. */
   WplGpuTime *launched_times;

@@ -15,6 +15,7 @@ typedef struct {
   int64_t sized_ns; /* the time of the events whose size is known */
   gboolean has_size;
   int64_t faults;
+  WplValue on_path;
 } Group;
 
 /* Every column that a table of events can have, in the order that they stand. */
@@ -31,6 +32,7 @@ typedef enum {
   FAULTS,
   BYTES,
   RATE,
+  ON_PATH,
   MEAN,
   MINIMUM,
   MAXIMUM,
@@ -57,6 +59,7 @@ static const WplTableColumn all_columns[N_COLUMNS] = {
     [FAULTS] = {"faults", N_ ("Faults"), WPL_VALUE_COUNT},
     [BYTES] = {"bytes", N_ ("Size"), WPL_VALUE_BYTES},
     [RATE] = {"bytes_per_s", N_ ("Rate"), WPL_VALUE_RATE},
+    [ON_PATH] = {"path_ns", N_ ("Critical"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
     [MEAN] = {"mean_ns", N_ ("Mean"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
     [MINIMUM] = {"min_ns", N_ ("Min"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
     [MAXIMUM] = {"max_ns", N_ ("Max"), WPL_VALUE_DURATION, WPL_TABLE_OPTIONAL},
@@ -210,6 +213,8 @@ group_sites (const WplSummary *summary, WplKinds kinds)
     g_array_append_val (group->sites, id);
     wpl_tally_merge (&group->tally, &summary->tallies[id]);
     group->faults += summary->faults[id];
+    if (summary->path_ns)
+      group->on_path = wpl_value_duration (group->on_path.integer + summary->path_ns[id]);
     if (!(site->flags & WPL_SITE_SIZE_UNKNOWN) && site->kind != WPL_KIND_PAGE_FAULT) {
       group->has_size = TRUE;
       group->sized_ns += summary->tallies[id].total_ns;
@@ -257,6 +262,7 @@ add_row (WplTable *table, guint columns, const Group *group, const char *label, 
       [RATE] = group->sized_ns
                    ? wpl_value_rate (round ((double) tally->bytes * 1e9 / (double) group->sized_ns))
                    : none,
+      [ON_PATH] = group->on_path,
       [MEAN] = wpl_value_duration (llround (wpl_tally_get_mean (tally))),
       [MINIMUM] = wpl_value_duration (tally->min_ns),
       [MAXIMUM] = wpl_value_duration (tally->max_ns),
@@ -286,9 +292,12 @@ build_event_table (const WplSummary *summary, WplSummaryTable which)
   int64_t all_ns = wpl_summary_tally_kinds (summary, layout->kinds).total_ns;
   WplTableColumn columns[N_COLUMNS];
   guint n_columns = 0;
+  guint shown = layout->columns;
 
+  if (summary->shows_path && layout->kinds & (WPL_KINDS_GPU_WORK | WPL_KINDS_CALLS))
+    shown |= HAS (ON_PATH);
   for (Column column = 0; column < N_COLUMNS; column++) {
-    if (!(layout->columns & HAS (column)))
+    if (!(shown & HAS (column)))
       continue;
     columns[n_columns++] = all_columns[column];
     if (column == MEAN && !(layout->columns & HAS (RATE)))
@@ -297,7 +306,7 @@ build_event_table (const WplSummary *summary, WplSummaryTable which)
 
   WplTable *table = wpl_table_new (layout->key, _ (layout->title), columns, n_columns);
   for (guint i = 0; i < groups->len; i++)
-    add_row (table, layout->columns, groups->pdata[i], labels[i], all_ns);
+    add_row (table, shown, groups->pdata[i], labels[i], all_ns);
   return table;
 }
 

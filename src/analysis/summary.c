@@ -126,6 +126,13 @@ wpl_summary_new_for_scope (WplTrace *trace, const WplScope *scope, GCancellable 
   return summary;
 }
 
+void
+wpl_summary_show_path (WplSummary *summary, const int64_t *site_ns)
+{
+  summary->shows_path = TRUE;
+  summary->path_ns = site_ns;
+}
+
 WplGpuTime
 wpl_summary_get_gpu_time (const WplSummary *summary, WplId device)
 {

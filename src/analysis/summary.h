@@ -40,6 +40,10 @@ WplSummary *wpl_summary_new_for_scope (WplTrace *trace, const WplScope *scope,
                                        GCancellable *cancellable);
 void wpl_summary_free (WplSummary *summary);
 
+/* Gives the tables of GPU work and of calls a column for the time on the critical path. `site_ns`
+ * is by site id, and is borrowed; with NULL the column is there, but empty. */
+void wpl_summary_show_path (WplSummary *summary, const int64_t *site_ns);
+
 /* Rows come largest total first. The column "label" names a row for people, with as much as tells
  * it from the others, and "name" is whole. */
 WplTable *wpl_summary_build_table (const WplSummary *summary, WplSummaryTable which);

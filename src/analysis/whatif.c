@@ -34,11 +34,39 @@ make_change (const WplModel *model, const GArray *extent, const WplWhatIf *whati
   return change;
 }
 
+/* The part of the extent in which changed events run: start-up holds none of them up. */
+static GArray *
+clip_to_changes (const WplModel *model, const GArray *extent, const GPtrArray *changes)
+{
+  GArray *clipped = g_array_new (FALSE, FALSE, sizeof (WplStretch));
+  int64_t start_ns = INT64_MAX;
+  int64_t end_ns = INT64_MIN;
+
+  for (guint i = 0; i < changes->len; i++) {
+    const WplChange *change = g_ptr_array_index (changes, i);
+
+    for (WplOpId op = 0; (op = wpl_op_set_next (change->ops, model, op)) != 0;) {
+      start_ns = MIN (start_ns, model->ops[op].start_ns);
+      end_ns = MAX (end_ns, model->ops[op].end_ns);
+    }
+  }
+  for (guint i = 0; i < extent->len; i++) {
+    WplStretch stretch = g_array_index (extent, WplStretch, i);
+
+    stretch.start.time_ns = MAX (stretch.start.time_ns, start_ns);
+    stretch.end.time_ns = MIN (stretch.end.time_ns, end_ns);
+    if (stretch.start.time_ns < stretch.end.time_ns)
+      g_array_append_val (clipped, stretch);
+  }
+  return clipped;
+}
+
 /* Names the thread or stream with the most unchanged time on the path that the run would take. */
 static char *
 explain (WplModel *model, const GArray *extent, const int64_t *shifts, const GPtrArray *changes)
 {
-  g_autoptr (WplCriticalPath) path = wpl_critical_path_new (model, extent, shifts);
+  g_autoptr (GArray) clipped = clip_to_changes (model, extent, changes);
+  g_autoptr (WplCriticalPath) path = wpl_critical_path_new (model, clipped, shifts);
   guint holder = 0;
 
   for (guint i = 0; i < changes->len; i++) {

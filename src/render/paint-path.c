@@ -83,7 +83,7 @@ count_samples (const Painter *painter, const uint8_t *tracks, int x)
 }
 
 static void
-paint_band (const Painter *painter, const WplBand *band, const uint8_t *tracks)
+paint_band (const Painter *painter, const WplBand *band, const uint8_t *tracks, gboolean has_line)
 {
   const WplTheme *theme = painter->picture->theme;
   WplRect rect = wpl_paint_get_band_rect (painter->picture, band);
@@ -99,7 +99,7 @@ paint_band (const Painter *painter, const WplBand *band, const uint8_t *tracks)
     if (share < 1)
       wpl_canvas_fill (painter->canvas, (WplRect){rect.x + x, rect.y, end - x, rect.height},
                        wpl_color_with_alpha (theme->background, VEIL_OPACITY * (1 - share)));
-    if (share > 0 && band->lane <= 0)
+    if (share > 0 && has_line)
       wpl_canvas_fill (painter->canvas,
                        (WplRect){rect.x + x, rect.y + rect.height - LINE_PX, end - x, LINE_PX},
                        wpl_color_with_alpha (theme->path, 0.2 + 0.8 * share));
@@ -156,10 +156,17 @@ wpl_paint_path (const WplPicture *picture, WplCanvas *canvas, GArray *bands)
 
     if (tracks == NULL)
       continue;
-    paint_band (&painter, band, tracks);
-    for (WplId track = 1; track <= n_tracks; track++)
-      if (tracks[track] && line_y[track] == 0)
+
+    /* Of the bands that show one thread or stream, only the first gets the line. */
+    gboolean has_line = FALSE;
+
+    for (WplId track = 1; track <= n_tracks; track++) {
+      if (tracks[track] && line_y[track] == 0) {
         line_y[track] = band->y + band->height - 1;
+        has_line = TRUE;
+      }
+    }
+    paint_band (&painter, band, tracks, has_line);
   }
   paint_crossings (&painter, line_y);
 }

@@ -32,6 +32,7 @@ def make_text():
 class Case(driver.TestCase):
     def open(self, trace=None):
         self.gui = self.start(trace or self.make_trace(make_text()), size=(1500, 1100))
+        self.page("Kernels")
         return self.gui
 
     def page(self, title):

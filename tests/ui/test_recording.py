@@ -97,7 +97,7 @@ class Live(RecordingCase):
         gui.click(name="input")
         gui.key("Return")
         wait_for_end(gui)
-        gui.wait(lambda: gui.find(name="pages").get("visible-child-name") == "kernels")
+        gui.wait(lambda: gui.find(name="pages").get("visible-child-name") == "findings")
         self.assertEqual(self.warpline_json("summary", *self.traces())["kernel_count"], 57)
 
 

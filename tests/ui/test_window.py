@@ -190,7 +190,7 @@ class Layout(driver.TestCase):
         gui.wait(lambda: max(gui.screen.pixel(400, 10)) < 100, "a dark header bar")
         gui.find(type="WplSidebar")
         self.assertEqual(gui.find_all(name="panel"), [])
-        gui.key("ctrl+2")
+        gui.key("ctrl+4")
         self.assertEqual(gui.find(name="pages").get("visible-child-name"), "copies")
         gui.menu("View", "Inspector")
         gui.wait_gone(type="WplInspector")

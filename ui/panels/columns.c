@@ -116,7 +116,7 @@ choose_width_chars (const Column *column)
   case WPL_VALUE_BYTES:
     return 8;
   case WPL_VALUE_PERCENT:
-    return 6;
+    return describe_column (column)->flags & WPL_TABLE_SIGNED ? 8 : 6;
   default:
     return describe_column (column)->flags & WPL_TABLE_SIGNED ? 8 : 7;
   }

@@ -5,6 +5,7 @@
 #include "analysis/describe.h"
 #include "base/text.h"
 #include "query/links.h"
+#include "ui/advice/whatif-view.h"
 #include "ui/panels/fact-list.h"
 #include "ui/panels/histogram-view.h"
 #include "ui/panels/watch.h"
@@ -286,6 +287,8 @@ wpl_inspector_new (WplDocument *document)
   wpl_fact_list_set_document (self->above, document);
   wpl_fact_list_set_document (self->below, document);
   wpl_histogram_view_set_document (self->histogram, document);
+  gtk_box_insert_child_after (GTK_BOX (adw_bin_get_child (ADW_BIN (self))),
+                              wpl_whatif_view_new (document), GTK_WIDGET (self->scroller));
   wpl_watch_init (&self->watch, self, document, self->spinner, ask);
   g_signal_connect_swapped (document, "selection-changed", G_CALLBACK (on_selection_changed), self);
   g_signal_connect_swapped (document, "range-changed", G_CALLBACK (on_range_changed), self);

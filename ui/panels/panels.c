@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/advice/findings-page.h"
+#include "ui/advice/time-page.h"
 #include "ui/panels/events-page.h"
 #include "ui/panels/problems-page.h"
 #include "ui/panels/ranks-page.h"
@@ -25,6 +27,8 @@ wpl_panels_add_pages (GtkStack *stack, WplDocument *document)
   GtkWidget *ranks = wpl_ranks_page_new (document);
   GtkStackPage *page;
 
+  gtk_stack_add_titled (stack, wpl_findings_page_new (document), "findings", _ ("Findings"));
+  gtk_stack_add_titled (stack, wpl_time_page_new (document), "time", _ ("Time"));
   for (size_t i = 0; i < G_N_ELEMENTS (summaries); i++)
     gtk_stack_add_titled (stack,
                           wpl_summary_page_new (document, summaries[i].first, summaries[i].last),

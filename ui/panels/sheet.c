@@ -159,6 +159,12 @@ wpl_sheet_set_controls (WplSheet *self, GtkWidget *controls)
   gtk_widget_set_visible (GTK_WIDGET (self->controls), TRUE);
 }
 
+void
+wpl_sheet_hide_bar (WplSheet *self)
+{
+  gtk_widget_hide (gtk_widget_get_parent (GTK_WIDGET (self->filter)));
+}
+
 WplColumns *
 wpl_sheet_get_columns (WplSheet *self)
 {

@@ -19,6 +19,9 @@ GtkSpinner *wpl_sheet_get_spinner (WplSheet *self);
 /* Places a further control beside the filter. */
 void wpl_sheet_set_controls (WplSheet *self, GtkWidget *controls);
 
+/* Leaves only the rows, for a short table in a small place. */
+void wpl_sheet_hide_bar (WplSheet *self);
+
 /* What to say if the whole run has no rows: a title, and how to get some. */
 void wpl_sheet_set_empty_text (WplSheet *self, const char *title, const char *advice);
 

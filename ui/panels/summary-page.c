@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/model/critical-path.h"
 #include "query/frame.h"
+#include "ui/advice/advisor.h"
 #include "ui/panels/table-view.h"
 #include "ui/panels/watch.h"
 
@@ -34,7 +36,8 @@ static const struct {
 };
 
 typedef struct {
-  WplFilter scope;
+  WplModelRequest request;
+  gboolean with_path;    /* which takes longer, so the rows are shown without it first */
   WplSummaryTable first; /* the worker moves it on to a table that has rows, up to `last` */
   WplSummaryTable last;
 } Question;
@@ -58,14 +61,34 @@ struct _WplSummaryPage {
 
 G_DEFINE_FINAL_TYPE (WplSummaryPage, wpl_summary_page, ADW_TYPE_BIN)
 
+static void
+question_free (gpointer question)
+{
+  wpl_model_request_clear (&((Question *) question)->request);
+  g_free (question);
+}
+
+static WplCriticalPath *
+find_path (WplTrace *trace, WplModelRequest *request, GCancellable *cancellable)
+{
+  g_autoptr (WplModel) model = wpl_model_request_dup_model (request, trace, cancellable);
+  g_autoptr (GArray) extent = model != NULL ? wpl_extent_new (model, &request->scope) : NULL;
+
+  return model != NULL ? wpl_critical_path_new (model, extent, NULL) : NULL;
+}
+
 static gpointer
 summarise (WplTrace *trace, gpointer input, GCancellable *cancellable)
 {
   Question *question = input;
-  g_autoptr (WplSummary) summary = wpl_summary_new (trace, &question->scope, cancellable);
+  g_autoptr (WplSummary) summary =
+      wpl_summary_new (trace, &question->request.scope.filter, cancellable);
+  g_autoptr (WplCriticalPath) path =
+      question->with_path ? find_path (trace, &question->request, cancellable) : NULL;
 
   if (summary == NULL)
     return NULL;
+  wpl_summary_show_path (summary, path != NULL ? path->site_ns : NULL);
   for (WplSummaryTable which = question->first; which <= question->last; which++) {
     g_autoptr (WplTable) table = wpl_summary_build_table (summary, which);
 
@@ -78,6 +101,7 @@ summarise (WplTrace *trace, gpointer input, GCancellable *cancellable)
 }
 
 static void on_table_chosen (WplSummaryPage *self);
+static void run (WplSummaryPage *self, gboolean with_path);
 
 static void
 show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
@@ -96,21 +120,30 @@ show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
   wpl_sheet_set_empty_text (wpl_table_view_get_sheet (self->view),
                             _ (tables[question->first].empty_title),
                             _ (tables[question->first].advice));
-  wpl_table_view_set_table (self->view, table, &question->scope);
+  wpl_table_view_set_table (self->view, table, &question->request.scope.filter);
+  if (!question->with_path && wpl_table_find_column (table, "path_ns") >= 0 &&
+      !wpl_document_is_recording (self->watch.document))
+    run (self, TRUE);
+}
+
+static void
+run (WplSummaryPage *self, gboolean with_path)
+{
+  static const WplJobType type = {summarise, show, question_free, (GDestroyNotify) wpl_table_unref};
+  Question *question = g_new (Question, 1);
+
+  wpl_model_request_init (&question->request, self->watch.document);
+  question->with_path = with_path;
+  question->first =
+      self->first + (self->chooser != NULL ? gtk_drop_down_get_selected (self->chooser) : 0);
+  question->last = self->is_settled ? question->first : self->last;
+  wpl_watch_run (&self->watch, &type, question);
 }
 
 static void
 ask (gpointer panel)
 {
-  static const WplJobType type = {summarise, show, g_free, (GDestroyNotify) wpl_table_unref};
-  WplSummaryPage *self = panel;
-  Question *question = g_new (Question, 1);
-
-  question->scope = wpl_document_get_scope (self->watch.document);
-  question->first =
-      self->first + (self->chooser != NULL ? gtk_drop_down_get_selected (self->chooser) : 0);
-  question->last = self->is_settled ? question->first : self->last;
-  wpl_watch_run (&self->watch, &type, question);
+  run (panel, FALSE);
 }
 
 static GBytes *
@@ -190,7 +223,8 @@ on_row_activated (WplSummaryPage *self, guint row)
 static void
 on_range_changed (WplSummaryPage *self)
 {
-  wpl_watch_invalidate (&self->watch);
+  if (self->watch.document != NULL)
+    wpl_watch_invalidate (&self->watch);
 }
 
 static void
@@ -252,7 +286,7 @@ wpl_summary_page_new (WplDocument *document, WplSummaryTable first, WplSummaryTa
 
   wpl_watch_init (&self->watch, self, document,
                   wpl_sheet_get_spinner (wpl_table_view_get_sheet (self->view)), ask);
-  g_signal_connect_swapped (document, "range-changed", G_CALLBACK (on_range_changed), self);
+  wpl_advisor_follow (document, self, G_CALLBACK (on_range_changed));
   g_signal_connect_swapped (document, "highlight-changed", G_CALLBACK (on_highlight_changed), self);
   g_signal_connect_swapped (self->view, "row-chosen", G_CALLBACK (on_row_chosen), self);
   g_signal_connect_swapped (self->view, "row-activated", G_CALLBACK (on_row_activated), self);

@@ -114,7 +114,10 @@ build_view_menu (void)
   GMenu *menu = g_menu_new ();
   GMenu *travel = build_section (NULL, "go-back go-forward");
   GMenu *more = g_menu_new ();
+  g_autoptr (GMenuItem) path = g_menu_item_new (_ ("Critical Pat_h"), "timeline.critical-path");
 
+  g_menu_item_set_attribute (path, "accel", "s", "c");
+  g_menu_append_item (more, path);
   g_menu_append (travel, _ ("Follow _Recording"), "timeline.follow");
   append_part (more, _ ("Ro_ws"),
                build_section (NULL, "filter-rows expand-all collapse-all show-hidden-rows"));

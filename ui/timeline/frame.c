@@ -77,6 +77,7 @@ wpl_timeline_get_picture (WplTimeline *self)
       .overview = self->frame.overview.scene,
       .highlight = self->content.matches != NULL ? self->content.matches
                                                  : wpl_document_get_highlight (document),
+      .path = self->path.legs,
       .range = self->pointer.band,
       .bookmarks = self->bookmarks,
       .selected = wpl_document_get_selected_event (document),

@@ -7,6 +7,7 @@ ui_sources += files(
   'frame.c',
   'hint-card.c',
   'marks.c',
+  'path.c',
   'pointer.c',
   'save.c',
   'scene-loader.c',

@@ -3,6 +3,7 @@
  *   content.c  what the trace holds: rows, projection, search      view.c     the span in view
  *   frame.c    turning all that into pixels                        focus.c    selection and focus
  *   pointer.c  mouse and touchpad                                  actions.c  keys and menus
+ *   path.c     the critical path
  *
  * Main thread only.
  */
@@ -113,6 +114,13 @@ struct _WplTimeline {
     WplSpan band;      /* the range being dragged out */
   } pointer;
 
+  struct {
+    GSimpleAction *action;
+    gboolean is_wanted;
+    GArray *legs; /* NULL unless the critical path is shown */
+    WplJob job;
+  } path;
+
   GSimpleActionGroup *actions;
   GMenuModel *menu;
   GtkWidget *popover;
@@ -168,6 +176,10 @@ void wpl_timeline_step_along (WplTimeline *self, gboolean forward);
 void wpl_timeline_step_across (WplTimeline *self, int bands);
 gboolean wpl_timeline_get_focus_band (WplTimeline *self, WplBand *band);
 gboolean wpl_timeline_get_selected_span (WplTimeline *self, WplSpan *span);
+
+/* path.c */
+void wpl_timeline_init_path (WplTimeline *self);
+void wpl_timeline_clear_path (WplTimeline *self);
 
 /* pointer.c */
 void wpl_timeline_init_pointer (WplTimeline *self);

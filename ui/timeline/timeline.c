@@ -27,8 +27,8 @@ enum {
 static gboolean
 is_settled (WplTimeline *self)
 {
-  return !self->frame.dirty && self->view.tick == 0 && !wpl_timeline_is_loading (self) &&
-         !wpl_scene_loader_is_busy (&self->frame.quick) &&
+  return !self->frame.dirty && !wpl_job_is_running (&self->path.job) && self->view.tick == 0 &&
+         !wpl_timeline_is_loading (self) && !wpl_scene_loader_is_busy (&self->frame.quick) &&
          !wpl_scene_loader_is_busy (&self->frame.scanned) &&
          !wpl_scene_loader_is_busy (&self->frame.overview);
 }
@@ -187,6 +187,7 @@ wpl_timeline_dispose (GObject *object)
       gtk_widget_unparent (child);
     self->surface = NULL;
     retire_actions (self);
+    wpl_timeline_clear_path (self);
     wpl_timeline_clear_focus (self);
     wpl_timeline_clear_search (self);
     wpl_timeline_clear_frame (self);
@@ -297,6 +298,7 @@ wpl_timeline_new (WplDocument *document)
   wpl_timeline_init_search (self);
   wpl_timeline_init_pointer (self);
   wpl_timeline_init_actions (self);
+  wpl_timeline_init_path (self);
   wpl_timeline_init_content (self);
   g_signal_connect (self, "realize", G_CALLBACK (load_bookmarks), NULL);
   return GTK_WIDGET (self);

@@ -6,6 +6,9 @@
 #include "analysis/summary.h"
 #include "base/units.h"
 
+/* From here on, a percentage is hard to read. */
+#define MANY_TIMES 5
+
 typedef struct {
   const char *id;
   const char *label;
@@ -111,7 +114,11 @@ describe_item (const WplDiffItem *item)
   g_autofree char *time = wpl_format_duration (ABS (get_change (item)));
   g_autofree char *percent = wpl_format_percent ((double) ABS (get_change (item)) /
                                                  (double) MAX (item->time_ns[WPL_DIFF_BEFORE], 1));
+  g_autofree char *times = wpl_format_count (llround (item->sure_ratio));
 
+  if (item->verdict == WPL_VERDICT_SLOWER && item->sure_ratio >= MANY_TIMES)
+    return g_strdup_printf (_ ("%s took %s more, about %s times as long."), item->label, time,
+                            times);
   if (item->verdict == WPL_VERDICT_NEW)
     return g_strdup_printf (_ ("%s took %s, and nothing before."), item->label, time);
   if (item->verdict == WPL_VERDICT_GONE)
