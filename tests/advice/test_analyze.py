@@ -257,5 +257,18 @@ class WhatIf(harness.TestCase):
             with self.subTest(options):
                 self.assertIn(words, self.warpline("whatif", trace, *options, status=2).stderr)
 
+    def test_the_reason_is_neither_start_up_nor_the_old_wait(self):
+        trace = self.make_trace(
+            """runtime cudaMalloc 0 20ms
+            runtime cudaLaunchKernel 20000us 20002us corr=1
+            runtime cudaLaunchKernel 20003us 20005us corr=2
+            kernel solve 20005us 24005us corr=1 stream=7
+            kernel aside 20008us 21008us corr=2 stream=8
+            runtime cudaDeviceSynchronize 20006us 24009us""",
+            "fork.warp",
+        )
+        answer = self.warpline_json("whatif", trace, "--kernel", "solve=0.1")
+        self.assertIn("other work in Stream 8", answer["explanation"])
+
 
 harness.main()

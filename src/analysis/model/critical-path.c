@@ -134,6 +134,10 @@ walk (Walker *walker)
     WplOpId awaited = wait && wait->position <= position ? find_awaited (walker, wait) : 0;
 
     if (awaited) {
+      /* The recorded wait may have been for something else, which the replay no longer waits for.
+       */
+      if (walker->shifts)
+        step_back (walker, model->ops[awaited].end_ns + wait->tail_ns);
       pass_op (walker, op, model->ops[awaited].end_ns);
       position = op = awaited;
       continue;
