@@ -71,7 +71,7 @@ IGNORED ("skip-kernel-replay-save-restore", "off|on", "CUPTI always restores mem
 IGNORED ("device-cdp-buffer-size", "1..65536", "CUPTI no longer traces dynamic parallelism apart")
 IGNORED ("profiling-semaphore-pool-size", "1..2147483647", "CUPTI grows the pool as it needs to")
 IGNORED ("cpu-thread-tracing", "off|on", "Warpline does not record pthread calls")
-IGNORED ("annotate-mpi", "off|openmpi|mpich", "Warpline does not wrap MPI calls; NVTX ranges around them are recorded")
+IGNORED ("annotate-mpi", "off|openmpi|mpich", "the MPI calls that can wait are always recorded, as ranges in the domain MPI")
 IGNORED ("openacc-profiling", "on|off", NO_DIRECTIVES)
 IGNORED ("openmp-profiling", "off|on", NO_DIRECTIVES)
 IGNORED ("cpu-profiling", "off|on", NO_CPU_SAMPLES)
