@@ -12,6 +12,8 @@ struct WplBuilder {
   WplIdMap *devices_by_uuid;
   GHashTable *stream_descriptions;
   WplId newest_stream;
+  WplTrack last_thread;
+  WplId last_thread_id;
   WplIdMap *default_names;
   GArray *unfinished;
   int64_t last_ns;
@@ -159,8 +161,15 @@ wpl_builder_get_thread_track (WplBuilder *builder, WplTrackKind kind, WplId proc
                               WplId label)
 {
   WplTrack track = {.kind = kind, .process = process, .native_id = thread, .label = label};
+  WplTrack *last = &builder->last_thread;
 
-  return wpl_writer_intern_track (builder->writer, &track);
+  /* A thread's records come in long stretches. */
+  if (!builder->last_thread_id || last->kind != kind || last->process != process ||
+      last->native_id != thread || last->label != label) {
+    *last = track;
+    builder->last_thread_id = wpl_writer_intern_track (builder->writer, &track);
+  }
+  return builder->last_thread_id;
 }
 
 WplId

@@ -31,8 +31,16 @@ static uint32_t
 hash_bytes (const char *bytes, size_t size)
 {
   uint64_t hash = mix (0, size);
+  uint64_t other = 0;
   uint64_t word = 0;
 
+  /* Two chains, since each multiplication waits for the one before it. */
+  for (uint64_t pair[2]; size >= sizeof pair; bytes += sizeof pair, size -= sizeof pair) {
+    memcpy (pair, bytes, sizeof pair);
+    hash = mix (hash, pair[0]);
+    other = mix (other, pair[1]);
+  }
+  hash = mix (mix (hash, 0), other);
   for (; size >= sizeof word; bytes += sizeof word, size -= sizeof word) {
     memcpy (&word, bytes, sizeof word);
     hash = mix (hash, word);

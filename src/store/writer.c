@@ -4,6 +4,7 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "base/read-ahead.h"
 #include "store/database.h"
 #include "store/interner.h"
 #include "store/problem-log.h"
@@ -444,20 +445,28 @@ wpl_writer_commit (WplWriter *writer, GError **error)
   return wpl_sink_commit (writer->sink, FALSE, error);
 }
 
+static gboolean
+take_sorted (gpointer sorter, gpointer event)
+{
+  return wpl_sorter_take (sorter, event);
+}
+
 static void
 drain_sorter (WplWriter *writer)
 {
   WplSink *sink = writer->sink;
-  WplEvent event;
+  WplReadAhead *merged = wpl_read_ahead_new (sizeof (WplEvent), take_sorted, writer->sorter);
+  const WplEvent *event;
 
-  for (int64_t done = 0; !sink->error && wpl_sorter_take (writer->sorter, &event); done++) {
+  for (int64_t done = 0; !sink->error && (event = wpl_read_ahead_next (merged)); done++) {
     if (done % EVENTS_PER_PROGRESS_REPORT == 0) {
       if (writer->progress)
         writer->progress ((double) done / (double) writer->n_unsorted, writer->progress_data);
       g_cancellable_set_error_if_cancelled (writer->cancellable, &sink->error);
     }
-    store_event (writer, &event);
+    store_event (writer, event);
   }
+  wpl_read_ahead_free (merged);
   check_sorter (writer);
 }
 

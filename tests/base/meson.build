@@ -1,4 +1,4 @@
-foreach name : ['names', 'report', 'units']
+foreach name : ['names', 'read-ahead', 'report', 'units']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: [base_dep, json_dep]),
        env: test_env, protocol: 'tap', suite: 'base')
 endforeach

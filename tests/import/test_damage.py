@@ -88,6 +88,18 @@ class Databases(importing.TestCase):
         events = self.dump(self.dir / "whole")["events"]
         return {(e["kind"], e["name"], e["correlation"], *e["span"]) for e in events}
 
+    def test_a_long_table_of_any_integers_reads_as_sqlite_reads_it(self):
+        draw = random.Random(5)
+        sizes = [draw.getrandbits(draw.randrange(1, 63)) for _ in range(13_000)]
+        with Nvprof(self.path, page_size=PAGE_BYTES) as p:
+            for i, size in enumerate(sizes):
+                stored = draw.choice([size, size, str(size)])
+                filler = draw.choice([None, -size, 0.5, b"ab", bytes(600)])
+                p.work("~MEMSET", 10 * i, 10 * i + 5, filler=filler, bytes=stored)
+                p.call(211, 10 * i, 10 * i + 5)
+        memsets = [e for e in self.dump()["events"] if e["kind"] == "memset"]
+        self.assertEqual([e.get("bytes", 0) for e in memsets], sizes)
+
     def test_a_cut_keeps_what_came_before_it(self):
         content, whole = self.make_profile(), self.list_whole()
         for share in 0.1, 0.2, 0.5, 0.77, 0.9999:

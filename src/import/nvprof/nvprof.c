@@ -64,6 +64,7 @@ read_calls (WplActivity *activity, const char *table, WplKind kind, WplIdMap *ex
   g_autoptr (WplIdMap) names = wpl_id_map_new ();
   g_autoptr (GHashTable) taken = g_hash_table_new (NULL, NULL);
   g_autoptr (WplIdMap) variants = wpl_id_map_new (); /* of calls that share a name */
+  gboolean has_externals = g_hash_table_size (externals) > 0;
   WplSite site = {.kind = kind};
   WplEvent event = {0};
   uint32_t callback_id = 0;
@@ -89,7 +90,7 @@ read_calls (WplActivity *activity, const char *table, WplKind kind, WplIdMap *ex
     }
     site.category = g_hash_table_size (variants) ? wpl_id_map_get (variants, callback_id) : 0;
     event.correlation = correlation;
-    event.fields[WPL_FIELD_EXTERNAL] = wpl_id_map_get (externals, correlation);
+    event.fields[WPL_FIELD_EXTERNAL] = has_externals ? wpl_id_map_get (externals, correlation) : 0;
     wpl_activity_add_call (activity, activity->only_process, thread, &event, &site);
   }
   if (pid != 0)

@@ -40,14 +40,18 @@ static gboolean
 next_work (WplActivity *activity, WplRows *rows, Work *work)
 {
   int64_t *fields = work->event.fields;
+  int64_t last_pid = work->global_pid;
+  uint32_t last_ordinal = work->ordinal;
 
   do {
     if (!wpl_rows_next (rows))
       return FALSE;
   } while (!wpl_activity_is_timed (activity, &work->event));
 
-  work->process = wpl_activity_get_process (activity, work->global_pid);
-  work->device = wpl_builder_get_device (activity->builder, work->process, work->ordinal);
+  if (!work->device || work->global_pid != last_pid || work->ordinal != last_ordinal) {
+    work->process = wpl_activity_get_process (activity, work->global_pid);
+    work->device = wpl_builder_get_device (activity->builder, work->process, work->ordinal);
+  }
   work->event.correlation =
       work->runtime_correlation ? work->runtime_correlation : work->correlation;
   /* A node's id holds its graph's in the upper half. */

@@ -70,7 +70,12 @@ wpl_activity_finish (WplActivity *activity, GError **error)
 static String *
 find_string (WplActivity *activity, int64_t id)
 {
-  return g_hash_table_lookup (activity->strings, GSIZE_TO_POINTER (id));
+  /* A row asks for its name's text, and then for its id. */
+  if (!activity->last_string || activity->last_string_id != id) {
+    activity->last_string = g_hash_table_lookup (activity->strings, GSIZE_TO_POINTER (id));
+    activity->last_string_id = id;
+  }
+  return activity->last_string;
 }
 
 const char *

@@ -17,6 +17,8 @@ typedef struct {
   WplBuilder *builder;
   WplImporter *importer;
   WplId only_process; /* nvprof's; 0 for Nsight Systems, whose rows name theirs */
+  gpointer last_string;
+  int64_t last_string_id;
   GHashTable *strings;
   WplIdMap *context_devices;
   GArray *event_records;

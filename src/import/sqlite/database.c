@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/error.h"
+#include "base/read-ahead.h"
 #include "import/scratch.h"
 #include "import/sqlite/pages.h"
 
@@ -47,9 +48,11 @@ typedef struct {
 struct WplRows {
   WplDatabase *db;
   sqlite3_stmt *statement;
-  WplTableScan *scan; /* used in place of the statement where it can be */
-  Cell cells[MAX_BINDINGS];
+  WplTableScan *scan;  /* used in place of the statement where it can be */
+  WplReadAhead *ahead; /* of the scan */
+  gboolean is_damaged; /* set by the scan */
   int n_cells;
+  Cell cells[MAX_BINDINGS];
   int64_t n_read;
   double row_bytes;
 };
@@ -275,6 +278,24 @@ can_scan (WplRows *rows, const char *table)
   return is_plain;
 }
 
+/* May run on another thread. */
+static gboolean
+scan_values (gpointer data, gpointer item)
+{
+  WplRows *rows = data;
+  int64_t *values = item;
+  const WplIntegerRow *row = wpl_table_scan_next (rows->scan, &rows->is_damaged);
+  const Cell *end = rows->cells + rows->n_cells;
+
+  for (const Cell *cell = rows->cells; row && cell < end; cell++, values++) {
+    if (cell->column < row->n_values && !row->is_null[cell->column])
+      *values = row->values[cell->column];
+    else
+      *values = cell->type == WPL_CELL_INT64 ? cell->first.int64 : cell->first.int32;
+  }
+  return row != NULL;
+}
+
 WplRows *
 wpl_rows_new (WplDatabase *db, const char *table, const WplBinding *bindings)
 {
@@ -292,7 +313,9 @@ wpl_rows_new (WplDatabase *db, const char *table, const WplBinding *bindings)
   if (can_scan (rows, table))
     rows->scan =
         wpl_table_scan_new (db->fd, GPOINTER_TO_UINT (g_hash_table_lookup (db->tables, table)));
-  if (!rows->scan)
+  if (rows->scan)
+    rows->ahead = wpl_read_ahead_new (rows->n_cells * sizeof (int64_t), scan_values, rows);
+  else
     rows->statement = prepare (db, sql->str);
   rows->row_bytes = TYPICAL_ROW_BYTES + TYPICAL_VALUE_BYTES * g_hash_table_size (columns);
   return rows;
@@ -336,40 +359,24 @@ step_row (WplRows *rows)
   return TRUE;
 }
 
-/* A tool that rewrote the file may have stored numbers as reals or as text. */
-static int64_t
-coerce_to_integer (const WplRecordValue *value)
-{
-  g_autofree char *text = NULL;
-
-  if (value->type == SQLITE_FLOAT)
-    return value->real > -9e18 && value->real < 9e18 ? (int64_t) value->real : INT64_MAX;
-  text = g_strndup (value->bytes, MIN (value->size, 32));
-  return g_ascii_strtoll (text, NULL, 10);
-}
-
 static gboolean
 scan_row (WplRows *rows)
 {
-  gboolean is_damaged = FALSE;
-  const WplRecord *record = rows->db->error ? NULL : wpl_table_scan_next (rows->scan, &is_damaged);
+  const int64_t *values = rows->db->error ? NULL : wpl_read_ahead_next (rows->ahead);
+  const Cell *end = rows->cells + rows->n_cells;
 
-  if (is_damaged)
-    fail (rows->db, SQLITE_CORRUPT);
-  for (const Cell *cell = rows->cells; record && cell < rows->cells + rows->n_cells; cell++) {
-    const WplRecordValue *value = &record->values[cell->column];
-    int64_t integer;
-
-    if (cell->column >= record->n_values || value->type == SQLITE_NULL)
-      integer = cell->type == WPL_CELL_INT64 ? cell->first.int64 : cell->first.int32;
-    else
-      integer = value->type == SQLITE_INTEGER ? value->integer : coerce_to_integer (value);
-    if (cell->type == WPL_CELL_INT64)
-      *(int64_t *) cell->variable = integer;
-    else
-      *(uint32_t *) cell->variable = (uint32_t) integer;
+  if (!values) {
+    if (!rows->db->error && rows->is_damaged)
+      fail (rows->db, SQLITE_CORRUPT);
+    return FALSE;
   }
-  return record != NULL;
+  for (const Cell *cell = rows->cells; cell < end; cell++, values++) {
+    if (cell->type == WPL_CELL_INT64)
+      *(int64_t *) cell->variable = *values;
+    else
+      *(uint32_t *) cell->variable = (uint32_t) *values;
+  }
+  return TRUE;
 }
 
 gboolean
@@ -393,6 +400,7 @@ void
 wpl_rows_free (WplRows *rows)
 {
   sqlite3_finalize (rows->statement);
+  g_clear_pointer (&rows->ahead, wpl_read_ahead_free);
   g_clear_pointer (&rows->scan, wpl_table_scan_free);
   g_free (rows);
 }

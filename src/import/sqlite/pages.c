@@ -10,6 +10,16 @@
 #define TABLE_INTERIOR 5
 #define TABLE_LEAF 13
 
+#define WINDOW_BYTES (64 * 1024)
+
+/* nvprof's pages are of 1 KiB, and a system call for each would cost more than decoding it. */
+typedef struct WplWindow {
+  int64_t offset;
+  size_t size;
+  int64_t last_offset; /* of the page that was read before */
+  uint8_t bytes[WINDOW_BYTES];
+} Window;
+
 /* Reading past the end sets `failed` and gives zeros. */
 typedef struct {
   const uint8_t *bytes;
@@ -79,13 +89,38 @@ wpl_page_file_init (WplPageFile *file, int fd)
   return TRUE;
 }
 
+/* Reads ahead only while pages follow each other closely. */
+static gboolean
+read_through_window (const WplPageFile *file, int64_t offset, uint8_t *bytes)
+{
+  Window *window = file->window;
+  int64_t end = offset + file->usable_size;
+  int64_t step = offset - window->last_offset;
+
+  window->last_offset = offset;
+  if (end > window->offset + (int64_t) window->size && step > 0 && step <= WINDOW_BYTES / 8) {
+    ssize_t n = pread (file->fd, window->bytes, WINDOW_BYTES, offset);
+
+    window->offset = offset;
+    window->size = MAX (n, 0);
+  }
+  if (offset < window->offset || end > window->offset + (int64_t) window->size)
+    return FALSE;
+  memcpy (bytes, window->bytes + (offset - window->offset), file->usable_size);
+  return TRUE;
+}
+
 static size_t
 read_bytes (const WplPageFile *file, uint32_t number, uint8_t *bytes)
 {
-  ssize_t n = number == 0 ? 0
-                          : pread (file->fd, bytes, file->usable_size,
-                                   (int64_t) (number - 1) * file->page_size);
+  int64_t offset = ((int64_t) number - 1) * file->page_size;
+  ssize_t n;
 
+  if (number == 0)
+    return 0;
+  if (file->window && read_through_window (file, offset, bytes))
+    return file->usable_size;
+  n = pread (file->fd, bytes, file->usable_size, offset);
   return MAX (n, 0);
 }
 
@@ -96,7 +131,7 @@ wpl_page_read (WplPage *page, const WplPageFile *file, uint32_t number)
   uint64_t type;
 
   if (!page->bytes)
-    page->bytes = g_malloc (file->usable_size);
+    page->bytes = g_malloc0 (file->usable_size + sizeof (uint64_t)); /* see decode_integers() */
   reader.bytes = page->bytes;
   reader.size = page->size = read_bytes (file, number, page->bytes);
   type = take_big_endian (&reader, 1);
@@ -238,7 +273,68 @@ wpl_page_get_record (const WplPage *page, WplPageFile *file, uint32_t cell, WplR
          decode_record (record, record->payload->data, size);
 }
 
+/* A tool that rewrote the file may have stored numbers as reals or as text. */
+static int64_t
+coerce_to_integer (const WplRecordValue *value)
+{
+  g_autofree char *text = NULL;
+
+  if (value->type == SQLITE_FLOAT)
+    return value->real > -9e18 && value->real < 9e18 ? (int64_t) value->real : INT64_MAX;
+  if (value->type != SQLITE_TEXT)
+    return value->integer;
+  text = g_strndup (value->bytes, MIN (value->size, 32));
+  return g_ascii_strtoll (text, NULL, 10);
+}
+
+/* The usual row: all in its leaf, and of integers, NULLs and short blobs. Each value is loaded as
+ * eight bytes, for which a page has room at its end. FALSE leaves the row to decode_record(). */
+static gboolean
+decode_integers (const WplPage *page, const WplPageFile *file, uint32_t cell, WplIntegerRow *row)
+{
+  static const uint8_t sizes[12] = {0, 1, 2, 3, 4, 6, 8, 0xff, 0, 0, 0xff, 0xff};
+  Reader reader = open_cell (page, cell);
+  uint64_t size = take_varint (&reader);
+  const uint8_t *payload;
+  size_t at;
+  int n_values;
+
+  take_varint (&reader);
+  if (reader.failed || size < 2 || size > file->usable_size - 35 || size > reader.size - reader.at)
+    return FALSE;
+  payload = reader.bytes + reader.at;
+  at = payload[0];
+  if (at < 2 || at >= 0x80 || at > size)
+    return FALSE;
+  row->n_values = n_values = (int) at - 1;
+  for (int i = 0; i < n_values; i++) {
+    uint8_t type = payload[1 + i];
+    uint64_t word;
+
+    row->is_null[i] = type == 0;
+    if (type >= G_N_ELEMENTS (sizes)) {
+      if (type >= 0x80 || type % 2 == 1)
+        return FALSE;
+      row->values[i] = 0;
+      at += (type - 12U) / 2;
+    } else if (sizes[type] == 0) {
+      row->values[i] = type == 9;
+    } else if (sizes[type] <= sizeof word) {
+      memcpy (&word, payload + at, sizeof word);
+      row->values[i] = (int64_t) GUINT64_FROM_BE (word) >> (64 - 8 * sizes[type]);
+      at += sizes[type];
+    } else {
+      return FALSE;
+    }
+    if (at > size)
+      return FALSE;
+  }
+  return at == size;
+}
+
 struct WplTableScan {
+  Window window;
+  WplIntegerRow row;
   WplPageFile file;
   WplRecord record;
   WplPage path[WPL_MAX_TREE_DEPTH];
@@ -255,6 +351,8 @@ wpl_table_scan_new (int fd, uint32_t root)
   scan->record.payload = g_byte_array_new ();
   if (!wpl_page_file_init (&scan->file, fd) || !wpl_page_read (&scan->path[0], &scan->file, root))
     g_clear_pointer (&scan, wpl_table_scan_free);
+  else
+    scan->file.window = &scan->window;
   return scan;
 }
 
@@ -280,7 +378,22 @@ descend (WplTableScan *scan, const WplPage *page, uint32_t cell)
   return wpl_page_read (&scan->path[scan->depth], &scan->file, child);
 }
 
-const WplRecord *
+static gboolean
+read_row (WplTableScan *scan, const WplPage *page, uint32_t cell)
+{
+  if (decode_integers (page, &scan->file, cell, &scan->row))
+    return TRUE;
+  if (!wpl_page_get_record (page, &scan->file, cell, &scan->record))
+    return FALSE;
+  scan->row.n_values = scan->record.n_values;
+  for (int i = 0; i < scan->record.n_values; i++) {
+    scan->row.is_null[i] = scan->record.values[i].type == SQLITE_NULL;
+    scan->row.values[i] = coerce_to_integer (&scan->record.values[i]);
+  }
+  return TRUE;
+}
+
+const WplIntegerRow *
 wpl_table_scan_next (WplTableScan *scan, gboolean *is_damaged)
 {
   while (scan->depth >= 0) {
@@ -289,8 +402,8 @@ wpl_table_scan_next (WplTableScan *scan, gboolean *is_damaged)
 
     if (cell >= page->n_cells + !page->is_leaf) {
       scan->depth--;
-    } else if (page->is_leaf && wpl_page_get_record (page, &scan->file, cell, &scan->record)) {
-      return &scan->record;
+    } else if (page->is_leaf && read_row (scan, page, cell)) {
+      return &scan->row;
     } else if (page->is_leaf || !descend (scan, page, cell)) {
       *is_damaged = TRUE;
       scan->depth = -1;

@@ -14,8 +14,9 @@ typedef struct {
   int64_t size;
   uint32_t page_size;
   uint32_t usable_size;
-  uint32_t n_pages;        /* the last may be cut short */
-  int64_t overflow_budget; /* pages; a whole file has no more, but cells may share a chain */
+  uint32_t n_pages;         /* the last may be cut short */
+  int64_t overflow_budget;  /* pages; a whole file has no more, but cells may share a chain */
+  struct WplWindow *window; /* pages that a scan has read ahead; nullable */
 } WplPageFile;
 
 typedef struct {
@@ -61,7 +62,15 @@ typedef struct WplTableScan WplTableScan;
 WplTableScan *wpl_table_scan_new (int fd, uint32_t root);
 void wpl_table_scan_free (WplTableScan *scan);
 
-/* Returns NULL at the end, and at the first damage, for which it also sets `is_damaged`. */
-const WplRecord *wpl_table_scan_next (WplTableScan *scan, gboolean *is_damaged);
+/* A row's values as integers. Those that were stored as reals or text are converted. */
+typedef struct {
+  int n_values;
+  int64_t values[WPL_RECORD_MAX_VALUES];
+  uint8_t is_null[WPL_RECORD_MAX_VALUES];
+} WplIntegerRow;
+
+/* Returns NULL at the end, and at the first damage, for which it also sets `is_damaged`. Blobs read
+ * as 0. */
+const WplIntegerRow *wpl_table_scan_next (WplTableScan *scan, gboolean *is_damaged);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WplPage, wpl_page_clear)
