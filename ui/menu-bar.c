@@ -66,6 +66,22 @@ on_closed (Keeper *keeper)
   queue_return (keeper);
 }
 
+/* After a click in a submenu, GTK 4.8 believes that the menu still holds the focus. It then opens
+ * without taking it, and the arrow keys go to the window behind. */
+static void
+on_shown (GtkWidget *menu)
+{
+  GtkWidget *focus = gtk_root_get_focus (gtk_widget_get_root (menu));
+
+  if (focus != NULL && gtk_widget_is_ancestor (focus, menu))
+    return;
+  for (GtkWidget *holder = menu, *next = NULL; holder != NULL; holder = next) {
+    next = gtk_widget_get_focus_child (holder);
+    gtk_widget_set_focus_child (holder, NULL);
+  }
+  gtk_widget_child_focus (menu, GTK_DIR_TAB_FORWARD);
+}
+
 static void
 keeper_free (gpointer data)
 {
@@ -89,6 +105,7 @@ wpl_menu_bar_return_focus (GtkWidget *bar, GtkWindow *window)
        item = gtk_widget_get_next_sibling (item)) {
     GtkWidget *menu = gtk_widget_get_last_child (item);
 
+    g_signal_connect_after (menu, "show", G_CALLBACK (on_shown), NULL);
     g_signal_connect_swapped (menu, "map", G_CALLBACK (on_opened), keeper);
     g_signal_connect_swapped (menu, "unmap", G_CALLBACK (on_closed), keeper);
   }

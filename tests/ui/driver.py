@@ -10,11 +10,14 @@
 
 Input is real X events. Reading goes through probe/probe.c, which describes the visible widgets and
 returns any GObject property. Every look-up waits for its condition, so tests never sleep.
+Each input and each look-up first waits until the window has acted on the input before it, so a key
+cannot overtake the dialog or the menu that it is meant for, however busy the machine is.
 
 A query is any of: type (exact), name (widget name or builder id), text, contains, tooltip,
 css (a class), and sensitive or focused. A wait that fails leaves a screenshot in the build folder.
 """
 
+import contextlib
 import json
 import os
 import shutil
@@ -30,6 +33,8 @@ from screen import Screen
 
 PATIENCE_S = float(os.environ.get("WARPLINE_TEST_PATIENCE_S", "60"))
 POLL_S = 0.03
+FRAME_POLL_S = 0.005
+DOUBLE_CLICK_MS = 400
 
 
 class Widget:
@@ -88,6 +93,7 @@ class Gui:
         ours.settimeout(PATIENCE_S)
         self._probe = ours.makefile("rw", encoding="utf-8")
         ours.close()
+        self._is_behind = False
         self.env = self._environment(dark, scale) | {k: str(v) for k, v in (env or {}).items()}
         with theirs, open(self._log, "wb") as log:
             self.process = subprocess.Popen(
@@ -138,7 +144,8 @@ class Gui:
     def _clean_up(self):
         self.process.kill()
         self.process.wait()
-        self._probe.close()
+        with contextlib.suppress(BrokenPipeError):
+            self._probe.close()
         self.screen.close()
         self._scratch.cleanup()
 
@@ -156,11 +163,30 @@ class Gui:
     # Reading
 
     def ask(self, request):
+        if self._is_behind:
+            self._catch_up()
         self._probe.write(request + "\n")
         self._probe.flush()
         answer = self._probe.readline()
         assert answer, f"warpline-gui ended with {self.process.wait()}\n{self.log()}"
         return json.loads(answer)
+
+    def _catch_up(self):
+        """Waits until all input has been handled and drawn, and so has what the X server said to
+        that: a new window or menu, a grab, a move of the focus. Returns the newest window's state."""
+        self._is_behind = False
+        seen = []
+
+        def has_drawn_twice():
+            windows = self.ask("sync")
+            frames = {window["xid"]: window["frames"] for window in windows}
+            if not seen or frames.keys() != seen[-1].keys():
+                seen[:] = [frames]
+            elif all(frames[xid] > seen[-1][xid] for xid in frames):
+                seen.append(frames)
+            return len(seen) > 2 and windows
+
+        return self.wait(has_drawn_twice, "the window to catch up", FRAME_POLL_S)[-1]
 
     def windows(self):
         """Oldest first: the main window, then its dialogs."""
@@ -188,7 +214,7 @@ class Gui:
         """A property of the current tab's document, or None without one."""
         return self.windows()[0].get("document." + name)
 
-    def wait(self, condition, what=None):
+    def wait(self, condition, what=None, poll_s=POLL_S):
         """Returns the condition's first true value."""
         deadline = time.monotonic() + PATIENCE_S
         while not (value := condition()):
@@ -196,7 +222,7 @@ class Gui:
                 picture = BUILD / f"tests/ui/failure-{self.process.pid}.png"
                 self.screen.save(picture)
                 raise AssertionError(f"gave up waiting for {what or 'a condition'}: see {picture}")
-            time.sleep(POLL_S)
+            time.sleep(poll_s)
         return value
 
     def settle(self):
@@ -219,15 +245,20 @@ class Gui:
 
     def resize(self, width, height):
         window = self.find(type="WplWindow")
-        self.screen.xdotool("windowmove", window.xid, 0, 0, "windowsize", window.xid, width, height)
+        self._send(None, "windowmove", window.xid, 0, 0, "windowsize", window.xid, width, height)
         self.wait(lambda: abs(self.windows()[0].width - width) < 24, "the window's new size")
         self._give_focus()
 
     def _give_focus(self):
         """Does a window manager's job: the newest window gets the keyboard."""
-        window = self.windows()[-1]
-        if not window.get("is-active"):
-            self.screen.xdotool("windowfocus", window.xid, check=False)
+
+        def has_keyboard():
+            window = self._catch_up()
+            if not window["has_keyboard"]:
+                self.screen.xdotool("windowfocus", window["xid"], check=False)
+            return window["has_keyboard"]
+
+        self.wait(has_keyboard, "the newest window to take the keyboard", FRAME_POLL_S)
 
     def _locate(self, widget, query):
         """Waits until the widget has stopped moving, so that a click cannot miss it."""
@@ -244,19 +275,26 @@ class Gui:
     def _send(self, hold, *words):
         press = ["keydown", hold] if hold else []
         release = ["keyup", hold] if hold else []
+        if self._is_behind:
+            self._catch_up()
         self.screen.xdotool(*press, *words, *release)
+        self._is_behind = True
 
     def hover(self, widget=None, at=None, **query):
         """`at` counts from the widget's corner; the default is its centre."""
-        self.screen.xdotool("mousemove", *self._locate(widget, query).point(at))
+        self._send(None, "mousemove", *self._locate(widget, query).point(at))
 
     def click(self, widget=None, at=None, button=1, count=1, hold=None, **query):
         self.hover(widget, at, **query)
-        self._send(hold, "click", "--repeat", count, "--delay", 20, button)
+        # GTK times a double click by its own clock, which runs on while it waits for a processor.
+        for remaining in reversed(range(count)):
+            self.ask(f"pace {round(PATIENCE_S * 1000) if remaining else DOUBLE_CLICK_MS}")
+            self._send(hold, "click", button)
 
     def scroll(self, widget=None, steps=1, at=None, hold=None, **query):
         """Positive steps scroll down."""
-        self.click(widget, at, 5 if steps > 0 else 4, abs(steps), hold, **query)
+        self.hover(widget, at, **query)
+        self._send(hold, "click", "--repeat", abs(steps), "--delay", 20, 5 if steps > 0 else 4)
 
     def drag(self, widget, start, end, button=1, hold=None):
         widget = self._locate(widget, {})
@@ -264,17 +302,18 @@ class Gui:
         for step in range(1, 5):
             at = [a + (b - a) * step / 4 for a, b in zip(start, end, strict=True)]
             moves += ["mousemove", *widget.point(at)]
-        self.screen.xdotool("mousemove", *widget.point(start))
+        self._send(None, "mousemove", *widget.point(start))
         self._send(hold, "mousedown", button, *moves, "mouseup", button)
 
     def key(self, *keys):
         """Keys as xdotool names them: "ctrl+n", "Return"."""
-        self._give_focus()
-        self.screen.xdotool("key", *keys)
+        for key in keys:
+            self._give_focus()
+            self._send(None, "key", "--delay", 0, key)
 
     def type(self, text):
         self._give_focus()
-        self.screen.xdotool("type", "--delay", 2, "--", text)
+        self._send(None, "type", "--delay", 0, "--", text)
 
     def reveal(self, **query):
         """Scrolls a widget into view, and returns it."""

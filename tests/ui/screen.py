@@ -14,7 +14,9 @@ class Screen:
         reader, writer = os.pipe()
         self._server = subprocess.Popen(
             ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{size[0]}x{size[1]}x24"]
-            + ["-nolisten", "tcp", "-noreset", "-extension", "GLX", "-fbdir", str(folder)],
+            + ["-nolisten", "tcp", "-noreset", "-extension", "GLX", "-fbdir", str(folder)]
+            # A key that a busy machine releases late must not repeat.
+            + ["-ardelay", "60000"],
             pass_fds=[writer],
             stderr=subprocess.DEVNULL,
         )

@@ -1,9 +1,12 @@
 /* Lets a test look inside the real window. GIO loads this module from GIO_EXTRA_MODULES, so the
- * program holds no test code. The probe only reads: input comes from the X server.
+ * program holds no test code. Input comes from the X server, never from here.
  *
  * It answers each line on the socket WARPLINE_PROBE_FD with a line of JSON:
  *   tree          every window on screen, with its visible widgets
  *   get ID A.B    property B of the object in property A of that widget
+ *   sync          each window's frame count, and whether the X server gives it the keyboard. It
+ *                 also asks for a frame, and for all that the server has yet to deliver.
+ *   pace MS       sets the time within which a second click makes a double click
  */
 #include <errno.h>
 #include <gdk/x11/gdkx.h>
@@ -154,6 +157,40 @@ describe_windows (void)
   return json_node_init_array (json_node_alloc (), array);
 }
 
+static JsonObject *
+describe_progress (GtkWidget *window, Window focus)
+{
+  JsonObject *object = json_object_new ();
+  GdkSurface *surface = gtk_native_get_surface (GTK_NATIVE (window));
+  GdkFrameClock *clock = gdk_surface_get_frame_clock (surface);
+  Window xid = gdk_x11_surface_get_xid (surface);
+
+  json_object_set_int_member (object, "xid", (gint64) xid);
+  json_object_set_int_member (object, "frames", gdk_frame_clock_get_frame_counter (clock));
+  json_object_set_boolean_member (object, "has_keyboard", xid == focus);
+  gdk_frame_clock_request_phase (clock, GDK_FRAME_CLOCK_PHASE_AFTER_PAINT);
+  return object;
+}
+
+static JsonNode *
+synchronize (void)
+{
+  g_autoptr (JsonArray) array = json_array_new ();
+  GListModel *windows = gtk_window_get_toplevels ();
+  Window focus = None;
+  int revert_to = 0;
+
+  /* Its reply comes behind every earlier event. */
+  XGetInputFocus (gdk_x11_display_get_xdisplay (gdk_display_get_default ()), &focus, &revert_to);
+  for (guint i = 0; i < g_list_model_get_n_items (windows); i++) {
+    g_autoptr (GtkWidget) window = g_list_model_get_item (windows, i);
+
+    if (gtk_widget_get_visible (window) && gtk_widget_get_realized (window))
+      json_array_add_object_element (array, describe_progress (window, focus));
+  }
+  return json_node_init_array (json_node_alloc (), array);
+}
+
 static JsonNode *
 encode_value (const GValue *value)
 {
@@ -209,6 +246,13 @@ answer (const char *request)
 {
   g_auto (GStrv) words = g_strsplit (request, " ", 3);
 
+  if (g_str_has_prefix (request, "pace ")) {
+    g_object_set (gtk_settings_get_default (), "gtk-double-click-time",
+                  (int) g_ascii_strtoll (words[1], NULL, 10), NULL);
+    return json_node_new (JSON_NODE_NULL);
+  }
+  if (g_str_equal (request, "sync"))
+    return synchronize ();
   if (g_strv_length (words) < 3)
     return describe_windows ();
 
