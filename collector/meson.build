@@ -48,4 +48,5 @@ if can_record
   subdir('inject')
 endif
 subdir('ingest')
+subdir('remote')
 subdir('host')

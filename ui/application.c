@@ -9,6 +9,7 @@
 #include "ui/display.h"
 #include "ui/help.h"
 #include "ui/job.h"
+#include "ui/ssh-questions.h"
 #include "ui/window.h"
 
 #define EXIT_USAGE 2
@@ -132,6 +133,7 @@ wpl_application_startup (GApplication *application)
                                    application);
   set_accelerators (GTK_APPLICATION (application));
   wpl_display_load_styles ();
+  wpl_ssh_questions_listen (GTK_APPLICATION (application));
   gtk_window_set_default_icon_name (WPL_APP_ID);
   g_unix_signal_add (SIGINT, on_terminated, application);
   g_unix_signal_add (SIGTERM, on_terminated, application);

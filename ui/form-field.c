@@ -14,6 +14,7 @@ struct WplFormField {
   GtkImage *message_icon;
   GtkLabel *message_label;
   WplCheckLevel level;
+  GtkWidget *chooser_button;
   GtkFileChooserAction chooser_action;
 };
 
@@ -161,11 +162,30 @@ wpl_form_field_add_chooser (WplFormField *field, const char *title, GtkFileChoos
       action == GTK_FILE_CHOOSER_ACTION_OPEN ? "document-open-symbolic" : "folder-symbolic");
 
   field->chooser_action = action;
-  gtk_widget_set_valign (button, GTK_ALIGN_CENTER);
+  field->chooser_button = button;
   gtk_widget_add_css_class (button, "flat");
   wpl_widget_set_name_and_tooltip (button, title);
   g_signal_connect (button, "clicked", G_CALLBACK (on_chooser_clicked), field);
-  adw_entry_row_add_suffix (ADW_ENTRY_ROW (field->row), button);
+  wpl_form_field_add_suffix (field, button);
+}
+
+void
+wpl_form_field_show_chooser (WplFormField *field, gboolean visible)
+{
+  gtk_widget_set_visible (field->chooser_button, visible);
+}
+
+void
+wpl_form_field_set_title (WplFormField *field, const char *title)
+{
+  adw_preferences_row_set_title (ADW_PREFERENCES_ROW (field->row), title);
+}
+
+void
+wpl_form_field_add_suffix (WplFormField *field, GtkWidget *widget)
+{
+  gtk_widget_set_valign (widget, GTK_ALIGN_CENTER);
+  adw_entry_row_add_suffix (ADW_ENTRY_ROW (field->row), widget);
 }
 
 const char *

@@ -22,6 +22,12 @@ GtkEditable *wpl_form_field_get_editable (WplFormField *field);
 void wpl_form_field_add_chooser (WplFormField *field, const char *title,
                                  GtkFileChooserAction action);
 
+/* A chooser shows this machine's files, which are of no use for another. */
+void wpl_form_field_show_chooser (WplFormField *field, gboolean visible);
+
+void wpl_form_field_set_title (WplFormField *field, const char *title);
+void wpl_form_field_add_suffix (WplFormField *field, GtkWidget *widget);
+
 const char *wpl_form_field_get_text (WplFormField *field);
 void wpl_form_field_set_text (WplFormField *field, const char *text);
 

@@ -123,7 +123,7 @@ on_preflight_done (gpointer owner, WplTrace *unused, gpointer input, gpointer re
   g_autoptr (GPtrArray) checks = result;
   g_autoptr (GError) error = NULL;
   g_autofree char *command = wpl_shell_join ((const char *const *) settings->command);
-  g_autofree char *prompt = g_strconcat ("$ ", command, NULL);
+  g_autofree char *prompt = g_strconcat (settings->host ? settings->host : "", "$ ", command, NULL);
   const WplCheck *fatal = wpl_checks_find_error (checks);
 
   add_notice (self, prompt);

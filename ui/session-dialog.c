@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "session/doctor.h"
 #include "ui/dialogs.h"
 #include "ui/job.h"
 #include "ui/session-form.h"
@@ -20,6 +21,7 @@ struct _WplSessionDialog {
   GtkLabel *banner_label;
   GtkLabel *command_label;
   GtkWidget *copy_button;
+  GtkWidget *check_button;
   AdwToastOverlay *toasts;
 
   WplSession *session;
@@ -114,6 +116,48 @@ check (gpointer data)
   return G_SOURCE_REMOVE;
 }
 
+/* What is amiss on the host, or else that all is well. */
+static gpointer
+examine_host (WplTrace *unused, gpointer settings, GCancellable *cancellable)
+{
+  g_autoptr (WplDiagnosis) diagnosis = wpl_doctor_examine (settings, cancellable);
+  GPtrArray *checks = g_ptr_array_ref (diagnosis->checks);
+
+  for (guint i = checks->len; i > 0; i--)
+    if (((WplCheck *) checks->pdata[i - 1])->level < WPL_CHECK_WARNING)
+      g_ptr_array_remove_index (checks, i - 1);
+  if (diagnosis->can_record)
+    wpl_checks_add (checks, "host", "host", WPL_CHECK_OK, g_strdup (diagnosis->verdict), NULL);
+  return checks;
+}
+
+/* Only on request: half a name may be another machine's, and logging in may take a password. */
+static void
+on_check_clicked (WplSessionDialog *self)
+{
+  static const WplJobType type = {examine_host, on_preflight_done,
+                                  (GDestroyNotify) wpl_settings_free,
+                                  (GDestroyNotify) g_ptr_array_unref};
+  g_autoptr (GPtrArray) faults = wpl_checks_new ();
+  WplSettings *settings = wpl_session_form_read (&self->form, faults);
+
+  self->records_if_fine = FALSE;
+  g_clear_handle_id (&self->check_source, g_source_remove);
+  wpl_checks_add (faults, "host", "connecting", WPL_CHECK_NOTE, g_strdup (_ ("Connecting…")), NULL);
+  wpl_session_form_show_checks (&self->form, faults);
+  wpl_job_run (&self->preflight, &type, self, NULL, settings);
+}
+
+static void
+add_check_button (WplSessionDialog *self)
+{
+  self->check_button =
+      g_object_new (GTK_TYPE_BUTTON, "label", _ ("C_heck"), "use-underline", TRUE, "tooltip-text",
+                    _ ("Connect, and check the GPU and the program there"), NULL);
+  g_signal_connect_swapped (self->check_button, "clicked", G_CALLBACK (on_check_clicked), self);
+  wpl_form_field_add_suffix (self->form.host, self->check_button);
+}
+
 static void
 on_changed (gpointer owner)
 {
@@ -128,6 +172,7 @@ on_changed (gpointer owner)
   g_autofree char *command = is_complete ? wpl_settings_to_command_line (settings) : NULL;
 
   gtk_label_set_text (self->command_label, is_complete ? command : "warpline record …");
+  gtk_widget_set_visible (self->check_button, settings->host != NULL);
   gtk_widget_set_sensitive (self->copy_button, is_complete);
   gtk_widget_set_sensitive (self->save_button, is_complete);
   gtk_widget_set_sensitive (self->record_button, is_complete);
@@ -174,7 +219,7 @@ wpl_session_dialog_propose (WplSessionDialog *self, const WplSettings *settings,
 {
   g_autofree char *text = g_strdup_printf (
       _ ("These settings come from “%s”. Read the command below before you record: "
-         "it will run on this machine with your permissions."),
+         "it will run with your permissions."),
       source);
 
   wpl_session_form_fill (&self->form, settings);
@@ -191,6 +236,7 @@ wpl_session_dialog_new (GtkWindow *parent, WplSession *session, gboolean may_rec
 
   g_set_object (&self->session, session);
   wpl_session_form_init (&self->form, self->page, session == NULL, on_changed, self);
+  add_check_button (self);
   if (session != NULL) {
     wpl_session_form_fill (&self->form, wpl_session_get_settings (session));
     wpl_form_field_set_text (self->form.name, wpl_session_get_name (session));
@@ -205,7 +251,7 @@ wpl_session_dialog_new (GtkWindow *parent, WplSession *session, gboolean may_rec
   if (session != NULL && wpl_session_is_foreign (session))
     warn (self,
           _ ("This session was last saved by someone else, or somewhere else. Read the command "
-             "below before you record: it will run on this machine with your permissions."));
+             "below before you record: it will run with your permissions."));
   return self;
 }
 

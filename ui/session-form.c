@@ -17,6 +17,12 @@ is_for_sessions (const WplOption *option)
   return !g_str_equal (option->id, "output") && !g_str_equal (option->id, "force");
 }
 
+static gboolean
+is_remote (WplSessionForm *form)
+{
+  return *wpl_form_field_get_text (form->host) != '\0';
+}
+
 static char *
 expand_home (const char *path)
 {
@@ -39,10 +45,13 @@ read_options (WplSessionForm *form, GPtrArray *faults)
   for (const WplOption *option = wpl_options_get_all (); option->id != NULL; option++) {
     WplFormField *field = g_hash_table_lookup (form->options, option->id);
     const char *typed = field != NULL ? wpl_form_field_get_text (field) : "";
-    g_autofree char *text =
-        option->type == WPL_OPTION_TEXT ? expand_home (typed) : g_strdup (typed);
+    g_autofree char *text = option->type == WPL_OPTION_TEXT && !is_remote (form)
+                                ? expand_home (typed)
+                                : g_strdup (typed);
     g_autoptr (GError) error = NULL;
 
+    if (field == form->host)
+      g_strstrip (text);
     if (!wpl_settings_set_option (settings, option, text, &error))
       add_fault (faults, option->id, error);
   }
@@ -58,7 +67,11 @@ dup_program_words (WplSessionForm *form, const char *directory)
   g_autofree char *base = g_canonicalize_filename (directory != NULL ? directory : ".", NULL);
   g_autofree char *absolute = g_canonicalize_filename (path, base);
 
-  if (strchr (path, '/') != NULL && g_file_test (absolute, G_FILE_TEST_IS_REGULAR))
+  /* The host puts its own home folder there. */
+  if (is_remote (form) && g_str_has_prefix (text, "~/"))
+    return g_strconcat ("\\", text, NULL);
+  if (!is_remote (form) && strchr (path, '/') != NULL &&
+      g_file_test (absolute, G_FILE_TEST_IS_REGULAR))
     return wpl_shell_quote (path);
   return g_strdup (g_str_has_prefix (text, "$ ") ? text + 2 : text);
 }
@@ -206,6 +219,18 @@ add_options (WplSessionForm *form, AdwPreferencesGroup *group, WplOptionSection 
 }
 
 static void
+on_host_changed (WplSessionForm *form)
+{
+  WplFormField *directory = g_hash_table_lookup (form->options, DIRECTORY_ID);
+
+  wpl_form_field_show_chooser (form->program, !is_remote (form));
+  wpl_form_field_show_chooser (directory, !is_remote (form));
+  wpl_form_field_set_title (directory, is_remote (form)
+                                           ? _ ("Working directory on the host, if not your home")
+                                           : _ (wpl_options_find (DIRECTORY_ID)->label));
+}
+
+static void
 add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group)
 {
   GtkEventController *focus = gtk_event_controller_focus_new ();
@@ -220,6 +245,11 @@ add_launch_fields (WplSessionForm *form, AdwPreferencesGroup *group)
   wpl_form_field_add_chooser (g_hash_table_lookup (form->options, DIRECTORY_ID),
                               _ ("Choose the Working Directory"),
                               GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER);
+
+  form->host = g_hash_table_lookup (form->options, "host");
+  wpl_form_field_set_title (form->host, _ ("Host, as you give it to ssh, if not this machine"));
+  g_signal_connect_swapped (wpl_form_field_get_editable (form->host), "changed",
+                            G_CALLBACK (on_host_changed), form);
 
   GtkEditable *program = wpl_form_field_get_editable (form->program);
   g_signal_connect_swapped (gtk_editable_get_delegate (program), "insert-text",
@@ -293,6 +323,10 @@ wpl_session_form_show_checks (WplSessionForm *form, const GPtrArray *checks)
                               ? form->arguments
                               : g_hash_table_lookup (form->options, check->field);
 
-    wpl_form_field_add_message (field != NULL ? field : form->program, check->level, message);
+    /* The rest are about the machine: its driver, its GPUs. */
+    if (field == NULL)
+      field = is_remote (form) && !g_str_equal (check->field, WPL_FIELD_ID_COMMAND) ? form->host
+                                                                                    : form->program;
+    wpl_form_field_add_message (field, check->level, message);
   }
 }

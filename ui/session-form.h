@@ -10,6 +10,7 @@ typedef void (*WplFormChangedFunc) (gpointer owner);
 typedef struct {
   WplFormField *program;
   WplFormField *arguments;
+  WplFormField *host;
   WplFormField *name;
   WplFormField *location; /* NULL unless the session is new */
   GHashTable *options;    /* from an option's id to its field */

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "session/shell.h"
 #include "ui/advice/compare-page.h"
 #include "ui/console.h"
 #include "ui/dialogs.h"
@@ -20,6 +21,7 @@ struct _WplTab {
 
   GtkWidget *banner;
   GtkLabel *banner_label;
+  GtkWidget *fetch_button;
   GtkWidget *inspector_dock;
   GtkWidget *panel_dock;
   GtkStack *stage;
@@ -45,6 +47,7 @@ struct _WplTab {
   WplConsole *console;
   char *before_path; /* of the run that this one is compared with */
   gboolean has_concluded;
+  gboolean has_offered_fetch;
 };
 
 G_DEFINE_FINAL_TYPE (WplTab, wpl_tab, GTK_TYPE_BOX)
@@ -139,7 +142,33 @@ wpl_tab_show_banner (WplTab *self, const char *text, gboolean is_warning)
   gtk_label_set_text (self->banner_label, safe);
   gtk_widget_set_css_classes (self->banner,
                               (const char *[]){"banner", is_warning ? "trouble" : NULL, NULL});
+  gtk_widget_set_visible (self->fetch_button, wpl_tab_get_host_with_more (self) != NULL);
   gtk_widget_show (self->banner);
+}
+
+const char *
+wpl_tab_get_host_with_more (WplTab *self)
+{
+  WplTrace *trace = self->document != NULL ? wpl_document_get_trace (self->document) : NULL;
+
+  return trace != NULL && wpl_trace_get_state (trace) == WPL_TRACE_INTERRUPTED
+             ? wpl_trace_get_meta (trace, WPL_META_REMOTE_HOST)
+             : NULL;
+}
+
+static void
+offer_fetch (WplTab *self)
+{
+  if (self->has_offered_fetch || get_run_state (self) != WPL_RUN_FINISHED ||
+      wpl_tab_get_host_with_more (self) == NULL)
+    return;
+
+  g_autofree char *host = wpl_shell_show (wpl_tab_get_host_with_more (self));
+  g_autofree char *text = g_strdup_printf (
+      _ ("The link to %s ended before this run had arrived. The rest is kept there."), host);
+
+  self->has_offered_fetch = TRUE;
+  wpl_tab_show_banner (self, text, TRUE);
 }
 
 /* Once a run and its trace have both ended, turns to what the user needs next. */
@@ -168,6 +197,7 @@ static void
 on_trace_changed (WplTab *self)
 {
   conclude (self);
+  offer_fetch (self);
   update (self);
 }
 
@@ -344,7 +374,12 @@ wpl_tab_follow_recording (WplTab *self, WplRecording *recording)
                     "swapped-object-signal::notice", wpl_console_add_notice, self->console, NULL);
   g_signal_connect_object (self->console, "input", G_CALLBACK (wpl_recording_send_input), recording,
                            G_CONNECT_SWAPPED);
-  begin_waiting (self, _ ("Starting the program…"));
+
+  const char *host = wpl_session_get_settings (wpl_recording_get_session (recording))->host;
+  g_autofree char *shown = host != NULL ? wpl_shell_show (host) : NULL;
+  g_autofree char *text = host != NULL ? g_strdup_printf (_ ("Starting the program on %s…"), shown)
+                                       : g_strdup (_ ("Starting the program…"));
+  begin_waiting (self, text);
 }
 
 WplTab *
@@ -470,6 +505,7 @@ wpl_tab_class_init (WplTabClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class, WPL_RESOURCES "/tab.ui");
   gtk_widget_class_bind_template_child (widget_class, WplTab, banner);
   gtk_widget_class_bind_template_child (widget_class, WplTab, banner_label);
+  gtk_widget_class_bind_template_child (widget_class, WplTab, fetch_button);
   gtk_widget_class_bind_template_child (widget_class, WplTab, inspector_dock);
   gtk_widget_class_bind_template_child (widget_class, WplTab, panel_dock);
   gtk_widget_class_bind_template_child (widget_class, WplTab, stage);

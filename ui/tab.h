@@ -42,3 +42,6 @@ void wpl_tab_compare (WplTab *self, const char *before_path);
 
 /* Raises and focuses a page of the bottom panel, counted from 0. */
 void wpl_tab_focus_page (WplTab *self, guint position);
+
+/* The host that has the rest of a trace whose link dropped, or NULL. */
+const char *wpl_tab_get_host_with_more (WplTab *self);

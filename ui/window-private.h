@@ -1,6 +1,7 @@
 /* Shared by the files that make up WplWindow:
  *   window.c           tabs, search and layout
  *   window-compare.c   comparing two runs
+ *   window-fetch.c     getting the rest of a trace from its host
  *   window-files.c     opening, recent files and drag and drop
  *   window-record.c    recording, and closing while it runs
  *   window-sessions.c  creating and changing sessions
@@ -40,6 +41,8 @@ struct _WplWindow {
   WplSession *session;     /* what Record and the Run menu act on; may be NULL */
   WplRecording *recording; /* only while it runs: two would distort each other's times */
   WplSettings *pending;    /* to record once the sessions are known */
+  WplRun *fetch;           /* only while it runs, and never beside a recording */
+  gboolean fetch_was_stopped;
   WplJob example_job;
   WplJob several_job;
   guint several_timer;
@@ -56,6 +59,10 @@ void wpl_window_enable_action (WplWindow *self, const char *name, gboolean enabl
 
 /* window-compare.c */
 void wpl_window_init_comparing (WplWindow *self);
+
+/* window-fetch.c */
+void wpl_window_fetch (WplWindow *self);
+void wpl_window_stop_fetching (WplWindow *self);
 
 /* window-files.c */
 void wpl_window_init_files (WplWindow *self);

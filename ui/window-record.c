@@ -12,6 +12,12 @@ is_stopping (WplWindow *self)
   return self->recording != NULL && wpl_recording_get_state (self->recording) == WPL_RUN_STOPPING;
 }
 
+static gboolean
+is_busy (WplWindow *self)
+{
+  return self->recording != NULL || self->fetch != NULL;
+}
+
 static void
 update_buttons (WplWindow *self)
 {
@@ -23,9 +29,9 @@ update_buttons (WplWindow *self)
 
   gtk_widget_set_tooltip_text (self->record_button, tooltip);
   g_object_set (gtk_button_get_child (GTK_BUTTON (self->stop_button)), "label",
-                self->recording != NULL ? stop_label : "", NULL);
+                is_busy (self) ? stop_label : "", NULL);
   wpl_widget_set_name_and_tooltip (self->stop_button, stop_label);
-  if (self->recording != NULL)
+  if (is_busy (self))
     gtk_widget_add_css_class (self->stop_button, "destructive-action");
   else
     gtk_widget_remove_css_class (self->stop_button, "destructive-action");
@@ -38,9 +44,12 @@ wpl_window_update_run_actions (WplWindow *self)
   gboolean is_running =
       self->recording != NULL && wpl_recording_get_session (self->recording) == self->session;
 
-  wpl_window_enable_action (self, "record", self->recording == NULL);
-  wpl_window_enable_action (self, "run-example", self->recording == NULL);
-  wpl_window_enable_action (self, "stop", self->recording != NULL);
+  wpl_window_enable_action (self, "record", !is_busy (self));
+  wpl_window_enable_action (self, "run-example", !is_busy (self));
+  wpl_window_enable_action (self, "stop", is_busy (self));
+  wpl_window_enable_action (self, "fetch",
+                            !is_busy (self) && self->tab != NULL &&
+                                wpl_tab_get_host_with_more (self->tab) != NULL);
   wpl_window_enable_action (self, "edit-session", has_session);
   wpl_window_enable_action (self, "rename-session", has_session);
   wpl_window_enable_action (self, "duplicate-session", has_session);
@@ -71,7 +80,7 @@ wpl_window_record_session (WplWindow *self, WplSession *session)
   WplTab *previous = self->tab;
   guint number = 0;
 
-  if (self->recording != NULL) {
+  if (is_busy (self)) {
     wpl_window_show_message (self, _ ("Stop the current recording first"));
     return;
   }
@@ -133,8 +142,10 @@ wpl_window_record (WplWindow *self, const WplSettings *settings)
   self->pending = wpl_settings_copy (settings);
 
   /* As a session stores it, so that an equal one is found. */
-  g_autofree char *directory = self->pending->directory;
-  self->pending->directory = g_canonicalize_filename (directory != NULL ? directory : ".", NULL);
+  if (settings->host == NULL) {
+    g_autofree char *directory = self->pending->directory;
+    self->pending->directory = g_canonicalize_filename (directory != NULL ? directory : ".", NULL);
+  }
   record_pending (self);
 }
 
@@ -191,7 +202,16 @@ stop (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   WplWindow *self = data;
 
-  wpl_recording_stop (self->recording);
+  if (self->fetch != NULL)
+    wpl_window_stop_fetching (self);
+  else
+    wpl_recording_stop (self->recording);
+}
+
+static void
+fetch (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  wpl_window_fetch (self);
 }
 
 static void
@@ -268,6 +288,7 @@ wpl_window_init_recording (WplWindow *self)
   static const GActionEntry actions[] = {
       {"record", record},
       {"stop", stop},
+      {"fetch", fetch},
       {"run-example", run_example},
       {"check-machine", check_machine},
   };

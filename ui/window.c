@@ -313,6 +313,7 @@ wpl_window_dispose (GObject *object)
   g_clear_object (&self->tab_signals);
   g_clear_object (&self->document_signals);
   g_clear_object (&self->recording);
+  g_clear_object (&self->fetch);
   g_clear_object (&self->session);
   g_clear_object (&self->library);
   g_clear_object (&self->preferences);
@@ -365,6 +366,8 @@ wpl_window_init (WplWindow *self)
   self->tab_signals = g_signal_group_new (WPL_TYPE_TAB);
   g_signal_group_connect_swapped (self->tab_signals, "notify::subtitle", G_CALLBACK (update_title),
                                   self);
+  g_signal_group_connect_swapped (self->tab_signals, "notify::busy",
+                                  G_CALLBACK (wpl_window_update_run_actions), self);
   g_signal_group_connect_swapped (self->tab_signals, "notify::document",
                                   G_CALLBACK (update_document), self);
   self->document_signals = g_signal_group_new (WPL_TYPE_DOCUMENT);

@@ -9,7 +9,13 @@ collector = executable('warpline-collector',
   'sampler.c',
   'supervisor.c',
   '../find-cupti.c',
+  remote_sources,
   dependencies: [session_dep, ingest_dep, dependency('dl')],
+  # A copy on another machine finds its libraries there. RPATH, unlike RUNPATH, also serves their own
+  # needs, and wins over the LD_LIBRARY_PATH of conda and module systems.
+  build_rpath: '$ORIGIN/bundled',
+  install_rpath: '$ORIGIN/bundled',
+  link_args: '-Wl,--disable-new-dtags',
   install: true,
   install_dir: pkglibdir,
 )

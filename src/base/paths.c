@@ -11,10 +11,13 @@
 #define BUILD_MARKER "warpline-source-dir"
 #define MAX_BUILD_DEPTH 4
 
+#define INJECT_NAME "libwarpline-inject.so"
+
 typedef struct {
   char *build_dir; /* NULL if installed */
   char *source_dir;
   char *prefix;
+  char *kit_dir; /* the folder that a recording over ssh has copied the collector into, or NULL */
 } Layout;
 
 static void
@@ -57,8 +60,13 @@ detect_layout (gpointer unused)
   if (!layout.prefix)
     layout.prefix = strip_folders (dir, WPL_PKGLIBDIR);
   if (!layout.prefix) {
+    g_autofree char *library = g_build_filename (dir, INJECT_NAME, NULL);
+
     layout.prefix = g_strdup (WPL_PREFIX);
-    find_build_dir (&layout, dir);
+    if (g_file_test (library, G_FILE_TEST_EXISTS))
+      layout.kit_dir = g_steal_pointer (&dir);
+    else
+      find_build_dir (&layout, dir);
   }
   return &layout;
 }
@@ -101,12 +109,13 @@ wpl_paths_find_part (WplPart part, GError **error)
       [WPL_PART_CLI] = {"warpline", "src/cli", WPL_BINDIR},
       [WPL_PART_GUI] = {"warpline-gui", "ui", WPL_BINDIR},
       [WPL_PART_COLLECTOR] = {"warpline-collector", "collector/host", WPL_PKGLIBDIR},
-      [WPL_PART_INJECT] = {"libwarpline-inject.so", "collector/inject", WPL_PKGLIBDIR},
+      [WPL_PART_INJECT] = {INJECT_NAME, "collector/inject", WPL_PKGLIBDIR},
   };
   const Layout *layout = get_layout ();
   g_autofree char *path =
-      layout->build_dir ? build_path (layout->build_dir, parts[part].built_in, parts[part].name)
-                        : build_path (layout->prefix, parts[part].installed_in, parts[part].name);
+      layout->kit_dir     ? build_path (layout->kit_dir, "", parts[part].name)
+      : layout->build_dir ? build_path (layout->build_dir, parts[part].built_in, parts[part].name)
+                          : build_path (layout->prefix, parts[part].installed_in, parts[part].name);
 
   if (g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return g_steal_pointer (&path);

@@ -26,6 +26,7 @@ typedef struct {
 
 extern const WplCommand wpl_record_command;
 extern const WplCommand wpl_doctor_command;
+extern const WplCommand wpl_fetch_command;
 extern const WplCommand wpl_summary_command;
 extern const WplCommand wpl_analyze_command;
 extern const WplCommand wpl_whatif_command;

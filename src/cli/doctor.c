@@ -6,7 +6,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "session/doctor.h"
-#include "session/shell.h"
 
 #define MAX_TEXT_WIDTH 100
 
@@ -20,24 +19,6 @@ static const struct {
     [WPL_CHECK_WARNING] = {"warning", "!", WPL_INK_WARNING},
     [WPL_CHECK_ERROR] = {"error", "✗", WPL_INK_ERROR},
 };
-
-static void
-examine_command (const WplSettings *settings, WplDiagnosis *diagnosis)
-{
-  GPtrArray *checks = wpl_preflight (settings);
-  g_autofree char *shown = wpl_shell_show (settings->command[0]);
-
-  if (checks->len == 0) {
-    wpl_checks_add (checks, WPL_FIELD_ID_COMMAND, "can-start", WPL_CHECK_OK,
-                    g_strdup_printf (_ ("Nothing was found that would stop %s."), shown), NULL);
-  } else if (diagnosis->can_record && wpl_checks_find_error (checks)) {
-    diagnosis->can_record = FALSE;
-    g_free (diagnosis->verdict);
-    diagnosis->verdict =
-        g_strdup (_ ("This machine can record, but this command would not start."));
-  }
-  g_ptr_array_extend_and_steal (diagnosis->checks, checks);
-}
 
 static void
 append_text (GString *out, const WplDiagnosis *diagnosis)
@@ -119,8 +100,6 @@ run (int argc, char **argv)
   wpl_settings_set_command (settings, (const char *const *) argv + 1);
 
   diagnosis = wpl_doctor_examine (settings, NULL);
-  if (settings->command[0])
-    examine_command (settings, diagnosis);
   (json ? append_json : append_text) (out, diagnosis);
   if (!wpl_terminal_write (stdout, out, &error))
     return wpl_terminal_fail (error);
@@ -136,6 +115,7 @@ const WplCommand wpl_doctor_command = {
             "Given a command, with any options of “warpline record”, it also finds what\n"
             "would stop that, without running it. Exits with 1 if recording would fail."),
     .examples = N_ ("  warpline doctor\n"
+                    "  warpline doctor --host gpu1\n"
                     "  warpline doctor -o /scratch/run.warp python train.py"),
     .run = run,
 };

@@ -24,6 +24,7 @@ static const WplCommand *const commands[] = {
     &wpl_import_command,
     &wpl_export_command,
     &wpl_sql_command,
+    &wpl_fetch_command,
     &wpl_doctor_command,
     &wpl_nvprof_command,
     &wpl_env_command,

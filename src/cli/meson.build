@@ -6,6 +6,7 @@ cli_sources = files(
   'doctor.c',
   'env.c',
   'export.c',
+  'fetch.c',
   'import.c',
   'input.c',
   'kernel.c',

@@ -1,6 +1,7 @@
 #include "session/channel.h"
 
 #include <errno.h>
+#include <glib-unix.h>
 #include <poll.h>
 #include <stdint.h>
 #include <string.h>
@@ -12,15 +13,33 @@
 #define READ_BYTES (64 << 10)
 
 static const char *const message_types[WPL_N_MESSAGES] = {
-    [WPL_MESSAGE_START] = "(ubs)", [WPL_MESSAGE_INPUT] = "ay",       [WPL_MESSAGE_STOP] = "b",
-    [WPL_MESSAGE_SIGNAL] = "(ib)", [WPL_MESSAGE_STARTED] = "(iay)",  [WPL_MESSAGE_OUTPUT] = "ay",
-    [WPL_MESSAGE_NOTICE] = "s",    [WPL_MESSAGE_FINISHED] = "(iis)",
+    [WPL_MESSAGE_START] = "(ubs)",
+    [WPL_MESSAGE_INPUT] = "ay",
+    [WPL_MESSAGE_STOP] = "b",
+    [WPL_MESSAGE_SIGNAL] = "(ib)",
+    [WPL_MESSAGE_STARTED] = "(iay)",
+    [WPL_MESSAGE_OUTPUT] = "ay",
+    [WPL_MESSAGE_NOTICE] = "s",
+    [WPL_MESSAGE_FINISHED] = "(iis)",
+    [WPL_MESSAGE_EXAMINE] = "s",
+    [WPL_MESSAGE_FETCH] = "(ayayayb)",
+    [WPL_MESSAGE_DIAGNOSIS] = WPL_DIAGNOSIS_TYPE,
+    [WPL_MESSAGE_SETUP] = "(ayaayu(qq))",
+    [WPL_MESSAGE_PULL] = "(ayu)",
+    [WPL_MESSAGE_TRACE] = "ay",
+    [WPL_MESSAGE_RECEIVED] = "b",
+    [WPL_MESSAGE_ERRORS] = "ay",
+    [WPL_MESSAGE_INPUT_TAKEN] = "u",
+    [WPL_MESSAGE_UNREAD] = "i",
 };
 
 struct WplChannel {
   GSource source;
-  int fd;
-  gpointer poll_tag;
+  int in_fd;
+  int out_fd; /* the same, for a socket */
+  gpointer in_tag;
+  gpointer out_tag; /* NULL without a backlog */
+  gboolean paused;
   GByteArray *incoming;
   GByteArray *outgoing;
   WplMessageFunc func;
@@ -28,12 +47,23 @@ struct WplChannel {
 };
 
 static void
+watch_backlog (WplChannel *channel)
+{
+  if (channel->outgoing->len > 0 && !channel->out_tag)
+    channel->out_tag = g_source_add_unix_fd (&channel->source, channel->out_fd, G_IO_OUT);
+  else if (channel->outgoing->len == 0 && channel->out_tag)
+    g_source_remove_unix_fd (&channel->source, g_steal_pointer (&channel->out_tag));
+}
+
+static void
 write_some (WplChannel *channel)
 {
   GByteArray *outgoing = channel->outgoing;
 
   if (outgoing->len > 0) {
-    ssize_t sent = send (channel->fd, outgoing->data, outgoing->len, MSG_DONTWAIT | MSG_NOSIGNAL);
+    ssize_t sent = channel->out_fd == channel->in_fd
+                       ? send (channel->out_fd, outgoing->data, outgoing->len, MSG_NOSIGNAL)
+                       : write (channel->out_fd, outgoing->data, outgoing->len);
 
     if (sent > 0)
       g_byte_array_remove_range (outgoing, 0, (guint) sent);
@@ -41,8 +71,7 @@ write_some (WplChannel *channel)
       g_byte_array_set_size (outgoing, 0);
   }
   if (!g_source_is_destroyed (&channel->source))
-    g_source_modify_unix_fd (&channel->source, channel->poll_tag,
-                             outgoing->len > 0 ? G_IO_IN | G_IO_OUT : G_IO_IN);
+    watch_backlog (channel);
 }
 
 /* FALSE at the end of the stream. */
@@ -50,7 +79,7 @@ static gboolean
 read_some (WplChannel *channel)
 {
   guint8 buffer[READ_BYTES];
-  ssize_t size = recv (channel->fd, buffer, sizeof buffer, MSG_DONTWAIT);
+  ssize_t size = read (channel->in_fd, buffer, sizeof buffer);
 
   if (size > 0)
     g_byte_array_append (channel->incoming, buffer, (guint) size);
@@ -91,6 +120,8 @@ dispatch (GSource *source, GSourceFunc callback, gpointer user_data)
   WplChannel *channel = (WplChannel *) source;
 
   write_some (channel);
+  if (channel->paused && !g_source_query_unix_fd (source, channel->in_tag))
+    return G_SOURCE_CONTINUE;
   if (read_some (channel) && deliver_frames (channel))
     return G_SOURCE_CONTINUE;
   channel->func (WPL_MESSAGE_CLOSED, NULL, channel->user_data);
@@ -102,7 +133,9 @@ finalize (GSource *source)
 {
   WplChannel *channel = (WplChannel *) source;
 
-  close (channel->fd);
+  close (channel->in_fd);
+  if (channel->out_fd != channel->in_fd)
+    close (channel->out_fd);
   g_byte_array_unref (channel->incoming);
   g_byte_array_unref (channel->outgoing);
 }
@@ -110,11 +143,20 @@ finalize (GSource *source)
 WplChannel *
 wpl_channel_new (int fd, WplMessageFunc func, gpointer user_data)
 {
+  return wpl_channel_new_for_pipes (fd, fd, func, user_data);
+}
+
+WplChannel *
+wpl_channel_new_for_pipes (int in_fd, int out_fd, WplMessageFunc func, gpointer user_data)
+{
   static GSourceFuncs funcs = {.dispatch = dispatch, .finalize = finalize};
   WplChannel *channel = (WplChannel *) g_source_new (&funcs, sizeof *channel);
 
-  channel->fd = fd;
-  channel->poll_tag = g_source_add_unix_fd (&channel->source, fd, G_IO_IN);
+  g_unix_set_fd_nonblocking (in_fd, TRUE, NULL);
+  g_unix_set_fd_nonblocking (out_fd, TRUE, NULL);
+  channel->in_fd = in_fd;
+  channel->out_fd = out_fd;
+  channel->in_tag = g_source_add_unix_fd (&channel->source, in_fd, G_IO_IN);
   channel->incoming = g_byte_array_new ();
   channel->outgoing = g_byte_array_new ();
   channel->func = func;
@@ -128,6 +170,15 @@ wpl_channel_free (WplChannel *channel)
 {
   g_source_destroy (&channel->source);
   g_source_unref (&channel->source);
+}
+
+void
+wpl_channel_set_paused (WplChannel *channel, gboolean paused)
+{
+  if (channel->paused == paused || g_source_is_destroyed (&channel->source))
+    return;
+  channel->paused = paused;
+  g_source_modify_unix_fd (&channel->source, channel->in_tag, paused ? 0 : G_IO_IN);
 }
 
 void
@@ -163,7 +214,7 @@ void
 wpl_channel_flush (WplChannel *channel)
 {
   while (channel->outgoing->len > 0) {
-    poll (&(struct pollfd){.fd = channel->fd, .events = POLLOUT}, 1, -1);
+    poll (&(struct pollfd){.fd = channel->out_fd, .events = POLLOUT}, 1, -1);
     write_some (channel);
   }
 }

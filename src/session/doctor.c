@@ -10,6 +10,8 @@
 #include "config.h"
 #include "session/cupti-origin.h"
 #include "session/probe.h"
+#include "session/remote/examine.h"
+#include "session/shell.h"
 
 #define OLDEST_CUDA_MAJOR 12
 #define OLDEST_CUPTI_VERSION 22 /* CUDA 12.4 */
@@ -266,14 +268,12 @@ give_verdict (GKeyFile *facts, guint n_gpus, gboolean has_cupti, const GPtrArray
   return g_strdup_printf (_ ("Ready to record on %s."), gpus);
 }
 
-WplDiagnosis *
-wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable)
+static WplDiagnosis *
+examine_machine (const WplSettings *settings, GCancellable *cancellable)
 {
-  const WplSettings defaults = {0};
-  const WplSettings *used = settings ? settings : &defaults;
-  g_auto (GStrv) envp = wpl_settings_dup_environ (used);
+  g_auto (GStrv) envp = wpl_settings_dup_environ (settings);
   g_autoptr (GError) error = NULL;
-  g_autoptr (GKeyFile) facts = wpl_probe_run (used, cancellable, &error);
+  g_autoptr (GKeyFile) facts = wpl_probe_run (settings, cancellable, &error);
   WplDiagnosis *diagnosis = g_new0 (WplDiagnosis, 1);
   GPtrArray *checks = wpl_checks_new ();
   gboolean has_cupti = FALSE;
@@ -296,6 +296,38 @@ wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable)
   diagnosis->checks = checks;
   diagnosis->can_record = !wpl_checks_find_error (checks);
   diagnosis->verdict = give_verdict (facts, n_gpus, has_cupti, checks);
+  return diagnosis;
+}
+
+static void
+examine_command (const WplSettings *settings, WplDiagnosis *diagnosis)
+{
+  GPtrArray *checks = wpl_preflight (settings);
+  g_autofree char *shown = wpl_shell_show (settings->command[0]);
+
+  if (checks->len == 0) {
+    wpl_checks_add (checks, WPL_FIELD_ID_COMMAND, "can-start", WPL_CHECK_OK,
+                    g_strdup_printf (_ ("Nothing was found that would stop %s."), shown), NULL);
+  } else if (diagnosis->can_record && wpl_checks_find_error (checks)) {
+    diagnosis->can_record = FALSE;
+    g_free (diagnosis->verdict);
+    diagnosis->verdict =
+        g_strdup (_ ("This machine can record, but this command would not start."));
+  }
+  g_ptr_array_extend_and_steal (diagnosis->checks, checks);
+}
+
+WplDiagnosis *
+wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable)
+{
+  const WplSettings defaults = {0};
+  WplDiagnosis *diagnosis;
+
+  if (settings && settings->host)
+    return wpl_remote_examine (settings, cancellable);
+  diagnosis = examine_machine (settings ? settings : &defaults, cancellable);
+  if (settings && settings->command && settings->command[0])
+    examine_command (settings, diagnosis);
   return diagnosis;
 }
 

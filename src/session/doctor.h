@@ -16,7 +16,8 @@ typedef struct {
 } WplDiagnosis;
 
 /* Blocks for up to some seconds: a window calls it from a worker thread. `settings` may be NULL;
- * otherwise their program and environment decide which CUPTI would load. */
+ * otherwise their program and environment decide which CUPTI would load, their command gets
+ * the preflight, and their host is examined in place of this machine. */
 WplDiagnosis *wpl_doctor_examine (const WplSettings *settings, GCancellable *cancellable);
 void wpl_diagnosis_free (WplDiagnosis *diagnosis);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplDiagnosis, wpl_diagnosis_free)

@@ -35,6 +35,8 @@ static const WplOption options[] = {
      N_ ("Save the trace here (%p pid, %h host, %q{NAME} variable)"), N_ ("FILE")},
     {"force", 'f', ROW (SWITCH, LAUNCH, overwrite), N_ ("Overwrite"),
      N_ ("Replace the trace file if it exists")},
+    {"host", 0, ROW (TEXT, LAUNCH, host), N_ ("Host"),
+     N_ ("Run the program on HOST, reached with your ssh"), N_ ("HOST")},
     {"directory", 'C', ROW (TEXT, LAUNCH, directory), N_ ("Working directory"),
      N_ ("Run the program in this folder"), N_ ("FOLDER")},
     {"env", 'e', ROW (ENVIRONMENT, LAUNCH, environment), N_ ("Environment"),

@@ -42,8 +42,10 @@ append_variable (GString *path, const char **pattern, char **envp, GError **erro
   return TRUE;
 }
 
-char *
-wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError **error)
+/* NULL stands for this host. */
+static char *
+expand_for_host (const char *pattern, const char *host, char **envp, int pid, int64_t id,
+                 GError **error)
 {
   g_autoptr (GString) path = g_string_new (NULL);
 
@@ -55,7 +57,9 @@ wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError
     } else if (*p == 'i' && id >= 0) {
       g_string_append_printf (path, "%" G_GINT64_FORMAT, id);
     } else if (*p == 'h') {
-      g_string_append (path, g_get_host_name ());
+      g_autofree char *name = g_strdup (host ? host : g_get_host_name ());
+
+      g_string_append (path, g_strdelimit (name, "/", '_'));
     } else if (g_str_has_prefix (p, "q{") && strchr (p, '}')) {
       if (!append_variable (path, &p, envp, error))
         return NULL;
@@ -72,12 +76,18 @@ wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError
   return g_string_free (g_steal_pointer (&path), FALSE);
 }
 
+char *
+wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError **error)
+{
+  return expand_for_host (pattern, NULL, envp, pid, id, error);
+}
+
 static char *
 expand (const WplSettings *settings, int pid, GError **error)
 {
   g_auto (GStrv) envp = wpl_settings_dup_environ (settings);
 
-  return wpl_output_expand (settings->output, envp, pid, -1, error);
+  return expand_for_host (settings->output, settings->host, envp, pid, -1, error);
 }
 
 static char *

@@ -8,6 +8,7 @@
 #include "base/paths.h"
 #include "session/check-private.h"
 #include "session/output.h"
+#include "session/remote/ssh.h"
 #include "session/shell.h"
 
 static void
@@ -131,7 +132,7 @@ check_options (const WplPreflight *preflight)
     wpl_checks_add (
         preflight->checks, "keep-running", "no-time-limit", WPL_CHECK_NOTE,
         g_strdup (_ ("Keeping the program running has no effect without a time limit.")), NULL);
-  if (cupti && !g_file_test (settings->cupti, G_FILE_TEST_IS_REGULAR))
+  if (cupti && !settings->host && !g_file_test (settings->cupti, G_FILE_TEST_IS_REGULAR))
     wpl_checks_add (preflight->checks, "cupti", "missing-cupti", WPL_CHECK_ERROR,
                     g_strdup_printf (_ ("There is no CUPTI library at %s."), cupti),
                     g_strdup (_ ("Name the file libcupti.so itself, or let Warpline search.")));
@@ -166,12 +167,16 @@ wpl_preflight (const WplSettings *settings)
     wpl_checks_add (preflight.checks, WPL_FIELD_ID_COMMAND, "no-command", WPL_CHECK_ERROR,
                     g_strdup (_ ("No program is named.")),
                     g_strdup (_ ("Give the program to record, such as ./app.")));
-  if (check_directory (&preflight) && has_command)
-    wpl_check_program (&preflight);
-  check_environment (&preflight);
+  if (settings->host) {
+    wpl_remote_check (settings->host, preflight.checks);
+  } else {
+    if (check_directory (&preflight) && has_command)
+      wpl_check_program (&preflight);
+    check_environment (&preflight);
+    check_installation (&preflight);
+  }
   check_options (&preflight);
   wpl_output_check (settings, preflight.checks);
-  check_installation (&preflight);
 
   g_ptr_array_sort (preflight.checks, compare_levels);
   return preflight.checks;

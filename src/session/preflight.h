@@ -31,7 +31,8 @@ typedef struct {
 } WplCheck;
 
 /* Returns WplChecks, errors first; none if all is well. It reads files, so a window calls it from a
- * worker thread, on a copy of the settings. */
+ * worker thread, on a copy of the settings. It does not connect to a host: the run checks the
+ * program there. */
 GPtrArray *wpl_preflight (const WplSettings *settings);
 
 /* The first error, or NULL if the recording can start. */

@@ -13,6 +13,7 @@
 #include "session/channel.h"
 #include "session/preflight.h"
 #include "session/program.h"
+#include "session/remote/askpass.h"
 #include "session/shell.h"
 
 struct _WplRun {
@@ -25,6 +26,7 @@ struct _WplRun {
   int pid;
   int exit_status;
   int term_signal;
+  GVariant *diagnosis;
   GError *error;
 };
 
@@ -99,6 +101,10 @@ on_message (WplMessage message, GVariant *value, gpointer user_data)
   case WPL_MESSAGE_NOTICE:
     g_signal_emit (run, signals[NOTICE], 0, g_variant_get_string (value, NULL));
     break;
+  case WPL_MESSAGE_DIAGNOSIS:
+    if (!run->diagnosis)
+      run->diagnosis = g_variant_ref (value);
+    break;
   case WPL_MESSAGE_FINISHED:
     g_variant_get (value, "(ii&s)", &run->exit_status, &run->term_signal, &text);
     if (*text && !run->error)
@@ -134,8 +140,10 @@ exec_collector (char **argv, int control_fd, WplRunFlags flags)
 
 /* Returns our end of the control channel, or -1 with errno set. */
 static int
-spawn_collector (WplRun *run, char *path, WplRunFlags flags)
+spawn_collector (WplRun *run, char *path, gboolean as_relay, WplRunFlags flags)
 {
+  g_autofree char *askpass =
+      as_relay && (flags & WPL_RUN_CONSOLE) ? g_strdup (wpl_askpass_get_address ()) : NULL;
   char argument[32];
   int ends[2];
   int saved_errno;
@@ -143,10 +151,10 @@ spawn_collector (WplRun *run, char *path, WplRunFlags flags)
   wpl_program_reserve_streams ();
   if (socketpair (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return -1;
-  g_snprintf (argument, sizeof argument, "--control-fd=%d", ends[1]);
+  g_snprintf (argument, sizeof argument, as_relay ? "--relay-fd=%d" : "--control-fd=%d", ends[1]);
   run->collector = fork ();
   if (run->collector == 0)
-    exec_collector ((char *[]){path, argument, NULL}, ends[1], flags);
+    exec_collector ((char *[]){path, argument, askpass, NULL}, ends[1], flags);
 
   saved_errno = errno;
   close (ends[1]);
@@ -157,17 +165,16 @@ spawn_collector (WplRun *run, char *path, WplRunFlags flags)
   return -1;
 }
 
-WplRun *
-wpl_run_start (const WplSettings *settings, WplRunFlags flags, GError **error)
+static WplRun *
+launch (gboolean as_relay, WplRunFlags flags, GError **error)
 {
   g_autoptr (WplRun) run = g_object_new (WPL_TYPE_RUN, NULL);
-  g_autofree char *text = wpl_settings_to_text (settings);
   g_autofree char *path = wpl_paths_find_part (WPL_PART_COLLECTOR, error);
   int fd;
 
   if (!path)
     return NULL;
-  fd = spawn_collector (run, path, flags);
+  fd = spawn_collector (run, path, as_relay, flags);
   if (fd < 0) {
     const char *reason = g_strerror (errno);
     g_autofree char *shown = wpl_shell_show (path);
@@ -178,10 +185,57 @@ wpl_run_start (const WplSettings *settings, WplRunFlags flags, GError **error)
     return NULL;
   }
   run->channel = wpl_channel_new (fd, on_message, run);
-  wpl_channel_send (
-      run->channel, WPL_MESSAGE_START,
-      g_variant_new ("(ubs)", WPL_CHANNEL_VERSION, (flags & WPL_RUN_CONSOLE) != 0, text));
   return g_steal_pointer (&run);
+}
+
+WplRun *
+wpl_run_start (const WplSettings *settings, WplRunFlags flags, GError **error)
+{
+  g_autofree char *text = wpl_settings_to_text (settings);
+  WplRun *run = launch (settings->host && !(flags & WPL_RUN_ON_HOST), flags, error);
+
+  if (run)
+    wpl_channel_send (
+        run->channel, WPL_MESSAGE_START,
+        g_variant_new ("(ubs)", WPL_CHANNEL_VERSION, (flags & WPL_RUN_CONSOLE) != 0, text));
+  return run;
+}
+
+WplRun *
+wpl_run_fetch (const char *path, const char *host, const char *remote_path, gboolean overwrite,
+               WplRunFlags flags, GError **error)
+{
+  WplRun *run = launch (TRUE, flags, error);
+
+  if (run)
+    wpl_channel_send (
+        run->channel, WPL_MESSAGE_FETCH,
+        g_variant_new ("(^ay^ay^ayb)", host ? host : "", host ? remote_path : "", path, overwrite));
+  return run;
+}
+
+WplRun *
+wpl_run_examine (const WplSettings *settings, WplRunFlags flags, GError **error)
+{
+  g_autofree char *text = wpl_settings_to_text (settings);
+  WplRun *run = launch (TRUE, flags, error);
+
+  if (run)
+    wpl_channel_send (run->channel, WPL_MESSAGE_EXAMINE, g_variant_new_string (text));
+  return run;
+}
+
+GVariant *
+wpl_run_get_diagnosis (WplRun *run)
+{
+  return run->diagnosis;
+}
+
+void
+wpl_run_set_paused (WplRun *run, gboolean paused)
+{
+  if (run->channel)
+    wpl_channel_set_paused (run->channel, paused);
 }
 
 void
@@ -271,6 +325,7 @@ wpl_run_finalize (GObject *object)
   if (run->collector > 0)
     g_child_watch_add (run->collector, on_abandoned_collector_exit, NULL);
   g_free (run->trace_path);
+  g_clear_pointer (&run->diagnosis, g_variant_unref);
   g_clear_error (&run->error);
   G_OBJECT_CLASS (wpl_run_parent_class)->finalize (object);
 }

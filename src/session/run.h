@@ -9,6 +9,10 @@
  *   "finished" (void)            always, once and last; the trace is closed
  *
  * Dropping the last reference early ends the trace cleanly, and the program runs on.
+ *
+ * With a host in the settings all of this holds too, and the trace is a local copy that follows the
+ * one there. If the link drops, or the run is dropped, the recording goes on there: see
+ * wpl_run_fetch().
  */
 #pragma once
 
@@ -23,6 +27,8 @@ typedef enum {
   /* The program gets a pseudo-terminal of its own, for "output" and wpl_run_send_input(). Without
    * this it shares our terminal, descriptors, process group and signal dispositions. */
   WPL_RUN_CONSOLE = 1 << 0,
+  /* This is the host that the settings name. */
+  WPL_RUN_ON_HOST = 1 << 1,
 } WplRunFlags;
 
 typedef enum {
@@ -34,6 +40,21 @@ typedef enum {
 
 /* Copies the settings. No signal comes before the main loop runs again. */
 WplRun *wpl_run_start (const WplSettings *settings, WplRunFlags flags, GError **error);
+
+/* Completes the copy at `path` that a dropped link left, or with `host` and `remote_path` makes a
+ * new one. It follows a recording until that ends, or until wpl_run_stop(), which leaves the
+ * program alone. The exit status is 0 once the copy is whole. */
+WplRun *wpl_run_fetch (const char *path, const char *host, const char *remote_path,
+                       gboolean overwrite, WplRunFlags flags, GError **error);
+
+/* Examines the settings' host instead of recording. */
+WplRun *wpl_run_examine (const WplSettings *settings, WplRunFlags flags, GError **error);
+
+/* After "finished": a WPL_DIAGNOSIS_TYPE, or NULL if the host was not examined. */
+GVariant *wpl_run_get_diagnosis (WplRun *run);
+
+/* Holds back the signals. A program that prints much then has to wait. */
+void wpl_run_set_paused (WplRun *run, gboolean paused);
 
 WplRunState wpl_run_get_state (WplRun *run);
 

@@ -33,8 +33,11 @@ wpl_settings_copy_for_reuse (const WplSettings *settings)
 {
   WplSettings *copy = wpl_settings_copy (settings);
 
-  g_free (copy->directory);
-  copy->directory = g_canonicalize_filename (settings->directory ? settings->directory : ".", NULL);
+  if (!settings->host) {
+    g_free (copy->directory);
+    copy->directory =
+        g_canonicalize_filename (settings->directory ? settings->directory : ".", NULL);
+  }
   g_clear_pointer (&copy->output, g_free);
   copy->overwrite = FALSE;
   copy->attach = FALSE;

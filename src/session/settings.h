@@ -25,6 +25,7 @@ typedef enum {
 /* Members may be set directly; the strings and arrays are owned. NULL and 0 are the defaults. */
 typedef struct {
   GStrv command;     /* the program and its arguments */
+  char *host;        /* where it runs, as ssh names it; all paths but `output` are then there */
   char *directory;   /* the program's working directory */
   GStrv environment; /* changes to the inherited one: "NAME=value" sets, and "NAME" removes */
 
@@ -65,7 +66,7 @@ typedef struct {
 WplSettings *wpl_settings_new (void);
 WplSettings *wpl_settings_copy (const WplSettings *settings);
 
-/* A copy to run again later: its working directory is absolute, and it names no output. */
+/* A copy to run again later: its local working directory is absolute, and it names no output. */
 WplSettings *wpl_settings_copy_for_reuse (const WplSettings *settings);
 
 void wpl_settings_free (WplSettings *settings);

@@ -259,6 +259,9 @@ typedef struct {
 #define WPL_META_COMMAND "command" /* quoted for a shell */
 #define WPL_META_HOST "host"
 #define WPL_META_SETTINGS "settings" /* the launch settings, as a session file holds them */
+/* Where the rest of an unfinished copy is: ssh's name for the host, and the path there. */
+#define WPL_META_REMOTE_HOST "remote_host"
+#define WPL_META_REMOTE_PATH "remote_path"
 #define WPL_META_EXIT_STATUS "exit_status"
 #define WPL_META_EPOCH_NS                                                                 \
   "epoch_ns"                 /* nanoseconds since 1970 at which the source's clock read 0 \

@@ -167,6 +167,10 @@ open_file (WplSink *sink, WplWriterFlags flags)
                                                         &sink->database)))
     return;
   sqlite3_busy_timeout (sink->database, BUSY_TIMEOUT_MS);
+  /* A trace that is resumed may be anybody's. */
+  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 
   /* Unordered events come from a file that can be converted again, and nobody reads along. */
   if (flags & WPL_WRITER_UNORDERED)
@@ -209,6 +213,26 @@ wpl_sink_new (const char *path, WplWriterFlags flags, GError **error)
     wpl_journal_remove (path);
     unlink (path);
   }
+  g_propagate_error (error, g_steal_pointer (&sink->error));
+  return NULL;
+}
+
+WplSink *
+wpl_sink_resume (const char *path, GError **error)
+{
+  g_autoptr (WplSink) sink = g_new0 (WplSink, 1);
+
+  sink->path = g_strdup (path);
+  sink->lock_fd = -1;
+  if (wpl_journal_has_writer (path))
+    fail (sink, WPL_ERROR_EXISTS, _ ("another Warpline is writing it"),
+          _ ("Wait until that has ended."));
+  else if (access (path, W_OK) != 0)
+    wpl_sink_fail (sink, errno);
+  else
+    open_file (sink, 0);
+  if (!sink->error)
+    return g_steal_pointer (&sink);
   g_propagate_error (error, g_steal_pointer (&sink->error));
   return NULL;
 }

@@ -29,6 +29,9 @@ typedef struct {
 
 /* Creates an empty trace. */
 WplSink *wpl_sink_new (const char *path, WplWriterFlags flags, GError **error);
+
+/* Goes on with a trace that has no writer. */
+WplSink *wpl_sink_resume (const char *path, GError **error);
 void wpl_sink_free (WplSink *sink);
 
 gboolean wpl_sink_check (WplSink *sink, int status);

@@ -342,6 +342,11 @@ judge_state (Loader *loader, gboolean has_writer)
     add_loss (trace, "unread-log",
               _ ("The end of the run is in the “-wal” file beside the trace, which cannot be read "
                  "here. Copy both files to a folder that you can write to."));
+  else if (trace->state == WPL_TRACE_INTERRUPTED &&
+           wpl_trace_get_meta (trace, WPL_META_REMOTE_HOST))
+    add_loss (trace, "not-fetched",
+              _ ("The rest of this run is still on the machine that recorded it. Get it with "
+                 "“warpline fetch”, or with Fetch the Rest in the Run menu."));
   else if (trace->state == WPL_TRACE_INTERRUPTED)
     add_loss (trace, "interrupted",
               _ ("The recording was cut off: the collector was killed, the disk filled, or the "

@@ -15,7 +15,7 @@ session_programs = [recording_programs, driver_stand_ins, needs_library]
 
 test('run', executable('test-run', 'test-run.c', 'home.c', dependencies: session_dep),
      env: test_env, protocol: 'tap', depends: session_programs, suite: 'session', timeout: 120)
-foreach name : ['preflight', 'launch', 'doctor', 'lost_data', 'network', 'random_kills']
+foreach name : ['preflight', 'launch', 'doctor', 'lost_data', 'network', 'random_kills', 'remote']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
        depends: session_programs, suite: 'session', timeout: 300)
 endforeach

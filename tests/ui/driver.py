@@ -286,6 +286,10 @@ class Gui:
 
     def click(self, widget=None, at=None, button=1, count=1, hold=None, **query):
         self.hover(widget, at, **query)
+        # Soon after another click, even elsewhere, GTK miscounts a double click.
+        if count > 1:
+            self._catch_up()
+            time.sleep(DOUBLE_CLICK_MS / 1000)
         # GTK times a double click by its own clock, which runs on while it waits for a processor.
         for remaining in reversed(range(count)):
             self.ask(f"pace {round(PATIENCE_S * 1000) if remaining else DOUBLE_CLICK_MS}")

@@ -24,6 +24,7 @@ foreach name : [
   'inspector',
   'ranks',
   'recording',
+  'remote',
   'sessions',
   'tables',
   'timeline',

@@ -1,0 +1,10 @@
+remote_sources = files(
+  'agent.c',
+  'deploy.c',
+  'home.c',
+  'kit.c',
+  'link.c',
+  'relay.c',
+  'streams-far.c',
+  'streams-near.c',
+)
