@@ -12,16 +12,19 @@
 #include "collector/ring.h"
 #include "session/variables.h"
 
-#define WPL_WIRE_VERSION 1u
+#define WPL_WIRE_VERSION 2u
 
 #define WPL_ENV_SOCKET "WARPLINE_SOCKET"
 #define WPL_ENV_FEATURES "WARPLINE_FEATURES" /* WplFeatures, in decimal */
+#define WPL_ENV_REQUEST "WARPLINE_REQUEST"   /* a file that holds a WplWireRequest */
 #define WPL_ENV_RING_MB "WARPLINE_RING_MB"
 
 #define WPL_WIRE_FLUSH_INTERVAL_MS 100
 #define WPL_WIRE_MAX_RING_BYTES ((size_t) 4096 * 1024 * 1024)
 #define WPL_WIRE_MAX_THREADS 1000 /* that are alive at once, and whose current call is known */
 #define WPL_WIRE_MAX_NAMES 16384
+#define WPL_WIRE_MAX_DEVICES 64 /* whose counters can be read */
+#define WPL_WIRE_MAX_CUBIN_BYTES ((size_t) 512 * 1024 * 1024)
 #define WPL_WIRE_MAX_FRAMES 64
 #define WPL_WIRE_MAX_UNFINISHED 32 /* named at each flush; the rest are counted */
 
@@ -36,7 +39,25 @@ typedef enum {
   WPL_FEATURE_ALLOCATIONS = 1 << 3,
   WPL_FEATURE_CALL_STACKS = 1 << 4,
   WPL_FEATURE_OVERHEAD = 1 << 5,
+  /* At most one of these three, with a request. */
+  WPL_FEATURE_COUNTERS = 1 << 8,
+  WPL_FEATURE_PC_SAMPLES = 1 << 9,
+  WPL_FEATURE_PM_SAMPLES = 1 << 10,
 } WplFeatures;
+
+#define WPL_FEATURES_THAT_MEASURE \
+  (WPL_FEATURE_COUNTERS | WPL_FEATURE_PC_SAMPLES | WPL_FEATURE_PM_SAMPLES)
+
+/* What to measure. Text: the plan, the pattern and the launches, as inject/request.h has them. */
+typedef struct {
+  uint64_t launch_skip;
+  uint64_t launch_count;
+  int64_t start_ns; /* launches count only between these two */
+  int64_t end_ns;
+  uint64_t pm_interval_ns;
+  uint32_t pc_period_log2;
+  uint32_t after_profiler_start; /* and only between cudaProfilerStart() and cudaProfilerStop() */
+} WplWireRequest;
 
 typedef enum {
   WPL_ENDING_UNKNOWN, /* still running, killed or crashed */
@@ -93,6 +114,14 @@ typedef enum {
   WPL_WIRE_STACK,
   WPL_WIRE_ACTION,
   WPL_WIRE_LATENCY,
+  WPL_WIRE_COUNTER_NAME, /* WplWireName, by index in the next set: "NAME UNIT" */
+  WPL_WIRE_COUNTER_SET,
+  WPL_WIRE_COUNTERS,
+  WPL_WIRE_MEASURING,
+  WPL_WIRE_MEASURED,
+  WPL_WIRE_CUBIN,
+  WPL_WIRE_FUNCTION,
+  WPL_WIRE_PC_SAMPLES,
   WPL_WIRE_N_KINDS
 } WplWireKind;
 
@@ -104,14 +133,18 @@ typedef struct {
 } WplWireProcess;
 
 typedef enum {
-  WPL_STATUS_TRACING,         /* code: CUPTI's version; text: its path */
-  WPL_STATUS_NO_CUPTI,        /* text: why one could not be loaded, if one was found */
-  WPL_STATUS_CUPTI_TOO_OLD,   /* code: its version; text: its path */
-  WPL_STATUS_CUPTI_TOO_NEW,   /* code: the driver's CUDA version, or 0; text: its path */
-  WPL_STATUS_OTHER_PROFILER,  /* text: its name, if known */
-  WPL_STATUS_CUPTI_FAILED,    /* nothing is traced; text: what failed, and why */
-  WPL_STATUS_FEATURE_REFUSED, /* the rest is traced; text: what, and why */
-  WPL_STATUS_CUPTI_MESSAGE,   /* text: an error that CUPTI met in the background */
+  WPL_STATUS_TRACING,            /* code: CUPTI's version; text: its path */
+  WPL_STATUS_NO_CUPTI,           /* text: why one could not be loaded, if one was found */
+  WPL_STATUS_CUPTI_TOO_OLD,      /* code: its version; text: its path */
+  WPL_STATUS_CUPTI_TOO_NEW,      /* code: the driver's CUDA version, or 0; text: its path */
+  WPL_STATUS_OTHER_PROFILER,     /* text: its name, if known */
+  WPL_STATUS_CUPTI_FAILED,       /* nothing is traced; text: what failed, and why */
+  WPL_STATUS_FEATURE_REFUSED,    /* the rest is traced; text: what, and why */
+  WPL_STATUS_CUPTI_MESSAGE,      /* text: an error that CUPTI met in the background */
+  WPL_STATUS_COUNTERS_FAILED,    /* code: the CUptiResult, or 0; text: what failed, and why */
+  WPL_STATUS_KERNEL_SKIPPED,     /* it communicates; text: its name */
+  WPL_STATUS_LAUNCH_SKIPPED,     /* a graph was being captured; text: the kernel's name */
+  WPL_STATUS_SAMPLES_OVERFLOWED, /* PM sampling has ended */
   WPL_N_STATUSES
 } WplStatus;
 
@@ -336,6 +369,53 @@ typedef struct {
   uint32_t thread;
   uint32_t n_frames;
 } WplWireStack;
+
+/* The counters that were named since the last set are the device's. Text: the chip's name. */
+typedef struct {
+  uint32_t device;
+  uint32_t n_counters;
+  uint32_t n_passes;
+} WplWireCounterSet;
+
+/* A double follows for each counter of the device's set. */
+typedef struct {
+  int64_t start_ns; /* of a sample; both 0 for the launch that is being measured */
+  int64_t end_ns;
+  uint32_t device;
+} WplWireCounters;
+
+/* Counters and samples belong to this launch until a WplWireMeasured. Text: the kernel's name. */
+typedef struct {
+  int64_t time_ns;
+  uint64_t ordinal;
+  uint32_t correlation;
+  uint32_t device;
+  uint32_t period_log2; /* of PC sampling, or 0 */
+} WplWireMeasuring;
+
+typedef struct {
+  uint64_t dropped_samples;
+  uint32_t succeeded;
+} WplWireMeasured;
+
+/* The next piece of a cubin follows. */
+typedef struct {
+  uint64_t checksum;
+  uint64_t size;
+  uint64_t offset;
+} WplWireCubin;
+
+/* The function that the next PC samples are in. Text: its name. */
+typedef struct {
+  uint64_t checksum; /* of its cubin */
+  uint32_t index;    /* in the cubin's symbol table */
+} WplWireFunction;
+
+/* Text: CUPTI's name for the stall reason. */
+typedef struct {
+  uint64_t pc_offset;
+  uint32_t samples;
+} WplWirePcSamples;
 
 /* These three are sent for each launch, so their size is the ring's reach. */
 _Static_assert(sizeof (WplWireCall) == 32, "");

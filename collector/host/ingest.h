@@ -31,6 +31,17 @@ typedef struct {
   WplCaptureMode capture;
   const char *capture_range;
   const char *cupti_path; /* NULL to search, as collector/find-cupti.h describes */
+
+  /* As in WplSettings, for this very run. At most one of the first three. */
+  const char *metrics;
+  gboolean pc_sampling;
+  gboolean pm_sampling;
+  const char *kernels;
+  const char *launches;
+  int launch_skip;
+  int launch_count;
+  int pc_period_log2;
+  int64_t pm_interval_ns;
 } WplIngestOptions;
 
 /* What has arrived so far, for progress and for explaining an empty result. */

@@ -80,6 +80,25 @@ open_writer (WplRecording *recording, GError **error)
   return TRUE;
 }
 
+/* CUPTI measures in one way at a time; the preflight refuses more. */
+static void
+choose_measuring (const WplSettings *settings, WplIngestOptions *options)
+{
+  if (settings->single_run && settings->metrics)
+    options->metrics = settings->metrics;
+  else if (settings->single_run && settings->pc_sampling)
+    options->pc_sampling = TRUE;
+  else
+    options->pm_sampling = settings->pm_sampling || settings->deep;
+  options->kernels = settings->kernels;
+  options->launches = settings->launches;
+  options->launch_skip = settings->launch_skip;
+  options->launch_count =
+      settings->launch_count ? settings->launch_count : WPL_DEFAULT_LAUNCH_COUNT;
+  options->pc_period_log2 = settings->pc_period_log2;
+  options->pm_interval_ns = settings->pm_interval_ns;
+}
+
 static gboolean
 open_ingest (WplRecording *recording, GError **error)
 {
@@ -101,6 +120,7 @@ open_ingest (WplRecording *recording, GError **error)
     options.capture = WPL_CAPTURE_NVTX_RANGE;
   else if (settings->capture == WPL_TRIGGER_PROFILER_API)
     options.capture = WPL_CAPTURE_PROFILER_API;
+  choose_measuring (settings, &options);
   recording->ingest = wpl_ingest_new (recording->writer, &options, error);
   return recording->ingest != NULL;
 }

@@ -13,7 +13,15 @@ typedef struct {
   int64_t to;   /* exclusive */
 } Span;
 
+/* One kernel's launches, as WPL_META_LEFT_OUT tells of them. */
+typedef struct {
+  int64_t n_before;
+  int64_t n_after;
+  gboolean has_gap;
+} Launches;
+
 struct WplCapture {
+  GHashTable *kernels;  /* name → Launches */
   GArray *times;        /* Span, rising */
   GArray *correlations; /* Span, rising */
   gboolean open;
@@ -29,6 +37,7 @@ wpl_capture_new (void)
 
   capture->times = g_array_new (FALSE, FALSE, sizeof (Span));
   capture->correlations = g_array_new (FALSE, FALSE, sizeof (Span));
+  capture->kernels = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
   return capture;
 }
 
@@ -37,6 +46,7 @@ wpl_capture_free (WplCapture *capture)
 {
   g_array_unref (capture->times);
   g_array_unref (capture->correlations);
+  g_hash_table_unref (capture->kernels);
   g_free (capture);
 }
 
@@ -113,12 +123,52 @@ wpl_capture_keeps_work (WplClient *client, const WplWireWork *work)
 }
 
 void
+wpl_capture_count_launch (WplClient *client, const char *kernel, gboolean kept)
+{
+  if (client->run->options.capture == WPL_CAPTURE_ALL && client->run->options.delay_ns == 0)
+    return;
+
+  Launches *launches = g_hash_table_lookup (client->capture->kernels, kernel);
+  if (!launches) {
+    launches = g_new0 (Launches, 1);
+    g_hash_table_insert (client->capture->kernels, g_strdup (kernel), launches);
+  }
+  if (kept)
+    launches->n_after += !launches->has_gap;
+  else if (launches->n_after == 0)
+    launches->n_before++;
+  else
+    launches->has_gap = TRUE;
+}
+
+/* A rerun for counters needs this to find the launches again. */
+static void
+store_left_out (WplClient *client)
+{
+  g_autofree char *key = g_strdup_printf (WPL_META_LEFT_OUT, client->process);
+  g_autoptr (GString) text = g_string_new (NULL);
+  const Launches *launches;
+  GHashTableIter iter;
+  const char *name;
+
+  g_hash_table_iter_init (&iter, client->capture->kernels);
+  while (g_hash_table_iter_next (&iter, (gpointer *) &name, (gpointer *) &launches))
+    if (launches->n_after > 0 && (launches->n_before > 0 || launches->has_gap) &&
+        g_utf8_validate (name, -1, NULL))
+      g_string_append_printf (text, "%" G_GINT64_FORMAT " %" G_GINT64_FORMAT " %s\n",
+                              launches->n_before, launches->n_after, name);
+  if (text->len > 0)
+    wpl_writer_set_meta (client->writer, key, text->str);
+}
+
+void
 wpl_capture_end (WplClient *client)
 {
   const WplIngestOptions *options = &client->run->options;
   const WplCapture *capture = client->capture;
   const WplProblem problem = {"nothing-captured", .severity = WPL_SEVERITY_WARNING};
 
+  store_left_out (client);
   if (capture->kept_work || !capture->left_out_work)
     return;
   if (options->capture == WPL_CAPTURE_PROFILER_API && capture->times->len == 0)

@@ -23,6 +23,8 @@ wpl_client_new (WplRun *run, WplId process, int64_t pid)
       .memory = wpl_memory_new (),
       .stacks = wpl_stacks_new (),
       .capture = wpl_capture_new (),
+      .counters = wpl_counters_new (),
+      .measured = wpl_measured_new (),
   };
   return client;
 }
@@ -38,6 +40,10 @@ wpl_client_free (WplClient *client)
   wpl_memory_free (client->memory);
   wpl_stacks_free (client->stacks);
   wpl_capture_free (client->capture);
+  wpl_counters_free (client->counters);
+  wpl_measured_free (client->measured);
+  g_free (client->activity);
+  g_free (client->cupti_path);
   g_free (client->name);
   g_free (client);
 }
@@ -191,6 +197,14 @@ static const struct {
     [WPL_WIRE_MODULE] = {sizeof (WplWireModule), wpl_stacks_read_module},
     [WPL_WIRE_STACK] = {sizeof (WplWireStack), wpl_calls_read_stack},
     [WPL_WIRE_ACTION] = {sizeof (WplWireAction), wpl_waits_read_action},
+    [WPL_WIRE_COUNTER_NAME] = {sizeof (WplWireName), wpl_counters_read_name},
+    [WPL_WIRE_COUNTER_SET] = {sizeof (WplWireCounterSet), wpl_counters_read_set},
+    [WPL_WIRE_COUNTERS] = {sizeof (WplWireCounters), wpl_counters_read_values},
+    [WPL_WIRE_MEASURING] = {sizeof (WplWireMeasuring), wpl_measured_read_begin},
+    [WPL_WIRE_MEASURED] = {sizeof (WplWireMeasured), wpl_measured_read_end},
+    [WPL_WIRE_CUBIN] = {sizeof (WplWireCubin), wpl_code_read_cubin},
+    [WPL_WIRE_FUNCTION] = {sizeof (WplWireFunction), wpl_measured_read_function},
+    [WPL_WIRE_PC_SAMPLES] = {sizeof (WplWirePcSamples), wpl_measured_read_samples},
 };
 
 void
@@ -238,5 +252,6 @@ wpl_client_end (WplClient *client, const WplClientEnd *end)
   wpl_ranges_end (client, end);
   wpl_memory_write_until (client, INT64_MAX);
   wpl_waits_write_early (client, TRUE);
+  wpl_activity_end (client);
   wpl_capture_end (client);
 }

@@ -8,6 +8,9 @@
 
 #include "collector/host/ingest.h"
 #include "collector/wire.h"
+#include "store/measurements.h"
+
+typedef struct WplCode WplCode;
 
 typedef struct {
   WplWriter *writer;
@@ -21,6 +24,9 @@ typedef struct {
   WplIngestSeen seen;
   gboolean has_work; /* in any process, also if it was unfinished or left out */
   GArray *idleness;  /* WplProblem: why processes had no work; each owns its message */
+  WplMeasurementWriter *measurements;
+  GPtrArray *metrics; /* WplMetricChoice; NULL unless counters are collected */
+  WplCode *code;
 } WplRun;
 
 typedef struct WplPlaces WplPlaces;
@@ -31,6 +37,11 @@ typedef struct WplRanges WplRanges;
 typedef struct WplMemory WplMemory;
 typedef struct WplStacks WplStacks;
 typedef struct WplCapture WplCapture;
+typedef struct WplCounters WplCounters;
+typedef struct WplCounterSet WplCounterSet;
+typedef struct WplActivity WplActivity;
+typedef struct WplMeasured WplMeasured;
+typedef struct WplSampledFunction WplSampledFunction;
 
 typedef struct {
   WplRun *run;
@@ -38,6 +49,7 @@ typedef struct {
   WplId process;
   int64_t pid;
   char *name;
+  char *cupti_path;
 
   gboolean uses_cuda;
   gboolean traced;    /* CUPTI is recording it */
@@ -51,6 +63,9 @@ typedef struct {
   WplMemory *memory;
   WplStacks *stacks;
   WplCapture *capture;
+  WplCounters *counters;
+  WplActivity *activity; /* NULL until the first sample */
+  WplMeasured *measured;
 } WplClient;
 
 /* How and when the recording of a process ended. */
@@ -154,7 +169,47 @@ void wpl_capture_stop (WplClient *client, int64_t time_ns);
 void wpl_capture_note_call (WplClient *client, uint32_t correlation);
 gboolean wpl_capture_keeps (WplClient *client, int64_t time_ns);
 gboolean wpl_capture_keeps_work (WplClient *client, const WplWireWork *work);
+/* For each finished launch outside a graph. */
+void wpl_capture_count_launch (WplClient *client, const char *kernel, gboolean kept);
 void wpl_capture_end (WplClient *client);
+
+/* request.c: what to measure. It also sets the run's `metrics`. */
+#define WPL_DURATION_COUNTER "gpu__time_duration.sum"
+gboolean wpl_request_write (WplRun *run, const char *path, GError **error);
+
+/* counters.c: hardware counters */
+WplCounters *wpl_counters_new (void);
+void wpl_counters_free (WplCounters *counters);
+WplRecordFunc wpl_counters_read_name, wpl_counters_read_set, wpl_counters_read_values;
+uint32_t wpl_counters_get_n_passes (WplClient *client, uint32_t device);
+/* With the values of the record that is being read, or else with zeros. */
+gboolean wpl_counter_set_evaluate (const WplCounterSet *set, const char *formula, double *value);
+
+/* activity.c: counters over time */
+void wpl_activity_append_plan (GString *plan);
+void wpl_activity_report_missing (WplClient *client, const WplCounterSet *set, const char *chip);
+void wpl_activity_add_sample (WplClient *client, const WplCounterSet *set,
+                              const WplWireCounters *sample);
+void wpl_activity_end (WplClient *client);
+
+/* measured.c: measured launches, and their PC samples */
+WplMeasured *wpl_measured_new (void);
+void wpl_measured_free (WplMeasured *measured);
+WplRecordFunc wpl_measured_read_begin, wpl_measured_read_end, wpl_measured_read_function,
+    wpl_measured_read_samples;
+WplMeasuredLaunch *wpl_measured_get_current (WplClient *client); /* or NULL */
+gboolean wpl_measured_is_expected (WplClient *client, const WplWireWork *work);
+/* For expected work. Returns TRUE if it was replayed, so that its own times mean nothing. */
+gboolean wpl_measured_take_kernel (WplClient *client, const WplWireWork *work, const WplSite *site);
+
+/* code.c: machine code and sources, shared by all processes */
+WplCode *wpl_code_new (void);
+void wpl_code_free (WplCode *code);
+WplRecordFunc wpl_code_read_cubin;
+WplSampledFunction *wpl_code_intern_function (WplClient *client, const WplWireFunction *record);
+/* Stores the function's source lines up to this offset, and returns its id. */
+WplId wpl_code_reach (WplRun *run, WplSampledFunction *function, uint64_t pc_offset);
+void wpl_code_finish (WplRun *run);
 
 /* explain.c: what CUPTI's and CUDA's failures mean */
 WplRecordFunc wpl_explain_status;

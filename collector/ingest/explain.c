@@ -2,6 +2,16 @@
 
 #include <glib/gi18n.h>
 
+#include "base/names.h"
+
+/* CUptiResults */
+#define CUPTI_NOT_IMPLEMENTED 11
+#define CUPTI_NOT_SUPPORTED 27
+#define CUPTI_HARDWARE_BUSY 26
+#define CUPTI_VIRTUALIZED_NOT_SUPPORTED 33
+#define CUPTI_NO_PRIVILEGES 35
+#define CUPTI_VIRTUALIZED_NO_PRIVILEGES 40
+
 /* The runtime and the driver share these numbers; the names are the runtime's. */
 static const struct {
   int32_t result;
@@ -97,6 +107,8 @@ note_cupti (WplClient *client, uint32_t version, const char *path)
   g_autofree char *value = g_strdup_printf ("%s (API version %u)", path, version);
 
   wpl_writer_set_meta (client->writer, key, value);
+  g_free (client->cupti_path);
+  client->cupti_path = g_strdup (path);
   client->traced = TRUE;
 }
 
@@ -134,6 +146,63 @@ explain_too_new (const char *path, uint32_t driver_major)
          "Update the driver, or set WARPLINE_CUPTI to the path of an older "
          "libcupti.so."),
       path);
+}
+
+static const char *
+advise_on_counters (uint32_t result)
+{
+  switch (result) {
+  case CUPTI_NOT_IMPLEMENTED:
+    return _ ("Counters need CUDA 12.6 Update 2 or later, both to build Warpline and to run: set "
+              "WARPLINE_CUPTI to the path of a newer libcupti.so.");
+  case CUPTI_HARDWARE_BUSY:
+    return _ ("Another process has the GPU’s counters. End any other profiler; for DCGM, an "
+              "administrator can run “dcgmi profile --pause”.");
+  case CUPTI_NOT_SUPPORTED:
+  case CUPTI_VIRTUALIZED_NOT_SUPPORTED:
+    return _ ("They need a Turing or later GPU that CUPTI knows, and do not work under MPS or in "
+              "some virtual machines.");
+  default:
+    return _ ("“warpline doctor” checks the permission. They also fail while another profiler or "
+              "DCGM uses them, under MPS, in sandboxes such as gVisor, and when the GPU has too "
+              "little free memory to replay a kernel.");
+  }
+}
+
+static void
+explain_counter_failure (WplClient *client, uint32_t result, const char *what)
+{
+  WplProblem problem = {"counters-not-permitted", .severity = WPL_SEVERITY_WARNING};
+
+  if (result == CUPTI_NO_PRIVILEGES) {
+    wpl_client_report (
+        client, problem,
+        _ ("The driver lets only administrators read the GPU’s counters, so there are none; the "
+           "timeline needs no permission. Put “options nvidia "
+           "NVreg_RestrictProfilingToAdminUsers=0” in a file in /etc/modprobe.d and restart, give "
+           "the container --cap-add SYS_ADMIN, or run Warpline as root."));
+  } else if (result == CUPTI_VIRTUALIZED_NO_PRIVILEGES) {
+    wpl_client_report (client, problem,
+                       _ ("This virtual GPU may not read counters, so there are none; the timeline "
+                          "needs no permission. The host’s administrator can enable profiling."));
+  } else {
+    problem.kind = "counters-failed";
+    wpl_client_report (client, problem, _ ("The GPU’s counters could not be read (%s). %s"), what,
+                       advise_on_counters (result));
+  }
+}
+
+static void
+report_skipped (WplClient *client, WplStatus status, const char *kernel)
+{
+  g_autofree char *demangled = wpl_name_demangle (kernel);
+  g_autofree char *name = wpl_name_shorten (demangled);
+
+  wpl_client_report (client, (WplProblem){"counters-skipped", .severity = WPL_SEVERITY_NOTE},
+                     status == WPL_STATUS_KERNEL_SKIPPED
+                         ? _ ("%s was not measured: it waits for other GPUs, so it would hang.")
+                         : _ ("%s was not measured while a CUDA graph was being captured."),
+                     name);
 }
 
 gboolean
@@ -184,6 +253,18 @@ wpl_explain_status (WplClient *client, const void *data, size_t extra_size)
   case WPL_STATUS_CUPTI_MESSAGE:
     wpl_client_report (client, (WplProblem){"cupti-error", .severity = WPL_SEVERITY_WARNING},
                        _ ("CUPTI met an error, so records may be missing: %s"), text);
+    return TRUE;
+  case WPL_STATUS_COUNTERS_FAILED:
+    explain_counter_failure (client, record->code, text);
+    return TRUE;
+  case WPL_STATUS_KERNEL_SKIPPED:
+  case WPL_STATUS_LAUNCH_SKIPPED:
+    report_skipped (client, record->status, text);
+    return TRUE;
+  case WPL_STATUS_SAMPLES_OVERFLOWED:
+    wpl_client_report (client, (WplProblem){"counters-overflowed", .severity = WPL_SEVERITY_LOSS},
+                       _ ("The counters over time came faster than they could be read, so their "
+                          "tracks end early. Choose a longer --pm-interval."));
     return TRUE;
   default:
     return FALSE;

@@ -16,6 +16,7 @@
 
 #define FOLDER_TEMPLATE "warpline-XXXXXX"
 #define SOCKET_NAME "socket"
+#define REQUEST_NAME "request"
 #define FINAL_FLUSH_TIMEOUT_MS 1000
 
 struct WplIngest {
@@ -23,6 +24,7 @@ struct WplIngest {
   char *capture_range;
   char *cupti_path;
   char *folder;
+  char *request_path; /* NULL if nothing is measured */
   struct sockaddr_un address;
   int listener;
   int epoll;
@@ -112,6 +114,8 @@ wpl_ingest_new (WplWriter *writer, const WplIngestOptions *options, GError **err
       .devices = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
       .idleness = g_array_new (FALSE, FALSE, sizeof (WplProblem)),
       .processes = g_hash_table_new (NULL, NULL),
+      .measurements = wpl_measurement_writer_new (writer),
+      .code = wpl_code_new (),
       .symbols = g_hash_table_new_full (g_str_hash, g_str_equal, g_free,
                                         (GDestroyNotify) wpl_symbols_free),
   };
@@ -126,6 +130,11 @@ wpl_ingest_new (WplWriter *writer, const WplIngestOptions *options, GError **err
                  g_strerror (errno));
     return NULL;
   }
+  if (options->metrics || options->pc_sampling || options->pm_sampling) {
+    ingest->request_path = g_build_filename (ingest->folder, REQUEST_NAME, NULL);
+    if (!wpl_request_write (&ingest->run, ingest->request_path, error))
+      return NULL;
+  }
   return g_steal_pointer (&ingest);
 }
 
@@ -137,6 +146,8 @@ wpl_ingest_free (WplIngest *ingest)
     close (ingest->listener);
   if (ingest->epoll >= 0)
     close (ingest->epoll);
+  if (ingest->request_path)
+    g_unlink (ingest->request_path);
   if (ingest->folder) {
     g_unlink (ingest->address.sun_path);
     g_rmdir (ingest->folder);
@@ -146,6 +157,10 @@ wpl_ingest_free (WplIngest *ingest)
   g_hash_table_unref (ingest->run.processes);
   g_hash_table_unref (ingest->run.symbols);
   g_array_unref (ingest->run.idleness);
+  g_clear_pointer (&ingest->run.measurements, wpl_measurement_writer_free);
+  g_clear_pointer (&ingest->run.metrics, g_ptr_array_unref);
+  wpl_code_free (ingest->run.code);
+  g_free (ingest->request_path);
   g_free (ingest->folder);
   g_free (ingest->capture_range);
   g_free (ingest->cupti_path);
@@ -162,7 +177,10 @@ choose_features (const WplIngestOptions *options)
          (options->all_calls && !options->gpu_only ? WPL_FEATURE_NOISE_CALLS : 0) |
          (options->call_stacks && !options->gpu_only ? WPL_FEATURE_CALL_STACKS : 0) |
          (options->unified_memory ? WPL_FEATURE_UNIFIED_MEMORY : 0) |
-         (options->allocations ? WPL_FEATURE_ALLOCATIONS : 0);
+         (options->allocations ? WPL_FEATURE_ALLOCATIONS : 0) |
+         (options->metrics ? WPL_FEATURE_COUNTERS : 0) |
+         (options->pc_sampling ? WPL_FEATURE_PC_SAMPLES : 0) |
+         (options->pm_sampling ? WPL_FEATURE_PM_SAMPLES : 0);
 }
 
 char **
@@ -174,6 +192,8 @@ wpl_ingest_edit_environment (WplIngest *ingest, char **envp, const char *library
   envp = g_environ_setenv (envp, "NVTX_INJECTION64_PATH", library_path, TRUE);
   envp = g_environ_setenv (envp, WPL_ENV_SOCKET, ingest->address.sun_path, TRUE);
   envp = g_environ_setenv (envp, WPL_ENV_FEATURES, features, TRUE);
+  if (ingest->request_path)
+    envp = g_environ_setenv (envp, WPL_ENV_REQUEST, ingest->request_path, TRUE);
   if (ingest->cupti_path)
     envp = g_environ_setenv (envp, WPL_ENV_CUPTI, ingest->cupti_path, TRUE);
   return envp;
@@ -299,6 +319,17 @@ wpl_ingest_flush_for_kill (WplIngest *ingest, int timeout_ms)
   return flush (ingest, TRUE, timeout_ms);
 }
 
+static void
+finish_measurements (WplRun *run)
+{
+  g_autoptr (WplMeasurementWriter) measurements = g_steal_pointer (&run->measurements);
+  g_autoptr (GError) error = NULL;
+
+  if (!wpl_measurement_writer_finish (measurements, &error))
+    wpl_writer_add_problem (run->writer, &(WplProblem){"counters-failed", error->message,
+                                                       WPL_SEVERITY_LOSS, .count = 1});
+}
+
 void
 wpl_ingest_finish (WplIngest *ingest)
 {
@@ -306,6 +337,8 @@ wpl_ingest_finish (WplIngest *ingest)
   for (guint i = 0; i < ingest->connections->len; i++)
     wpl_connection_finish (ingest->connections->pdata[i], &ingest->scratch);
   g_ptr_array_set_size (ingest->connections, 0);
+  wpl_code_finish (&ingest->run);
+  finish_measurements (&ingest->run);
   for (guint i = 0; i < ingest->run.idleness->len && !ingest->run.has_work; i++)
     wpl_writer_add_problem (ingest->run.writer,
                             &g_array_index (ingest->run.idleness, WplProblem, i));

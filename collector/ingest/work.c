@@ -137,24 +137,12 @@ describe_latency (WplClient *client, WplWireLatency latency, int64_t start_ns)
   return wpl_writer_intern_string (client->writer, json);
 }
 
-gboolean
-wpl_work_read_kernel (WplClient *client, const void *data, size_t extra_size)
+static WplSite
+describe_kernel (WplClient *client, const WplWireKernel *record, KernelName *name)
 {
-  const WplWireKernel *record = data;
-  WplWireLatency latency = client->work->latency;
-  WplEvent event = {0};
-
-  client->work->latency = (WplWireLatency){0};
-  if (record->name >= WPL_WIRE_MAX_NAMES || !client->work->names[record->name].name)
-    return FALSE;
-
-  KernelName *name = &client->work->names[record->name];
-  if (!admit (client, &record->work, name->name))
-    return TRUE;
   if (name->id == 0)
     name->id = wpl_writer_intern_string (client->writer, *name->name ? name->name : "(unnamed)");
-
-  const WplSite site = {
+  return (WplSite){
       .kind = WPL_KIND_KERNEL,
       .name = name->id,
       .flags = record->cooperative ? WPL_SITE_COOPERATIVE : 0,
@@ -167,8 +155,36 @@ wpl_work_read_kernel (WplClient *client, const void *data, size_t extra_size)
       .local_bytes = record->local_bytes,
       .shared_limit_bytes = record->shared_limit_bytes,
   };
-  event.fields[WPL_FIELD_DETAIL] = describe_latency (client, latency, record->work.start_ns);
-  add_work (client, &record->work, &site, &event);
+}
+
+gboolean
+wpl_work_read_kernel (WplClient *client, const void *data, size_t extra_size)
+{
+  const WplWireKernel *record = data;
+  WplWireLatency latency = client->work->latency;
+  WplEvent event = {0};
+  WplSite site;
+
+  client->work->latency = (WplWireLatency){0};
+  if (record->name >= WPL_WIRE_MAX_NAMES || !client->work->names[record->name].name)
+    return FALSE;
+
+  KernelName *name = &client->work->names[record->name];
+  if (wpl_measured_is_expected (client, &record->work)) {
+    site = describe_kernel (client, record, name);
+    client->work->has_any = TRUE;
+    if (wpl_measured_take_kernel (client, &record->work, &site))
+      return TRUE;
+  }
+
+  gboolean kept = admit (client, &record->work, name->name);
+  if (!record->work.unfinished && record->work.graph == 0)
+    wpl_capture_count_launch (client, name->name, kept);
+  if (kept) {
+    site = describe_kernel (client, record, name);
+    event.fields[WPL_FIELD_DETAIL] = describe_latency (client, latency, record->work.start_ns);
+    add_work (client, &record->work, &site, &event);
+  }
   return TRUE;
 }
 

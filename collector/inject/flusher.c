@@ -8,6 +8,7 @@
 #include "collector/futex.h"
 #include "collector/inject/buffers.h"
 #include "collector/inject/channel.h"
+#include "collector/inject/pm-samples.h"
 #include "collector/inject/records.h"
 
 static _Atomic pid_t owner;
@@ -26,6 +27,7 @@ flush_until_last (WplWireShared *shared)
     last = shared->flush_is_last;
     /* Flushing goes on without a collector, or CUPTI's buffers would pile up. */
     wpl_buffers_flush (last);
+    wpl_pm_samples_flush (last || !connected);
     if (last)
       shared->flushing = false;
     shared->flush_done = asked;

@@ -1,18 +1,21 @@
 /* The driver's way in: it loads the library that CUDA_INJECTION64_PATH names, and calls
  * InitializeInjection() from inside cuInit(). Whatever fails here, the program runs on.
- *
- * A further source of records, such as hardware counters, starts from on_context_created(), adds
- * its functions to library.h and its records to wire.h, and is drained by the flush thread.
  */
 #include <errno.h>
 
 #include "collector/inject/buffers.h"
 #include "collector/inject/calls.h"
 #include "collector/inject/channel.h"
+#include "collector/inject/counters.h"
+#include "collector/inject/cubins.h"
 #include "collector/inject/exits.h"
 #include "collector/inject/flusher.h"
 #include "collector/inject/identity.h"
+#include "collector/inject/launches.h"
 #include "collector/inject/mpi.h"
+#include "collector/inject/pc-samples.h"
+#include "collector/inject/pm-samples.h"
+#include "collector/inject/request.h"
 
 WPL_EXPORT int InitializeInjection (void);
 
@@ -32,6 +35,8 @@ static const struct {
     {CUPTI_ACTIVITY_KIND_OVERHEAD, WPL_FEATURE_OVERHEAD, "overhead"},
     {CUPTI_ACTIVITY_KIND_MEMORY2, WPL_FEATURE_ALLOCATIONS, "allocations"},
 };
+
+static bool samples_devices;
 
 /* CUPTI refuses this until there is a context. */
 static void
@@ -71,6 +76,40 @@ on_context_created (CUcontext context)
     wpl_channel_send (WPL_WIRE_CONTEXT, &record, sizeof record, NULL, WPL_SEND_NOW);
   if (!atomic_flag_test_and_set (&seen_one) && wpl_channel_wants (WPL_FEATURE_UNIFIED_MEMORY))
     enable_unified_memory ();
+
+  wpl_launches_add_context (context);
+  if (samples_devices && wpl_cupti.GetDeviceId (context, &record.device) == CUPTI_SUCCESS)
+    wpl_pm_samples_add_device (record.device);
+}
+
+static void
+on_resource (CUpti_CallbackId id, const CUpti_ResourceData *data)
+{
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED) {
+    on_context_created (data->context);
+  } else if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    wpl_launches_remove_context (data->context);
+  } else if (id == CUPTI_CBID_RESOURCE_MODULE_LOADED) {
+    const CUpti_ModuleResourceData *module = data->resourceDescriptor;
+
+    wpl_cubins_add (module->pCubin, module->cubinSize);
+  }
+}
+
+/* A launch is measured inside its call, so that the call's record shows what that cost. */
+static void
+on_call (CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_CallbackData *data)
+{
+  bool entering = data->callbackSite == CUPTI_API_ENTER;
+
+  if (wpl_launches_is_busy ())
+    return;
+  if (entering)
+    wpl_calls_handle (domain, id, data);
+  if (domain == CUPTI_CB_DOMAIN_DRIVER_API)
+    wpl_launches_handle_call (id, data);
+  if (!entering)
+    wpl_calls_handle (domain, id, data);
 }
 
 static void
@@ -87,9 +126,9 @@ on_callback (void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId id, con
   if (!wpl_cupti_is_attached ())
     return;
   if (domain == CUPTI_CB_DOMAIN_RUNTIME_API || domain == CUPTI_CB_DOMAIN_DRIVER_API)
-    wpl_calls_handle (domain, id, data);
-  else if (domain == CUPTI_CB_DOMAIN_RESOURCE && id == CUPTI_CBID_RESOURCE_CONTEXT_CREATED)
-    on_context_created (((const CUpti_ResourceData *) data)->context);
+    on_call (domain, id, data);
+  else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+    on_resource (id, data);
   else if (domain == CUPTI_CB_DOMAIN_STATE)
     on_state_changed (id, data);
 }
@@ -140,6 +179,22 @@ stop_tracing (void)
 }
 
 static void
+start_measuring (void)
+{
+  if (!wpl_channel_wants (WPL_FEATURES_THAT_MEASURE) || !wpl_request_load ())
+    return;
+  if (wpl_channel_wants (WPL_FEATURE_COUNTERS)) {
+    wpl_launches_enable (wpl_counters_get_meter ());
+  } else if (wpl_channel_wants (WPL_FEATURE_PC_SAMPLES)) {
+    wpl_launches_enable (wpl_pc_samples_get_meter ());
+    wpl_cupti.EnableCallback (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                              CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  } else {
+    samples_devices = true;
+  }
+}
+
+static void
 start_tracing (void)
 {
   if (!wpl_cupti_attach (on_callback))
@@ -158,6 +213,7 @@ start_tracing (void)
   wpl_calls_enable ();
   if (wpl_channel_wants (WPL_FEATURE_CALLS))
     wpl_mpi_watch ();
+  start_measuring ();
   if (wpl_flusher_start (stop_tracing))
     wpl_exits_watch ();
 }

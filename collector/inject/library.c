@@ -10,6 +10,7 @@
 
 #include "collector/find-cupti.h"
 #include "collector/inject/channel.h"
+#include "metrics/perfworks.h"
 
 #define CUPTI_12_4 22
 #define DRIVER_STEM "/libcuda.so."
@@ -84,8 +85,8 @@ describe (CUptiResult result)
                                                                             : "unknown error";
 }
 
-static bool
-report_failure (WplStatus status, CUptiResult result, const char *what)
+bool
+wpl_cupti_report (WplStatus status, CUptiResult result, const char *what)
 {
   if (result != CUPTI_SUCCESS)
     wpl_channel_send_status (status, result, "%s: %s", what, describe (result));
@@ -95,13 +96,13 @@ report_failure (WplStatus status, CUptiResult result, const char *what)
 bool
 wpl_cupti_check (CUptiResult result, const char *what)
 {
-  return report_failure (WPL_STATUS_FEATURE_REFUSED, result, what);
+  return wpl_cupti_report (WPL_STATUS_FEATURE_REFUSED, result, what);
 }
 
 bool
 wpl_cupti_require (CUptiResult result, const char *what)
 {
-  return report_failure (WPL_STATUS_CUPTI_FAILED, result, what);
+  return wpl_cupti_report (WPL_STATUS_CUPTI_FAILED, result, what);
 }
 
 static bool
@@ -138,7 +139,9 @@ wpl_cupti_attach (CUpti_CallbackFunc callback)
     return false;
   }
 
-  void *library = dlopen (choice.path, RTLD_NOW | RTLD_LOCAL);
+  void *library = wpl_cupti.library = wpl_channel_wants (WPL_FEATURES_THAT_MEASURE)
+                                          ? wpl_perfworks_open (choice.path)
+                                          : dlopen (choice.path, RTLD_NOW | RTLD_LOCAL);
   if (!library) {
     wpl_channel_send_status (WPL_STATUS_NO_CUPTI, 0, "%s", dlerror ());
     return false;

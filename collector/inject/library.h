@@ -4,6 +4,8 @@
 #include <cupti.h>
 #include <stdbool.h>
 
+#include "collector/wire.h"
+
 #define WPL_CUPTI_FUNCTIONS(X)              \
   X (GetVersion)                            \
   X (GetResultString)                       \
@@ -31,6 +33,7 @@
 typedef struct {
 #define WPL_DECLARE_FUNCTION(name) __typeof__ (cupti##name) *(name);
   WPL_CUPTI_FUNCTIONS (WPL_DECLARE_FUNCTION)
+  void *library; /* for the functions that not every version has */
   uint32_t version;
   CUpti_SubscriberHandle subscriber;
 } WplCupti;
@@ -47,3 +50,4 @@ bool wpl_cupti_is_attached (void);
  * or, for wpl_cupti_require(), that nothing is. */
 bool wpl_cupti_check (CUptiResult result, const char *what);
 bool wpl_cupti_require (CUptiResult result, const char *what);
+bool wpl_cupti_report (WplStatus status, CUptiResult result, const char *what);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "collector/inject/channel.h"
+#include "collector/inject/launches.h"
 
 /* CUPTI's clock is ours, except under WSL. A smaller difference is only the time between reads. */
 #define SAME_CLOCK_NS 1000000
@@ -16,7 +17,7 @@ typedef struct {
   bool (*send) (const void *record, size_t size, WplRecordState state);
 } Translator;
 
-static int64_t clock_offset_ns;
+static _Atomic int64_t clock_offset_ns;
 static uint64_t n_unfinished;
 static _Atomic uint32_t ignored_thread;
 
@@ -45,8 +46,8 @@ wpl_records_ignore_this_thread (void)
   ignored_thread = syscall (SYS_gettid);
 }
 
-static int64_t
-to_our_clock (uint64_t time)
+int64_t
+wpl_records_to_our_clock (uint64_t time)
 {
   return (int64_t) (time + (uint64_t) clock_offset_ns);
 }
@@ -68,8 +69,8 @@ static bool
 time_work (WplWireWork *work, uint64_t start, uint64_t end, WplRecordState state)
 {
   if (state != WPL_RECORD_IN_PROGRESS && start != 0 && end >= start) {
-    work->start_ns = to_our_clock (start);
-    work->end_ns = to_our_clock (end);
+    work->start_ns = wpl_records_to_our_clock (start);
+    work->end_ns = wpl_records_to_our_clock (end);
     return true;
   }
   if (state == WPL_RECORD_DELIVERED || state == WPL_RECORD_HELD)
@@ -118,6 +119,9 @@ send_kernel (const void *record, size_t size, WplRecordState state)
       .local_bytes = source->localMemoryPerThread,
   };
 
+  /* A replayed kernel has no times, although it has finished. */
+  if (state == WPL_RECORD_FORCED && source->correlationId <= wpl_launches_get_last_measured ())
+    state = WPL_RECORD_DELIVERED;
   if (!time_work (&kernel.work, source->start, source->end, state))
     return false;
   if (find_name_slot (source->name, &kernel.name)) {
@@ -271,8 +275,8 @@ send_overhead (const void *record, size_t size, WplRecordState state)
 {
   const CUpti_ActivityOverhead3 *source = record;
   const WplWireOverhead overhead = {
-      .start_ns = to_our_clock (source->start),
-      .end_ns = to_our_clock (source->end),
+      .start_ns = wpl_records_to_our_clock (source->start),
+      .end_ns = wpl_records_to_our_clock (source->end),
       .cause = classify_overhead (source->overheadKind),
       .thread =
           source->objectKind == CUPTI_ACTIVITY_OBJECT_THREAD ? source->objectId.pt.threadId : 0,
@@ -291,7 +295,7 @@ send_allocation (const void *record, size_t size, WplRecordState state)
   const CUpti_ActivityMemory3 *source = record;
   bool release = source->memoryOperationType == CUPTI_ACTIVITY_MEMORY_OPERATION_TYPE_RELEASE;
   const WplWireAllocation allocation = {
-      .time_ns = to_our_clock (source->timestamp),
+      .time_ns = wpl_records_to_our_clock (source->timestamp),
       .bytes = (int64_t) (release ? -source->bytes : source->bytes),
       .address = source->address,
       .memory = source->memoryKind,
@@ -310,8 +314,9 @@ send_unified (const void *record, size_t size, WplRecordState state)
 {
   const CUpti_ActivityUnifiedMemoryCounter2 *source = record;
   WplWireUnified unified = {
-      .start_ns = to_our_clock (source->start),
-      .end_ns = to_our_clock (source->end > source->start ? source->end : source->start),
+      .start_ns = wpl_records_to_our_clock (source->start),
+      .end_ns =
+          wpl_records_to_our_clock (source->end > source->start ? source->end : source->start),
       .amount = source->value,
       .address = source->address,
       .device = source->dstId,

@@ -21,6 +21,9 @@ void wpl_records_begin (void);
 bool wpl_records_send (CUpti_ActivityKind kind, const void *record, size_t size,
                        WplRecordState state);
 
+/* Converts a time of CUPTI's. Any thread may call it. */
+int64_t wpl_records_to_our_clock (uint64_t time);
+
 /* Marks the end of a flush that began at `time_ns`. */
 void wpl_records_send_flushed (int64_t time_ns);
 

@@ -19,7 +19,6 @@ analysis_sources = files(
   'kernel-match.c',
   'kernel-report.c',
   'kernel/code.c',
-  'kernel/disassembly.c',
   'kernel/faults.c',
   'kernel/figures-read.c',
   'kernel/figures.c',

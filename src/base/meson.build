@@ -1,4 +1,6 @@
 base_deps = [gio_dep, math_dep]
+# The injected library compiles this one too.
+kernel_choice_sources = files('kernel-choice.c')
 base_lib = static_library('wpl-base',
   'demangle.c',
   'error.c',
@@ -15,6 +17,7 @@ base_lib = static_library('wpl-base',
   'text.c',
   'units.c',
   'value.c',
+  kernel_choice_sources,
   include_directories: src_include,
   dependencies: [base_deps, iberty_dep, dependency('threads')],
 )

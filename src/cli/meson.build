@@ -1,6 +1,7 @@
 cli_sources = files(
   'analyze.c',
   'attach.c',
+  'collecting.c',
   'command.c',
   'diff.c',
   'doctor.c',

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "cli/collecting.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
 #include "session/preflight.h"
@@ -16,6 +17,8 @@
 
 typedef struct {
   WplRun *run;
+  WplCollection *collection; /* follows the run */
+  gboolean interrupted;
   gboolean adopted; /* the collector has gone, and the program is now our child */
   WplRecorded result;
 } Recorder;
@@ -48,7 +51,10 @@ on_signal (int number, gboolean sent_to_group, gpointer user_data)
   Recorder *recorder = user_data;
 
   recorder->result.by_ctrl_c |= number == SIGINT && sent_to_group;
-  if (!recorder->adopted)
+  recorder->interrupted |= number != SIGUSR1 && number != SIGUSR2;
+  if (recorder->collection && recorder->interrupted)
+    wpl_collection_cancel (recorder->collection);
+  else if (!recorder->adopted)
     wpl_run_pass_signal (recorder->run, number, sent_to_group);
   else if (!sent_to_group)
     kill (recorder->result.pid, number);
@@ -110,16 +116,41 @@ follow (Recorder *recorder)
     result->exit_status = WPL_EXIT_OWN_FAILURE;
 }
 
+/* The exit status stays that of the first run: the timeline is whole, whatever happens here. */
+static void
+collect (Recorder *recorder, const WplSettings *settings, off_t input_offset)
+{
+  const char *path = recorder->result.trace_path;
+  g_autoptr (WplTrace) trace = path ? wpl_trace_open (path, NULL) : NULL;
+
+  if (!trace || wpl_run_get_error (recorder->run))
+    return;
+  if (recorder->interrupted) {
+    wpl_terminal_print_note (_ ("The program was interrupted, so it is not run again."));
+    return;
+  }
+  /* The first run has found that out, and the trace says so. */
+  for (uint32_t i = 0; i < wpl_trace_get_n_problems (trace); i++)
+    if (g_str_equal (wpl_trace_get_problem (trace, i).kind, "counters-not-permitted"))
+      return;
+
+  recorder->collection = wpl_collection_start (trace, settings, 0);
+  wpl_collecting_follow (recorder->collection, path, input_offset);
+  g_clear_object (&recorder->collection);
+}
+
 static WplRecorded
 record (const WplSettings *settings, WplFollowFunc on_run, gpointer user_data)
 {
   Recorder recorder = {.result.exit_status = settings->attach ? 0 : run_preflight (settings)};
   g_autoptr (GError) error = NULL;
+  off_t input_offset = lseek (STDIN_FILENO, 0, SEEK_CUR);
 
   if (recorder.result.exit_status != 0)
     return recorder.result;
 
   wpl_program_reserve_streams ();
+  wpl_collecting_announce (settings);
   prctl (PR_SET_CHILD_SUBREAPER, 1);
   wpl_signals_catch (on_signal, &recorder);
   recorder.run = wpl_run_start (settings, 0, &error);
@@ -131,9 +162,11 @@ record (const WplSettings *settings, WplFollowFunc on_run, gpointer user_data)
     if (on_run)
       on_run (recorder.run, user_data);
     follow (&recorder);
-    g_object_unref (recorder.run);
     (void) signal (SIGCHLD, inherited_child);
     (void) signal (SIGPIPE, inherited_pipe);
+    if (wpl_collection_count_runs (settings) > 0)
+      collect (&recorder, settings, input_offset);
+    g_object_unref (recorder.run);
   } else {
     wpl_terminal_print_error ("%s", error->message);
     recorder.result.exit_status = WPL_EXIT_OWN_FAILURE;

@@ -16,9 +16,6 @@ typedef enum {
   MAP_PROCESS,
   MAP_DEVICE,
   MAP_FRAME,
-  MAP_MODULE,
-  MAP_FUNCTION,
-  MAP_FILE,
   N_MAPS
 } Map;
 
@@ -250,73 +247,6 @@ copy_problems (Copy *copy)
   }
 }
 
-static void
-copy_code (Copy *copy, WplMeasurements *from, WplMeasurementWriter *to)
-{
-  g_autoptr (GArray) functions = wpl_measurements_dup_functions (from);
-  g_autoptr (GArray) lines = wpl_measurements_dup_lines (from, 0);
-
-  for (guint i = 0; i < functions->len; i++) {
-    WplCodeFunction *function = &g_array_index (functions, WplCodeFunction, i);
-    g_autoptr (GBytes) cubin = NULL;
-
-    if (!look_up (copy, MAP_MODULE, function->module))
-      cubin = wpl_measurements_dup_cubin (from, function->module);
-    if (cubin)
-      remember (copy, MAP_MODULE, function->module,
-                wpl_measurement_writer_add_module (to, g_bytes_get_data (cubin, NULL),
-                                                   g_bytes_get_size (cubin)));
-    function->module = look_up (copy, MAP_MODULE, function->module);
-    remember (copy, MAP_FUNCTION, function->id, wpl_measurement_writer_add_function (to, function));
-  }
-  for (guint i = 0; i < lines->len; i++) {
-    WplCodeLine *line = &g_array_index (lines, WplCodeLine, i);
-
-    if (!look_up (copy, MAP_FILE, line->file))
-      remember (
-          copy, MAP_FILE, line->file,
-          wpl_measurement_writer_add_file (to, wpl_measurements_get_file_path (from, line->file),
-                                           wpl_measurements_get_file_text (from, line->file)));
-    line->file = look_up (copy, MAP_FILE, line->file);
-    line->function = look_up (copy, MAP_FUNCTION, line->function);
-    wpl_measurement_writer_add_line (to, line);
-  }
-}
-
-static void
-copy_launch (Copy *copy, WplMeasuredLaunch *launch, WplMeasurements *from, WplMeasurementWriter *to)
-{
-  g_autoptr (GArray) metrics = wpl_measurements_dup_metrics (from, launch->id);
-  g_autoptr (GArray) samples = wpl_measurements_dup_samples (from, launch->id);
-  g_autoptr (GArray) counts = wpl_measurements_dup_counts (from, launch->id);
-  WplId copied;
-
-  launch->site = copy_site (copy, launch->site);
-  launch->device = look_up (copy, MAP_DEVICE, launch->device);
-  launch->process = look_up (copy, MAP_PROCESS, launch->process);
-  copied = wpl_measurement_writer_add_launch (to, launch);
-  for (guint i = 0; i < metrics->len; i++) {
-    WplMetricValue *metric = &g_array_index (metrics, WplMetricValue, i);
-
-    metric->launch = copied;
-    wpl_measurement_writer_add_metric (to, metric);
-  }
-  for (guint i = 0; i < samples->len; i++) {
-    WplPcSamples *row = &g_array_index (samples, WplPcSamples, i);
-
-    row->launch = copied;
-    row->function = look_up (copy, MAP_FUNCTION, row->function);
-    wpl_measurement_writer_add_samples (to, row);
-  }
-  for (guint i = 0; i < counts->len; i++) {
-    WplInstructionCount *count = &g_array_index (counts, WplInstructionCount, i);
-
-    count->launch = copied;
-    count->function = look_up (copy, MAP_FUNCTION, count->function);
-    wpl_measurement_writer_add_count (to, count);
-  }
-}
-
 static gboolean
 copy_measurements (Copy *copy, GError **error)
 {
@@ -334,10 +264,17 @@ copy_measurements (Copy *copy, GError **error)
     return TRUE;
 
   g_autoptr (WplMeasurementWriter) to = wpl_measurement_writer_new (copy->writer);
+  g_autoptr (WplMeasurementCopier) copier = wpl_measurement_copier_new (from, to);
 
-  copy_code (copy, from, to);
-  for (guint i = 0; i < launches->len; i++)
-    copy_launch (copy, &g_array_index (launches, WplMeasuredLaunch, i), from, to);
+  for (guint i = 0; i < launches->len; i++) {
+    WplMeasuredLaunch *launch = &g_array_index (launches, WplMeasuredLaunch, i);
+
+    launch->site = copy_site (copy, launch->site);
+    launch->device = look_up (copy, MAP_DEVICE, launch->device);
+    launch->process = look_up (copy, MAP_PROCESS, launch->process);
+    wpl_measurement_copier_copy_results (copier, launch->id,
+                                         wpl_measurement_writer_add_launch (to, launch));
+  }
   return wpl_measurement_writer_finish (to, error);
 }
 

@@ -82,6 +82,8 @@ PERFWORKS ("smsp__thread_inst_executed_per_inst_executed.ratio", "ratio", COMPUT
     N_ ("Divergence: active threads per warp, out of 32"), "", NULL)
 PERFWORKS ("smsp__thread_inst_executed_pred_on_per_inst_executed.ratio", "ratio", COMPUTE,
     N_ ("Active threads per warp that were not predicated off"), "", NULL)
+PERFWORKS ("smsp__sass_average_branch_targets_threads_uniform.pct", "%", COMPUTE,
+    N_ ("Share of branches in which a whole warp went one way"), "", NULL)
 PERFWORKS ("sm__pipe_tensor_cycles_active" ACTIVE, "%", COMPUTE, N_ ("Use of the tensor cores"),
     "", NULL)
 PERFWORKS ("sm__pipe_fma_cycles_active" ACTIVE, "%", COMPUTE,

@@ -101,6 +101,20 @@ wpl_metric_name_is_perfworks (const char *name)
          strchr (separator, '.') && name[length - 1] != '.';
 }
 
+const char *
+wpl_metric_unit_from_perfworks (const char *name, const char *unit)
+{
+  if (strstr (name, ".pct"))
+    return "%";
+  if (strstr (name, ".per_second"))
+    return g_str_has_prefix (unit, "byte") ? "B/s" : "1/s";
+  if (strstr (name, ".per_cycle") || g_str_has_suffix (name, ".peak_sustained"))
+    return "1/cycle";
+  if (g_str_has_suffix (name, "ratio") || g_str_has_suffix (name, ".max_rate"))
+    return "ratio";
+  return g_str_equal (unit, "byte") ? "B" : g_str_has_prefix (unit, "nano") ? "ns" : "count";
+}
+
 static void
 choice_free (gpointer data)
 {

@@ -53,6 +53,9 @@ gboolean wpl_metric_set_holds (const WplMetricSet *set, const WplMetric *metric)
 /* Whether the text has the form of a Perfworks name, such as "dram__bytes.sum". */
 gboolean wpl_metric_name_is_perfworks (const char *name);
 
+/* The unit, as the catalogue spells it, of a counter for which Perfworks names `unit`. */
+const char *wpl_metric_unit_from_perfworks (const char *name, const char *unit);
+
 /* One metric that the user asked for. */
 typedef struct {
   char *name;

@@ -1,9 +1,10 @@
-metrics_deps = [base_dep, math_dep, dependency('dl')]
+metrics_deps = [store_dep, math_dep, dependency('dl')]
 # The injected library compiles this one too.
 perfworks_sources = files('perfworks.c')
 metrics_lib = static_library('wpl-metrics',
   'architecture.c',
   'catalogue.c',
+  'disassembly.c',
   'formula.c',
   'occupancy.c',
   perfworks_sources,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/kernel-choice.h"
 #include "query/cursor.h"
 
 /* A send pairs with a receive or a wait, so they all share one key. */
@@ -26,18 +27,6 @@ static const struct {
     {"MPI_Wait", POINT_TO_POINT},  {"gloo:all", TOGETHER},        {"gloo:barrier", TOGETHER},
     {"gloo:send", POINT_TO_POINT}, {"gloo:recv", POINT_TO_POINT}, {"gloo:", ROOTED},
 };
-
-gboolean
-wpl_kernel_name_is_communication (const char *name)
-{
-  static const char *const libraries[] = {"nccl",    "rccl",    "nvshmem",
-                                          "mscclpp", "deep_ep", "cross_device_reduce"};
-
-  for (size_t i = 0; i < G_N_ELEMENTS (libraries); i++)
-    if (strstr (name, libraries[i]))
-      return TRUE;
-  return FALSE;
-}
 
 static uint32_t
 hash_name (const char *name)

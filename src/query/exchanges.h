@@ -21,8 +21,6 @@ typedef struct {
   WplId process;
 } WplExchange;
 
-gboolean wpl_kernel_name_is_communication (const char *name);
-
 /* Returns the first `max_count` WplExchange that match the filter's times and process, in order of
  * start. Of a call and a range of the same name around it, only the outer one counts. */
 GArray *wpl_exchanges_list (WplTrace *trace, const WplFilter *filter, guint max_count,

@@ -10,6 +10,7 @@ typedef struct {
 } WplPreflight;
 
 void wpl_check_program (const WplPreflight *preflight);
+void wpl_check_counters (const WplPreflight *preflight);
 
 /* `path` is as the program sees it, and names an executable file. */
 void wpl_check_contents (const WplPreflight *preflight, const char *path);

@@ -176,6 +176,7 @@ wpl_preflight (const WplSettings *settings)
     check_installation (&preflight);
   }
   check_options (&preflight);
+  wpl_check_counters (&preflight);
   wpl_output_check (settings, preflight.checks);
 
   g_ptr_array_sort (preflight.checks, compare_levels);

@@ -39,6 +39,7 @@ typedef enum {
   ADD_LINE,
   ADD_INSTRUCTION,
   ADD_PROBLEM,
+  SET_MODULE,
   REMOVE_SAMPLES,
   REMOVE_PROBLEMS,
   N_STATEMENTS
@@ -61,6 +62,7 @@ static const char *const statement_sql[N_STATEMENTS] = {
     [ADD_INSTRUCTION] = "REPLACE INTO code_instruction VALUES (?, ?, ?)",
     [ADD_PROBLEM] = "INSERT INTO problem SELECT NULL, ?1, ?2, ?3, 0, ?4, 0, 0"
                     " WHERE NOT EXISTS (SELECT 1 FROM problem WHERE kind = ?1 AND message = ?2)",
+    [SET_MODULE] = "UPDATE code_function SET module = ? WHERE id = ?",
     [REMOVE_SAMPLES] = "DELETE FROM pc_sample WHERE launch = ?",
     [REMOVE_PROBLEMS] = "DELETE FROM problem WHERE kind GLOB ?",
 };
@@ -282,6 +284,15 @@ wpl_measurement_writer_add_function (WplMeasurementWriter *writer, const WplCode
   put_integer (writer, function->module);
   put_integer (writer, function->symbol_index);
   return end_row (writer);
+}
+
+void
+wpl_measurement_writer_set_module (WplMeasurementWriter *writer, WplId function, WplId module)
+{
+  begin_row (writer, SET_MODULE);
+  put_integer (writer, module);
+  put_integer (writer, function);
+  end_row (writer);
 }
 
 WplId

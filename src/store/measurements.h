@@ -112,6 +112,7 @@ WplId wpl_measurement_writer_add_module (WplMeasurementWriter *writer, const voi
                                          size_t size);
 WplId wpl_measurement_writer_add_function (WplMeasurementWriter *writer,
                                            const WplCodeFunction *function);
+void wpl_measurement_writer_set_module (WplMeasurementWriter *writer, WplId function, WplId module);
 
 /* Equal paths get equal ids. `text` (nullable) is the file's content, and replaces any before. */
 WplId wpl_measurement_writer_add_file (WplMeasurementWriter *writer, const char *path,
@@ -152,5 +153,18 @@ GBytes *wpl_measurements_dup_cubin (WplMeasurements *measurements, WplId module)
 const char *wpl_measurements_get_file_path (WplMeasurements *measurements, WplId file);
 const char *wpl_measurements_get_file_text (WplMeasurements *measurements, WplId file);
 
+/* ---- Copying from one trace to another. ---- */
+
+typedef struct WplMeasurementCopier WplMeasurementCopier;
+
+/* Copies all code at once. Both arguments must outlive the result. */
+WplMeasurementCopier *wpl_measurement_copier_new (WplMeasurements *from, WplMeasurementWriter *to);
+void wpl_measurement_copier_free (WplMeasurementCopier *copier);
+
+/* Gives one launch's metrics, samples and counts to a launch that was added before. */
+void wpl_measurement_copier_copy_results (WplMeasurementCopier *copier, WplId from_launch,
+                                          WplId to_launch);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplMeasurementCopier, wpl_measurement_copier_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplMeasurementWriter, wpl_measurement_writer_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplMeasurements, wpl_measurements_free)

@@ -263,11 +263,14 @@ typedef struct {
 #define WPL_META_REMOTE_HOST "remote_host"
 #define WPL_META_REMOTE_PATH "remote_path"
 #define WPL_META_EXIT_STATUS "exit_status"
-#define WPL_META_EPOCH_NS                                                                 \
-  "epoch_ns"                 /* nanoseconds since 1970 at which the source's clock read 0 \
-                              */
-#define WPL_META_NOTE "note" /* shown beside the title, such as "Example recording" */
-#define WPL_META_WORLD_SIZE "world_size"     /* how many ranks the job had */
+#define WPL_META_EPOCH_NS                                                 \
+  "epoch_ns" /* nanoseconds since 1970 at which the source's clock read 0 \
+              */
+/* By process, in a recording of a part of a run. Lines of "BEFORE AFTER KERNEL": how many launches
+ * were left out before the first that was kept, and how many were then kept without a gap. */
+#define WPL_META_LEFT_OUT "process.%u.left_out"
+#define WPL_META_NOTE "note"             /* shown beside the title, such as "Example recording" */
+#define WPL_META_WORLD_SIZE "world_size" /* how many ranks the job had */
 #define WPL_META_MERGED_FILES "merged_files" /* how many, if the trace was made of several */
 
 /* A format for the key of one process's metadata, from its id and a name such as the next. */

@@ -23,6 +23,8 @@ static int64_t clock_offset_ns;
 static CUptiResult refusals[FAKE_MAX_KINDS];
 static CUpti_CallbackFunc subscriber;
 static bool wants_contexts;
+static bool wants_modules;
+static _Thread_local const char *next_kernel;
 static uint32_t context_devices[MAX_CONTEXTS];
 static _Thread_local bool in_resource_callback;
 
@@ -155,7 +157,9 @@ CUptiResult
 cuptiEnableCallback (uint32_t enable, CUpti_SubscriberHandle handle, CUpti_CallbackDomain domain,
                      CUpti_CallbackId cbid)
 {
-  if (domain == CUPTI_CB_DOMAIN_RESOURCE)
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE && cbid == CUPTI_CBID_RESOURCE_MODULE_LOADED)
+    wants_modules = true;
+  else if (domain == CUPTI_CB_DOMAIN_RESOURCE)
     wants_contexts |= cbid == CUPTI_CBID_RESOURCE_CONTEXT_CREATED;
   else
     calls[cbid].enabled = enable;
@@ -179,14 +183,22 @@ get_handle (uint32_t context)
 }
 
 void
+fake_cupti_set_kernel (const char *name)
+{
+  next_kernel = name;
+}
+
+void
 fake_cupti_call (const char *name, CUpti_ApiCallbackSite site, uint32_t correlation,
                  uint32_t context, const uint64_t arguments[2], int result)
 {
   uint32_t id = find_call (name);
+  static const cuLaunchKernel_params no_arguments;
   const CUpti_CallbackData data = {
       .callbackSite = site,
       .functionName = name,
-      .functionParams = arguments,
+      .functionParams = arguments ? (const void *) arguments : &no_arguments,
+      .symbolName = strcmp (name, "cuLaunchKernel") == 0 ? next_kernel : NULL,
       .functionReturnValue = site == CUPTI_API_EXIT ? &result : NULL,
       .context = get_handle (context),
       .contextUid = context,
@@ -195,6 +207,8 @@ fake_cupti_call (const char *name, CUpti_ApiCallbackSite site, uint32_t correlat
 
   if (calls[id].enabled)
     subscriber (NULL, get_domain (id), id, &data);
+  if (site == CUPTI_API_ENTER)
+    fake_counters_note_call (name, data.symbolName);
 }
 
 void
@@ -205,6 +219,9 @@ fake_cupti_create_context (uint32_t context, uint32_t device)
   if (wants_contexts)
     subscriber (NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_CREATED,
                 &(CUpti_ResourceData){.context = get_handle (context)});
+  if (wants_modules)
+    subscriber (NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED,
+                &(CUpti_ResourceData){.resourceDescriptor = (void *) fake_counters_get_module ()});
   in_resource_callback = false;
 }
 

@@ -40,3 +40,9 @@ void fake_cupti_await_flush (void);
 
 bool fake_cupti_is_enabled (CUpti_ActivityKind kind);
 bool fake_cupti_times_latency (void);
+
+/* The kernel that this thread's next cuLaunchKernel launches, and whether its last was replayed. */
+void fake_cupti_set_kernel (const char *name);
+bool fake_cupti_was_replayed (void);
+
+void fake_cupti_refuse_counters (CUptiResult result);

@@ -22,6 +22,7 @@ typedef union {
 static atomic_uint n_calls;
 static uint32_t current_context;
 static uint32_t current_device;
+static int grid_width = 264;
 static _Atomic uint64_t busy_until[MAX_STREAMS];
 
 __attribute__ ((constructor)) static void
@@ -151,7 +152,7 @@ make_kernel (uint32_t stream, uint32_t correlation, int64_t duration_ns, const c
   return (CUpti_ActivityKernel9){
       WORK (CONCURRENT_KERNEL, stream, correlation, start, start ? duration_ns : 0),
       .name = name,
-      .gridX = 264,
+      .gridX = grid_width,
       .gridY = 2,
       .gridZ = 1,
       .blockX = 256,
@@ -163,10 +164,27 @@ make_kernel (uint32_t stream, uint32_t correlation, int64_t duration_ns, const c
 }
 
 void
+fake_driver_set_grid (int width)
+{
+  grid_width = width;
+}
+
+uint32_t
+fake_driver_call_launch (const char *name, int result)
+{
+  fake_cupti_set_kernel (name);
+
+  uint32_t correlation = call ("cudaLaunchKernel_v7000", "cuLaunchKernel", NULL, result);
+  fake_cupti_set_kernel (NULL);
+  return correlation;
+}
+
+void
 fake_driver_launch (uint32_t stream, int64_t duration_ns, const char *name, FakeProgress progress)
 {
-  uint32_t correlation = call ("cudaLaunchKernel_v7000", "cuLaunchKernel", NULL, 0);
-  CUpti_ActivityKernel9 kernel = make_kernel (stream, correlation, duration_ns, name);
+  uint32_t correlation = fake_driver_call_launch (name, 0);
+  CUpti_ActivityKernel9 kernel =
+      make_kernel (stream, correlation, fake_cupti_was_replayed () ? -1 : duration_ns, name);
 
   if (fake_cupti_is_enabled (CUPTI_ACTIVITY_KIND_KERNEL))
     kernel.kind = CUPTI_ACTIVITY_KIND_KERNEL;

@@ -18,6 +18,10 @@ void fake_driver_call (const char *outer, const char *inner, uint64_t first, uin
                        int result);
 void fake_driver_enter (const char *name);
 
+/* A launch call that runs nothing, as in a capture or on an error. Returns its correlation id. */
+uint32_t fake_driver_call_launch (const char *name, int result);
+void fake_driver_set_grid (int width);
+
 /* Work with a `duration_ns` below 0 gets no times. */
 void fake_driver_launch (uint32_t stream, int64_t duration_ns, const char *name,
                          FakeProgress progress);

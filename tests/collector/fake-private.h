@@ -1,4 +1,4 @@
-/* Shared by the two halves of the fake CUPTI. */
+/* Shared by the parts of the fake CUPTI. */
 #pragma once
 
 #include "fake-cupti.h"
@@ -10,3 +10,7 @@ void fake_require (bool condition, const char *rule);
 
 CUptiResult fake_get_refusal (CUpti_ActivityKind kind);
 bool fake_is_in_resource_callback (void);
+
+/* The driver is inside this call, which launches `kernel` unless that is NULL. */
+void fake_counters_note_call (const char *name, const char *kernel);
+const CUpti_ModuleResourceData *fake_counters_get_module (void);

@@ -4,6 +4,7 @@
  *   init                         start CUDA with one GPU, context 1 and stream 7
  *   inject, device N ID NAME, context N DEVICE, stream N FLAG PRIORITY     the same in steps
  *   kernel NAME [STREAM [NS]]    also stuck (until `finish`), untimed, and renamed (one address)
+ *   launch-call NAME [RESULT]    runs nothing; grid WIDTH, refuse-counters RESULT
  *   copy|peer-copy|memset BYTES [STREAM], graph NODES [STREAM], allocate ADDRESS BYTES
  *   call NAME [RESULT [INNER [ARGUMENT ARGUMENT]]], block NAME (enters it, and hangs)
  *   push NAME, pop, mark NAME    NVTX
@@ -137,6 +138,10 @@ run_work (const Command *command)
     fake_driver_launch (stream, -1, command->words[1], FAKE_FINISHED);
   else if (is (command, "renamed"))
     launch_renamed (command);
+  else if (is (command, "launch-call"))
+    fake_driver_call_launch (command->words[1], number (command, 2));
+  else if (is (command, "grid"))
+    fake_driver_set_grid (number (command, 1));
   else if (is (command, "finish"))
     fake_cupti_finish ();
   else if (is (command, "copy"))
@@ -192,6 +197,8 @@ run_setup (const Command *command)
     fake_cupti_set_clock (number (command, 1));
   else if (is (command, "refuse"))
     fake_cupti_refuse (number (command, 1), number (command, 2));
+  else if (is (command, "refuse-counters"))
+    fake_cupti_refuse_counters (number (command, 1));
   else if (is (command, "drop"))
     fake_cupti_drop (number (command, 1));
   else if (is (command, "enter") || is (command, "leave"))

@@ -11,7 +11,7 @@ endif
 
 fake_deps = [cupti_headers_dep, dependency('dl'), dependency('threads')]
 # The driver is linked with it, and the injected library prefers a CUPTI that is already loaded.
-fake_cupti = shared_library('cupti', 'fake-activity.c', 'fake-cupti.c',
+fake_cupti = shared_library('cupti', 'fake-activity.c', 'fake-counters.c', 'fake-cupti.c',
                             soversion: '13', dependencies: fake_deps)
 fake_driver = shared_library('fake-driver', 'fake-driver.c',
                              link_with: fake_cupti, dependencies: fake_deps)
@@ -30,7 +30,7 @@ dump_trace = executable('dump-trace', 'dump-trace.c', dependencies: query_dep)
 recording_programs = [warpline, collector, inject, fake_program, dump_trace]
 test_env.prepend('PYTHONPATH', meson.current_source_dir())
 
-foreach name : ['records', 'replay', 'survival']
+foreach name : ['counters', 'records', 'replay', 'survival']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
        depends: [recording_programs, nvtx_program], suite: 'collector', timeout: 300)
 endforeach

@@ -3,10 +3,10 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "analysis/kernel/disassembly.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "metrics/disassembly.h"
 
 #define MAX_SOURCE_BYTES (16 << 20)
 #define MAX_TEXT_BYTES 400

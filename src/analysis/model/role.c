@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "query/exchanges.h"
+#include "base/kernel-choice.h"
 
 /* By the start of the name, less its library's prefix. The first match counts. */
 static const struct {

@@ -1,4 +1,4 @@
-#include "analysis/kernel/disassembly.h"
+#include "metrics/disassembly.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -71,16 +71,13 @@ run_nvdisasm (const char *program, const char *cubin_path, const WplCodeFunction
   g_autofree char *index = g_strdup_printf ("%u", function->symbol_index);
   g_autofree char *listing = NULL;
   g_autoptr (GArray) lines = NULL;
-  g_autoptr (GSubprocess) process =
-      g_subprocess_new (G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_SILENCE, error,
-                        program, "--print-code", "--cuda-function-index", index, cubin_path, NULL);
+  const char *argv[] = {program, "--print-code", "--cuda-function-index", index, cubin_path, NULL};
 
-  if (process == NULL)
+  /* Not a GSubprocess, which may wait for a SIGCHLD that the collector keeps for itself. */
+  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
+      !g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing,
+                     NULL, NULL, error))
     return NULL;
-  if (!g_subprocess_communicate_utf8 (process, NULL, cancellable, &listing, NULL, error)) {
-    g_subprocess_force_exit (process);
-    return NULL;
-  }
   lines = parse_listing (listing);
   if (lines->len > 0)
     return g_steal_pointer (&lines);

@@ -1,0 +1,194 @@
+#include "collector/inject/pm-samples.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "collector/inject/channel.h"
+#include "collector/inject/profiler.h"
+#include "collector/inject/records.h"
+#include "collector/inject/request.h"
+
+#ifdef WPL_HAVE_COUNTERS
+#include <cupti_pmsampling.h>
+
+#define HARDWARE_BUFFER_BYTES ((size_t) 128 * 1024 * 1024)
+/* A decoded sample takes 16 KB. */
+#define BATCH_SAMPLES 256
+/* So that an interval too short to keep up with does not hold up the timeline's records. */
+#define MAX_FLUSH_MS 1000
+
+typedef struct {
+  bool is_known;
+  CUpti_PmSampling_Object *sampler; /* NULL if it is not running */
+  WplCounterConfig *config;
+  uint8_t *image;
+  size_t image_size;
+} Device;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static Device devices[WPL_WIRE_MAX_DEVICES];
+
+static WplCounterConfig *
+configure (uint32_t number)
+{
+  CUpti_PmSampling_GetCounterAvailability_Params ask =
+      WPL_PARAMETERS (PmSampling_GetCounterAvailability, .deviceIndex = number);
+
+  if (!wpl_profiler_initialize () || !WPL_PROFILER_CALL (PmSamplingGetCounterAvailability, &ask))
+    return NULL;
+  ask.pCounterAvailabilityImage = calloc (ask.counterAvailabilityImageSize, 1);
+  if (WPL_PROFILER_CALL (PmSamplingGetCounterAvailability, &ask))
+    return wpl_profiler_configure (number, WPL_COUNTING_OVER_TIME, ask.pCounterAvailabilityImage);
+  free (ask.pCounterAvailabilityImage);
+  return NULL;
+}
+
+static bool
+set_interval (Device *device)
+{
+  CUpti_PmSampling_SetConfig_Params set = WPL_PARAMETERS (
+      PmSampling_SetConfig, NULL, device->sampler, device->config->image_size,
+      device->config->image, HARDWARE_BUFFER_BYTES, wpl_request.numbers.pm_interval_ns,
+      CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_TIME_INTERVAL);
+
+  if (WPL_PROFILER_TRY (PmSamplingSetConfig, &set) == CUPTI_SUCCESS)
+    return true;
+  /* Turing and GA100 count cycles, of about a nanosecond. Each sample has its true times. */
+  set.triggerMode = CUPTI_PM_SAMPLING_TRIGGER_MODE_GPU_SYSCLK_INTERVAL;
+  return WPL_PROFILER_CALL (PmSamplingSetConfig, &set);
+}
+
+static bool
+clear_image (Device *device)
+{
+  CUpti_PmSampling_CounterDataImage_Initialize_Params clear =
+      WPL_PARAMETERS (PmSampling_CounterDataImage_Initialize, NULL, device->sampler,
+                      device->image_size, device->image);
+
+  return WPL_PROFILER_CALL (PmSamplingCounterDataImageInitialize, &clear);
+}
+
+static bool
+start (Device *device, uint32_t number)
+{
+  CUpti_PmSampling_Enable_Params enable = WPL_PARAMETERS (PmSampling_Enable, .deviceIndex = number);
+
+  device->config = configure (number);
+  if (!device->config || !WPL_PROFILER_CALL (PmSamplingEnable, &enable))
+    return false;
+  device->sampler = enable.pPmSamplingObject;
+
+  CUpti_PmSampling_GetCounterDataSize_Params size =
+      WPL_PARAMETERS (PmSampling_GetCounterDataSize, NULL, device->sampler, device->config->names,
+                      device->config->n_names, BATCH_SAMPLES);
+  CUpti_PmSampling_Start_Params go = WPL_PARAMETERS (PmSampling_Start, NULL, device->sampler);
+
+  if (!set_interval (device) || !WPL_PROFILER_CALL (PmSamplingGetCounterDataSize, &size))
+    return false;
+  device->image_size = size.counterDataSize;
+  device->image = calloc (size.counterDataSize, 1);
+  return clear_image (device) && WPL_PROFILER_CALL (PmSamplingStart, &go);
+}
+
+static void
+disable (Device *device)
+{
+  if (device->sampler)
+    WPL_PROFILER_TRY (PmSamplingDisable,
+                      &WPL_PARAMETERS (PmSampling_Disable, NULL, device->sampler));
+  free (device->image);
+  device->sampler = NULL;
+  device->image = NULL;
+}
+
+void
+wpl_pm_samples_add_device (uint32_t number)
+{
+  pthread_mutex_lock (&lock);
+  if (number < WPL_WIRE_MAX_DEVICES && !devices[number].is_known) {
+    devices[number].is_known = true;
+    if (!start (&devices[number], number))
+      disable (&devices[number]);
+  }
+  pthread_mutex_unlock (&lock);
+}
+
+static bool
+send_sample (Device *device, size_t index)
+{
+  CUpti_PmSampling_CounterData_GetSampleInfo_Params times =
+      WPL_PARAMETERS (PmSampling_CounterData_GetSampleInfo, NULL, device->sampler, device->image,
+                      device->image_size, index);
+
+  if (!WPL_PROFILER_CALL (PmSamplingCounterDataGetSampleInfo, &times))
+    return false;
+
+  const WplWireCounters record = {wpl_records_to_our_clock (times.startTimestamp),
+                                  wpl_records_to_our_clock (times.endTimestamp), device - devices};
+  return wpl_profiler_send_values (device->config, &record, device->image, device->image_size,
+                                   index);
+}
+
+/* Sets `is_full` if more samples are waiting. */
+static bool
+send_batch (Device *device, bool *is_full)
+{
+  CUpti_PmSampling_DecodeData_Params decode = WPL_PARAMETERS (
+      PmSampling_DecodeData, NULL, device->sampler, device->image, device->image_size);
+  CUpti_PmSampling_GetCounterDataInfo_Params info =
+      WPL_PARAMETERS (PmSampling_GetCounterDataInfo, NULL, device->image, device->image_size);
+  CUptiResult result = WPL_PROFILER_TRY (PmSamplingDecodeData, &decode);
+
+  if (decode.overflow || result == CUPTI_ERROR_OUT_OF_MEMORY) {
+    wpl_channel_send_status (WPL_STATUS_SAMPLES_OVERFLOWED, 0, "%s", "");
+    return false;
+  }
+  if (!wpl_profiler_check (result, "cuptiPmSamplingDecodeData") ||
+      !WPL_PROFILER_CALL (PmSamplingGetCounterDataInfo, &info))
+    return false;
+  for (size_t i = 0; i < info.numCompletedSamples; i++)
+    if (!send_sample (device, i))
+      return false;
+  *is_full = decode.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
+  return clear_image (device);
+}
+
+static void
+flush_device (Device *device, bool last)
+{
+  int64_t deadline_ms = wpl_monotonic_ms () + MAX_FLUSH_MS;
+  bool works = true;
+  bool is_full = true;
+
+  if (last)
+    WPL_PROFILER_TRY (PmSamplingStop, &WPL_PARAMETERS (PmSampling_Stop, NULL, device->sampler));
+  while (works && is_full && (last || wpl_monotonic_ms () < deadline_ms))
+    works = send_batch (device, &is_full);
+  if (last || !works)
+    disable (device);
+}
+
+void
+wpl_pm_samples_flush (bool last)
+{
+  pthread_mutex_lock (&lock);
+  for (size_t i = 0; i < WPL_WIRE_MAX_DEVICES; i++)
+    if (devices[i].sampler)
+      flush_device (&devices[i], last);
+  pthread_mutex_unlock (&lock);
+}
+
+#else
+
+void
+wpl_pm_samples_add_device (uint32_t device)
+{
+  wpl_profiler_check (CUPTI_ERROR_API_NOT_IMPLEMENTED, "cupti_pmsampling.h");
+}
+
+void
+wpl_pm_samples_flush (bool last)
+{
+}
+
+#endif

@@ -1,0 +1,259 @@
+"""Counters and samples, from the command line to the trace, with the fake CUPTI.
+
+There a measured launch takes 1000 ns times its number in the process, which tells which launch was
+measured; any other counter reads 50."""
+
+import contextlib
+import signal
+import sqlite3
+
+import harness
+import recording
+
+NO_PRIVILEGES, HARDWARE_BUSY = 35, 26
+
+
+class TestCase(recording.FakeTestCase):
+    def query(self, sql):
+        with contextlib.closing(sqlite3.connect(self.output)) as database:
+            return database.execute(sql).fetchall()
+
+    def measured(self):
+        """Each measured launch's kernel, and its number in the process."""
+        return self.query("SELECT kernel, duration_ns / 1000 FROM measured_launch ORDER BY 2")
+
+    def metrics(self):
+        rows = self.query("SELECT name, value, unit FROM launch_metric WHERE launch = 1")
+        return {name: (value, unit) for name, value, unit in rows}
+
+    def record_changing(self, first, later, options, **keywords):
+        """Records a program whose later runs differ from its first."""
+        for name, commands in ("first", first), ("later", later):
+            (self.dir / name).write_text("\n".join(["init", *commands]) + "\n")
+        script = 'if mkdir ran 2>/dev/null; then exec "$0" @first; fi; exec "$0" @later'
+        return self.record("sh", "-c", script, recording.FAKE_PROGRAM, options=options, **keywords)
+
+
+class Metrics(TestCase):
+    def test_a_rerun_adds_them_and_leaves_the_timeline_alone(self):
+        trace = self.run_fake(
+            "init", "say ran", "repeat 5 2", "kernel a 7 300", "kernel b 7 400",
+            options=["--metrics", "basic", "--kernels", "^b$", "--launch-skip", "1"],
+        )  # fmt: skip
+        self.assertEqual(self.result.stdout, "ran\nran\n")
+        self.assertIn("will run twice", self.result.stderr)
+        self.assertEqual(trace.problems, [])
+        self.assertEqual({k.end - k.start for k in trace.find("kernel", "b")}, {400})
+        self.assertEqual(trace.counts("kernel"), {"a": 5, "b": 5})
+        self.assertEqual(self.measured(), [("b", 4), ("b", 6), ("b", 8)])
+        self.assertEqual(
+            self.query("SELECT correlation, site, ordinal, passes FROM measured_launch"),
+            [(k.correlation, k.site, n, 3) for n, k in enumerate(trace.find("kernel", "b"), 1)][1:4],
+        )
+
+    def test_names_of_both_families_keep_their_units(self):
+        names = "achieved_occupancy,gld_efficiency,lts__t_bytes.sum,lts__t_bytes.sum.per_second"
+        self.run_fake("init", "kernel a", options=["--metrics", names])
+        self.assertEqual(
+            self.metrics(),
+            {
+                "achieved_occupancy": (0.5, "ratio"),
+                "gld_efficiency": (50, "%"),
+                "lts__t_bytes.sum": (50, "B"),
+                "lts__t_bytes.sum.per_second": (50, "B/s"),
+            },
+        )
+
+    def test_a_missing_one_gets_a_line_and_an_alternative(self):
+        trace = self.run_fake("init", "kernel a", options=["-m", "cf_issued,ipc,stalls"])
+        message = trace.problem("counters-missing").message
+        self.assertRegex(message, "FK100.*cf_issued.*nearest metric is cf_executed")
+        self.assertEqual(self.result.stderr.count(message), 1)
+        self.assertIn("ipc", self.metrics())
+
+    def test_a_pattern_finds_the_demangled_name(self):
+        commands = "init", "kernel _ZN2ns4copyIfEEvPT_", "kernel _Z8copy_twoPf"
+        for pattern in "^copy$", "copy<float>", "ZN2ns":
+            for mode in [], ["--single-run"]:
+                with self.subTest(pattern=pattern, mode=mode):
+                    self.run_fake(*commands, options=["-m", "ipc", "-k", pattern, *mode])
+                    self.assertEqual(self.measured(), [("_ZN2ns4copyIfEEvPT_", 1)])
+
+    def test_a_pattern_that_finds_nothing_lists_the_kernels(self):
+        self.run_fake("init", "say ran", "kernel axpy", options=["-m", "ipc", "-k", "gemm"])
+        self.assertEqual(self.result.stdout, "ran\n")
+        self.assertIn("matches “gemm”. The program launched: axpy.", self.result.stderr)
+
+    def test_mistakes_are_refused_before_the_program_runs(self):
+        for options, expected in [
+            (["-m", "achieved_ocupancy"], "achieved_occupancy"),
+            (["-m", "ipc", "-k", "a("], "not a regular expression"),
+            (["--single-run", "-m", "ipc", "--pc-sampling"], "only one of"),
+            (["--pc-sampling", "--pc-period", "4"], "5 to 31"),
+            (["--pm-sampling", "--pm-interval", "1ns"], "10us"),
+        ]:
+            with self.subTest(options=options):
+                result = self.run_program(*self.record_command(["echo", "ran"], options), status=125)
+                self.assertEqual(result.stdout, "")
+                self.assertIn(expected, result.stderr)
+
+    def test_one_run_draws_a_replayed_launch_once_and_says_so(self):
+        options = ["--single-run", "-m", "ipc", "--launch-skip", "1", "--launch-count", "1"]
+        trace = self.run_fake("init", "say ran", "repeat 3 1", "kernel a 7 300", options=options)
+        self.assertEqual(self.result.stdout, "ran\n")
+        self.assertEqual([k.end - k.start for k in trace.find("kernel")], [300, 2000, 300])
+        self.assertEqual(trace.problem_kinds(), {"replayed-launches"})
+
+    def test_threads_get_one_result_for_each_launch(self):
+        options = ["-m", "ipc", "-k", "a", "--launch-count", "all"]
+        trace = self.run_fake(
+            "init", "threads 4 3", "repeat 25 2", "kernel a", "kernel b", options=options
+        )
+        self.assertEqual(trace.problems, [])
+        self.assertEqual([name for name, _ in self.measured()], ["a"] * 100)
+
+
+class FindingLaunchesAgain(TestCase):
+    def test_captured_and_failed_launches_do_not_count(self):
+        self.run_fake(
+            "init", "call cuStreamBeginCapture_v2", "launch-call a", "call cuStreamEndCapture",
+            "kernel a", "launch-call a 9", "kernel a", "kernel a",
+            options=["-m", "ipc", "--launch-skip", "2"],
+        )  # fmt: skip
+        self.assertEqual(self.measured(), [("a", 4)])
+
+    def test_launches_before_the_recorded_part_do(self):
+        commands = "init", "repeat 3 1", "kernel a", "call cuProfilerStart", "kernel a", "kernel a"
+        for mode in [], ["--single-run"]:
+            with self.subTest(mode=mode):
+                self.run_fake(*commands, options=["-m", "ipc", "--capture", "profiler-api", *mode])
+                self.assertEqual(self.measured(), [("a", 4), ("a", 5)])
+
+    def test_communication_is_skipped_with_a_note(self):
+        for mode in [], ["--single-run"]:
+            with self.subTest(mode=mode):
+                trace = self.run_fake(
+                    "init", "kernel ncclDevKernel_AllReduce", "kernel a", options=["-m", "ipc", *mode]
+                )
+                self.assertIn("ncclDevKernel_AllReduce", trace.problem("counters-skipped").message)
+                self.assertEqual(self.measured(), [("a", 2)])
+
+    def test_graphs_are_skipped_with_a_note(self):
+        trace = self.run_fake("init", "graph 3", "kernel a", options=["-m", "ipc"])
+        self.assertRegex(trace.problem("counters-skipped").message, "node.*CUDA graph")
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_a_launch_that_does_not_come_again_is_noticed(self):
+        trace = self.record_changing(["kernel a", "kernel b"], ["kernel a"], ["-m", "ipc"])
+        self.assertIn("did not launch b", trace.problem("counters-mismatch").message)
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_a_launch_of_another_shape_is_left_out(self):
+        later = ["kernel a", "grid 8", "kernel b"]
+        trace = self.record_changing(["kernel a", "kernel b"], later, ["-m", "ipc"])
+        self.assertIn("launched b with another grid", trace.problem("counters-mismatch").message)
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_a_rerun_that_fails_says_so_and_keeps_the_first_status(self):
+        trace = self.record_changing(["kernel a"], ["exit 3"], ["-m", "ipc"])
+        self.assertIn("ended with status 3", trace.problem("counters-mismatch").message)
+
+    def test_each_rank_gets_its_own(self):
+        script = 'RANK=1 "$0" init "kernel a" & RANK=0 "$0" init "graph 1" "kernel b" "kernel a"; wait'
+        trace = self.record(
+            "sh", "-c", script, recording.FAKE_PROGRAM, options=["-m", "ipc", "-k", "^a"]
+        )
+        rows = self.query("SELECT process, duration_ns FROM measured_launch")
+        self.assertEqual({trace.processes[p - 1].rank: ns for p, ns in rows}, {0: 2000, 1: 1000})
+
+    def test_a_program_that_never_ends_is_stopped_once_it_is_measured(self):
+        self.record_changing(["kernel a", "raise 15"], ["kernel a", "hang"], ["-m", "ipc"], status=143)
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_every_run_reads_a_file_from_its_start(self):
+        (self.dir / "input").write_text("init\nkernel a\n")
+        command = self.record_command(["sh", "-c", 'cat >copy; "$0" @copy', recording.FAKE_PROGRAM], ["-m", "ipc"])
+        self.run_program("sh", "-c", '"$@" <input', "sh", *command)
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_an_interrupt_keeps_what_was_measured(self):
+        process = self.start_fake(
+            "init", "kernel a", "flushed", "say ready", "wait", "kernel b", options=["--deep"]
+        )
+        self.expect_line(process, "ready")
+        self.send_line(process)
+        self.expect_line(process, "ready")
+        process.send_signal(signal.SIGINT)
+        self.assertEqual(self.finish(process, 0).counts("kernel"), {"a": 1, "b": 1})
+        self.assertEqual(self.measured(), [("a", 1)])
+
+
+class Refusals(TestCase):
+    def test_without_permission_the_timeline_is_kept(self):
+        for options in ["--deep"], ["-m", "ipc"], ["--pc-sampling"], ["--single-run", "-m", "ipc"]:
+            with self.subTest(options=options):
+                trace = self.run_fake(
+                    f"refuse-counters {NO_PRIVILEGES}", "init", "kernel a", options=options
+                )
+                self.assertEqual(trace.counts("kernel"), {"a": 1})
+                self.assertEqual(trace.problem_kinds(), {"counters-not-permitted"})
+                self.assertEqual(self.result.stderr.count("RestrictProfilingToAdminUsers=0"), 1)
+
+    def test_busy_counters_name_the_likely_holder(self):
+        trace = self.run_fake(
+            f"refuse-counters {HARDWARE_BUSY}", "init", "kernel a", options=["-m", "ipc"]
+        )
+        self.assertIn("dcgmi profile --pause", trace.problem("counters-failed").message)
+
+
+class Samples(TestCase):
+    def test_stalls_lead_to_source_lines_whose_text_is_kept(self):
+        source = self.dir / "a.cu"
+        source.write_bytes(b"one\ntwo\nthr\xe9e\n")
+        self.run_fake("init", "kernel a", options=["--pc-sampling"], env={"FAKE_SOURCE": str(source)})
+        self.assertEqual(
+            self.query(
+                "SELECT line, reason, samples, not_issued_samples FROM pc_sample"
+                " JOIN code_line USING (function, pc_offset) ORDER BY 1, 2"
+            ),
+            [(1, "selected", 10, 0), (3, "long_scoreboard", 85, 60), (3, "selected", 5, 0)],
+        )
+        self.assertEqual(self.query("SELECT total_samples FROM measured_launch"), [(100,)])
+        self.assertEqual(self.query("SELECT text FROM code_file"), [("one\ntwo\nthr\ufffde\n",)])
+        self.assertEqual(self.query("SELECT length(cubin) FROM code_module"), [(200000,)])
+
+    def test_the_sass_is_kept_in_place_of_the_module_where_there_is_nvdisasm(self):
+        tool = self.dir / "nvdisasm"
+        tool.write_text("#!/bin/sh\necho '  /*0000*/  LDC R1, c[0x0][0x28] ;'\n")
+        tool.chmod(0o755)
+        path = f"{self.dir}:{self.env['PATH']}"
+        self.run_fake("init", "kernel a", options=["--pc-sampling"], env={"PATH": path})
+        self.assertEqual(self.query("SELECT text FROM code_instruction"), [("LDC R1, c[0x0][0x28]",)])
+        self.assertEqual(self.query("SELECT * FROM code_module"), [])
+
+    def test_counters_over_time_become_tracks(self):
+        options = ["--pm-sampling", "--pm-interval", "10us"]
+        trace = self.run_fake("init", "say ran", "kernel a", "flushed", "flushed", options=options)
+        self.assertEqual(self.result.stdout, "ran\n")
+        values = {(sample.name, sample.value) for sample in trace.find("sample")}
+        self.assertEqual(
+            values,
+            {("SM active", 50), ("Tensor active", 50), ("DRAM read", 5e6), ("DRAM write", 5e6)},
+        )
+        self.assertEqual(len(trace.find("sample")), 2 * len(values))
+        self.assertIn("PCIe", trace.problems[0].message)
+
+    def test_deep_measures_a_typical_launch_of_the_kernels_that_matter(self):
+        self.run_fake(
+            "init", "say ran", "kernel a 7 90000", "kernel tiny 7 10", "repeat 3 1", "kernel a 7 5000",
+            options=["--deep"],
+        )  # fmt: skip
+        self.assertEqual(self.result.stdout, "ran\n" * 3)
+        self.assertIn("will run 3 times", self.result.stderr)
+        self.assertEqual(self.measured(), [("a", 3)])
+        self.assertEqual(self.query("SELECT total_samples FROM measured_launch"), [(100,)])
+        self.assertIn("sm__throughput.avg.pct_of_peak_sustained_elapsed", self.metrics())
+
+
+if __name__ == "__main__":
+    harness.main()
