@@ -93,7 +93,9 @@ class Analyze(harness.TestCase):
         self.assertEqual([row["step"] for row in answer["slow_steps"]], [4])
 
     def test_a_short_loop_does_not_make_the_work_before_it_warm_up(self):
-        heavy = "runtime cudaLaunchKernel 100ms 100.002ms corr=900\nkernel solve 101ms 199ms corr=900"
+        heavy = (
+            "runtime cudaLaunchKernel 100ms 100.002ms corr=900\nkernel solve 101ms 199ms corr=900"
+        )
         text = loop([9000] + [500] * 9, ranges=False).replace("0 200ms", "0 100ms")
         answer = self.analyze(f"{text}\n{heavy}")
         self.assertEqual(answer["step_count"], 0)

@@ -96,6 +96,14 @@ class Findings(Case):
         gui.click(text="Whole Run")
         gui.find(name="saving", text=whole)
 
+    def test_host_work_is_shown_by_the_critical_path(self):
+        gui = self.open_loop(6000)
+        gui.click(text="Show")
+        gui.find(contains="The red line")
+        self.page("Time")
+        self.page("Critical Path")
+        self.assertTrue(gui.find(name="path_button").get("active"))
+
     def test_a_run_without_gpu_work(self):
         self.open_file(self.make_trace("range step 0 1ms")).find(text="No GPU Work")
 

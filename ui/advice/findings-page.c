@@ -137,6 +137,8 @@ show_evidence (WplFindingsPage *self)
   if (topic->example.site != 0)
     wpl_document_show_event (self->document, &topic->example);
   wpl_document_show_span (self->document, topic->start_ns, topic->end_ns);
+  if (topic->is_gap)
+    gtk_widget_activate_action (GTK_WIDGET (self), "timeline.explain-path", NULL);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/site-groups.h"
 #include "base/units.h"
 #include "query/cursor.h"
 
@@ -63,8 +64,8 @@ describe_saving (WplTopic *topic, const WplAnalysis *analysis, const WplFinding 
   g_autofree char *share = format_share (finding->saved_ns, analysis->baseline_ns);
   g_autofree char *step_share = format_share (finding->step_saved_ns, step_ns);
 
-  topic->figure = per_step ? g_strdup_printf (_ ("Saves about %s, %s of a step"), saved, step_share)
-                           : g_strdup_printf (_ ("Saves about %s (%s)"), saved, share);
+  topic->figure = per_step ? g_strdup_printf (_ ("Saves ≈%s, %s of a step"), saved, step_share)
+                           : g_strdup_printf (_ ("Saves ≈%s (%s)"), saved, share);
   topic->saving =
       per_step ? g_strdup_printf (_ ("Estimated saving: %s of %s (%s), or %s of each step"), saved,
                                   whole, share, step_share)
@@ -95,6 +96,19 @@ find_example (WplTopic *topic, const WplModel *model, const WplFinding *finding)
   topic->end_ns = MIN (topic->end_ns + context_ns, model->end_ns);
 }
 
+/* The kernel that bears most of the finding's cost, or 0. */
+static WplId
+find_kernel (const WplModel *model, const WplFinding *finding)
+{
+  g_autoptr (GArray) groups = wpl_site_groups_add_up (model->trace, finding->site_cost_ns);
+  const WplSiteGroup *largest = (const WplSiteGroup *) groups->data;
+
+  return groups->len > 0 && model->roles[largest->site] == WPL_ROLE_KERNEL &&
+                 largest->total > finding->cost_ns / 2
+             ? largest->site
+             : 0;
+}
+
 static void
 add_finding (GPtrArray *topics, const WplAnalysis *analysis, const WplFinding *finding)
 {
@@ -103,7 +117,7 @@ add_finding (GPtrArray *topics, const WplAnalysis *analysis, const WplFinding *f
       add_topic (topics, finding->is_paid_once ? WPL_TOPIC_ONE_TIME_FINDING : WPL_TOPIC_FINDING,
                  finding->title);
   size_t n_sites = (size_t) wpl_trace_get_n_sites (model->trace) + 1;
-  uint8_t *sites = g_malloc0 (n_sites);
+  g_autofree uint8_t *sites = g_malloc0 (n_sites);
 
   topic->evidence = g_strdup (finding->evidence);
   topic->advice = g_strdup (finding->advice);
@@ -111,12 +125,12 @@ add_finding (GPtrArray *topics, const WplAnalysis *analysis, const WplFinding *f
   describe_saving (topic, analysis, finding);
   for (size_t site = 1; site < n_sites; site++)
     sites[site] = finding->site_cost_ns[site] > 0;
-  topic->highlight = g_bytes_new_take (sites, n_sites);
+  topic->is_gap = g_str_equal (finding->rule, "host-bound");
+  topic->highlight = topic->is_gap ? NULL : g_bytes_new (sites, n_sites);
   if (finding->example == 0)
     return;
   find_example (topic, model, finding);
-  if (wpl_model_get_role (model, finding->example) == WPL_ROLE_KERNEL)
-    topic->kernel = model->ops[finding->example].site;
+  topic->kernel = find_kernel (model, finding);
 }
 
 static void

@@ -36,6 +36,7 @@ typedef struct {
   int64_t start_ns;  /* equal to the end if there is nothing to show */
   int64_t end_ns;
   WplEvent example; /* its site is 0 if there is none */
+  gboolean is_gap;  /* the evidence is the time before the example, which no event holds */
   WplId kernel;     /* the one that the finding is about, or 0 */
 } WplTopic;
 

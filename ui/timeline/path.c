@@ -70,6 +70,20 @@ on_state_requested (GSimpleAction *action, GVariant *state, WplTimeline *self)
   refresh (self);
 }
 
+/* For where the path appears without the user having asked for it by name. */
+static void
+explain_path (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  WplTimeline *self = data;
+
+  if (self->path.is_wanted)
+    return;
+  g_action_change_state (G_ACTION (self->path.action), g_variant_new_boolean (TRUE));
+  wpl_document_show_message (
+      self->document,
+      _ ("The red line is what the run waited for. View → Critical Path hides it."));
+}
+
 void
 wpl_timeline_init_path (WplTimeline *self)
 {
@@ -79,6 +93,8 @@ wpl_timeline_init_path (WplTimeline *self)
       g_simple_action_new_stateful ("critical-path", NULL, g_variant_new_boolean (FALSE));
   g_signal_connect (self->path.action, "change-state", G_CALLBACK (on_state_requested), self);
   g_action_map_add_action (G_ACTION_MAP (self->actions), G_ACTION (self->path.action));
+  g_action_map_add_action_entries (G_ACTION_MAP (self->actions),
+                                   &(GActionEntry){"explain-path", explain_path}, 1, self);
   gtk_shortcut_controller_add_shortcut (
       GTK_SHORTCUT_CONTROLLER (keys),
       gtk_shortcut_new (gtk_keyval_trigger_new (GDK_KEY_c, 0),

@@ -4,10 +4,13 @@
 
 #include "analysis/diff/diff.h"
 #include "analysis/summary.h"
+#include "base/text.h"
 #include "base/units.h"
 
 /* From here on, a percentage is hard to read. */
 #define MANY_TIMES 5
+
+#define MAX_NAME_CELLS 32
 
 typedef struct {
   const char *id;
@@ -111,21 +114,21 @@ wpl_diff_build_changes_table (const WplDiff *diff)
 static char *
 describe_item (const WplDiffItem *item)
 {
+  g_autofree char *name = wpl_text_ellipsize (item->label, MAX_NAME_CELLS);
   g_autofree char *time = wpl_format_duration (ABS (get_change (item)));
   g_autofree char *percent = wpl_format_percent ((double) ABS (get_change (item)) /
                                                  (double) MAX (item->time_ns[WPL_DIFF_BEFORE], 1));
   g_autofree char *times = wpl_format_count (llround (item->sure_ratio));
 
   if (item->verdict == WPL_VERDICT_SLOWER && item->sure_ratio >= MANY_TIMES)
-    return g_strdup_printf (_ ("%s took %s more, about %s times as long."), item->label, time,
-                            times);
+    return g_strdup_printf (_ ("%s took %s more, about %s times as long."), name, time, times);
   if (item->verdict == WPL_VERDICT_NEW)
-    return g_strdup_printf (_ ("%s took %s, and nothing before."), item->label, time);
+    return g_strdup_printf (_ ("%s took %s, and nothing before."), name, time);
   if (item->verdict == WPL_VERDICT_GONE)
-    return g_strdup_printf (_ ("%s took %s before, and nothing now."), item->label, time);
+    return g_strdup_printf (_ ("%s took %s before, and nothing now."), name, time);
   return g_strdup_printf (get_change (item) > 0 ? _ ("%s took %s (%s) more.")
                                                 : _ ("%s took %s (%s) less."),
-                          item->label, time, percent);
+                          name, time, percent);
 }
 
 /* The first, or the first that goes the same way as `like` (nullable). */
