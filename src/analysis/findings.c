@@ -212,6 +212,7 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
                             analysis->baseline_ns - wpl_breakdown_get_busy (analysis->breakdown),
                             is_pytorch (model->trace),
                             .steady_start_ns = analysis->steady_start_ns,
+                            .mean_step_ns = wpl_analysis_get_mean_step (analysis),
                             .cancellable = cancellable,
                             .offered = offered,
                             .texts = texts};

@@ -1,6 +1,7 @@
 /* A whole run as one page: what to change, the timeline, the tables and the main kernels. */
 #include <glib/gi18n-lib.h>
 
+#include "analysis/ranks/ranks.h"
 #include "analysis/summary.h"
 #include "export/exporter.h"
 #include "export/html-figures.h"
@@ -133,6 +134,20 @@ append_analysis (const Page *page, const WplReport *report)
   wpl_html_append_items (page->out, report, details, G_MAXUINT, &page->style);
 }
 
+static void
+append_ranks (const Page *page)
+{
+  const WplFilter *filter = &page->scope->filter;
+  g_autoptr (WplRanks) ranks = wpl_trace_has_ranks (page->trace)
+                                   ? wpl_ranks_new (page->trace, filter->start_ns, filter->end_ns,
+                                                    page->options->cancellable)
+                                   : NULL;
+  g_autoptr (WplReport) report = ranks ? wpl_ranks_build_report (ranks, page->scope, NULL) : NULL;
+
+  if (report)
+    wpl_html_append_items (page->out, report, find_table (report, NULL), G_MAXUINT, &page->style);
+}
+
 /* The costliest kernels, and those whose counters somebody took the trouble to collect. */
 static void
 choose_kernels (Page *page)
@@ -220,6 +235,7 @@ wpl_export_html (WplExporter *exporter, GError **error)
   wpl_html_append_problems (page.out, advice, &page.style);
   append_analysis (&page, advice);
   g_string_append (page.out, "<section id=\"tables\">\n");
+  append_ranks (&page);
   wpl_html_append_items (page.out, totals, first_table, G_MAXUINT, &page.style);
   g_string_append (page.out, "</section>\n");
   append_kernels (&page);

@@ -51,8 +51,8 @@ parse_instruction (GArray *lines, char *text)
   g_array_append_val (lines, line);
 }
 
-static GArray *
-parse_listing (char *listing)
+GArray *
+wpl_sass_parse (char *listing)
 {
   GArray *lines = g_array_new (FALSE, FALSE, sizeof (WplSassLine));
   char *position = NULL;
@@ -78,7 +78,7 @@ run_nvdisasm (const char *program, const char *cubin_path, const WplCodeFunction
       !g_spawn_sync (NULL, (char **) argv, NULL, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &listing,
                      NULL, NULL, error))
     return NULL;
-  lines = parse_listing (listing);
+  lines = wpl_sass_parse (listing);
   if (lines->len > 0)
     return g_steal_pointer (&lines);
 

@@ -14,3 +14,6 @@ typedef struct {
  * failed. The last few results are remembered, so the array must not be changed. */
 GArray *wpl_disassemble (GBytes *cubin, const WplCodeFunction *function, GCancellable *cancellable,
                          GError **error);
+
+/* Returns the WplSassLine in what nvdisasm printed, which it cuts up. */
+GArray *wpl_sass_parse (char *listing);

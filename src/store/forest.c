@@ -86,7 +86,7 @@ put_chunk (WplForest *forest)
 
   wpl_chunk_describe (forest->chunk, &node);
   for (uint32_t row = 0; row < forest->chunk->n_rows; row++)
-    node.kinds |= WPL_KINDS (g_array_index (context->sites, WplSite, sites[row]).kind);
+    node.kinds |= WPL_KINDS (g_array_index (context->sites, WplSiteKinds, sites[row]).kind);
   if (forest->changed)
     wpl_sink_put_part (context->sink, WPL_PART_CHUNK, node.id, forest->chunk, &wpl_chunk_layout);
   forest->changed = FALSE;

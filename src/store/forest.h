@@ -7,10 +7,16 @@
 #include "store/sink.h"
 #include "store/site-stats.h"
 
+/* All that the writer keeps of a site, as a trace may have one for nearly every event. */
+typedef struct {
+  uint8_t kind;
+  uint8_t copy_kind;
+} WplSiteKinds;
+
 /* What the forests of one writer share. */
 typedef struct {
   WplSink *sink;
-  const GArray *sites; /* WplSite, by id */
+  const GArray *sites; /* WplSiteKinds, by id */
   WplSiteStatsBuilder *stats_builder;
   WplId n_nodes;
   WplId n_lanes;

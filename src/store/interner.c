@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define MIN_SLOTS 64
+
 typedef struct {
   const char *key;
   size_t size;
@@ -17,6 +19,7 @@ struct WplInterner {
   Slot *slots;
   size_t n_slots; /* a power of two */
   WplId n_keys;
+  WplId n_forgotten;
 };
 
 static inline uint64_t
@@ -56,7 +59,7 @@ wpl_interner_new (void)
   WplInterner *interner = g_new0 (WplInterner, 1);
 
   interner->keys = g_string_chunk_new (16384);
-  interner->n_slots = 64;
+  interner->n_slots = MIN_SLOTS;
   interner->slots = g_new0 (Slot, interner->n_slots);
   return interner;
 }
@@ -67,6 +70,16 @@ wpl_interner_free (WplInterner *interner)
   g_string_chunk_free (interner->keys);
   g_free (interner->slots);
   g_free (interner);
+}
+
+void
+wpl_interner_forget (WplInterner *interner)
+{
+  g_string_chunk_clear (interner->keys);
+  g_free (interner->slots);
+  interner->n_slots = MIN_SLOTS;
+  interner->slots = g_new0 (Slot, interner->n_slots);
+  interner->n_forgotten = interner->n_keys;
 }
 
 WplId
@@ -109,7 +122,7 @@ grow (WplInterner *interner)
 WplId
 wpl_interner_add (WplInterner *interner, const void *key, size_t size)
 {
-  if (interner->n_keys >= interner->n_slots / 4 * 3)
+  if (interner->n_keys - interner->n_forgotten >= interner->n_slots / 4 * 3)
     grow (interner);
   place (interner, (Slot){g_string_chunk_insert_len (interner->keys, key, (gssize) size), size,
                           hash_bytes (key, size), ++interner->n_keys});

@@ -12,6 +12,9 @@
 #include "store/track-writer.h"
 
 #define SORTED_RUN_EVENTS (1 << 19)
+
+#define N_SITE_WORDS (sizeof (WplSite) / sizeof (uint32_t))
+G_STATIC_ASSERT (N_SITE_WORDS <= 32);
 #define EVENTS_PER_PROGRESS_REPORT 65536
 
 /* The members of a WplTrack that are its identity, which have no padding between them. */
@@ -42,7 +45,7 @@ struct WplWriter {
   WplInterner *thread_ids;
 
   /* Indexed by id, so the first element of each is unused. */
-  GArray *sites;              /* WplSite */
+  GArray *sites;              /* WplSiteKinds */
   GArray *processes;          /* WplProcess */
   GArray *devices;            /* WplDevice */
   GPtrArray *tracks;          /* Track */
@@ -105,7 +108,7 @@ wpl_writer_new (const char *path, WplWriterFlags flags, GError **error)
   writer->frame_ids = wpl_interner_new ();
   writer->track_ids = wpl_interner_new ();
   writer->thread_ids = wpl_interner_new ();
-  writer->sites = new_array_by_id (sizeof (WplSite));
+  writer->sites = new_array_by_id (sizeof (WplSiteKinds));
   writer->processes = new_array_by_id (sizeof (WplProcess));
   writer->devices = new_array_by_id (sizeof (WplDevice));
   writer->thread_names = new_array_by_id (sizeof (WplId));
@@ -213,16 +216,38 @@ wpl_writer_intern_string (WplWriter *writer, const char *text)
   return id;
 }
 
+/* Most members of most sites are 0. The key is a mask of the others, then their values. */
+static size_t
+pack_site (const WplSite *site, uint32_t key[N_SITE_WORDS + 1])
+{
+  uint32_t words[N_SITE_WORDS];
+  uint32_t mask = 0;
+  size_t length = 1;
+
+  memcpy (words, site, sizeof words);
+  for (size_t i = 0; i < N_SITE_WORDS; i++) {
+    key[length] = words[i];
+    length += words[i] != 0;
+    mask = mask << 1 | (words[i] != 0);
+  }
+  key[0] = mask;
+  return length * sizeof *key;
+}
+
 WplId
 wpl_writer_intern_site (WplWriter *writer, const WplSite *site)
 {
   g_return_val_if_fail (site->kind < WPL_N_KINDS, 0);
 
-  WplId id = wpl_interner_find (writer->site_ids, site, sizeof *site);
+  uint32_t key[N_SITE_WORDS + 1];
+  size_t size = pack_site (site, key);
+  WplId id = wpl_interner_find (writer->site_ids, key, size);
 
   if (G_UNLIKELY (!id)) {
-    id = wpl_interner_add (writer->site_ids, site, sizeof *site);
-    g_array_append_vals (writer->sites, site, 1);
+    WplSiteKinds kinds = {(uint8_t) site->kind, (uint8_t) MIN (site->copy_kind, UINT8_MAX)};
+
+    id = wpl_interner_add (writer->site_ids, key, size);
+    g_array_append_val (writer->sites, kinds);
     wpl_sink_put_record (writer->sink, WPL_RECORD_SITE, id, site);
   }
   return id;
@@ -326,7 +351,8 @@ add_to_busy_track (WplWriter *writer, Track *source, const WplEvent *event)
   if (G_UNLIKELY (!source->busy_track)) {
     source->busy_track = wpl_writer_intern_track (
         writer, &(WplTrack){.kind = WPL_TRACK_BUSY, .device = source->track.device});
-    writer->busy_site = wpl_writer_intern_site (writer, &(WplSite){.kind = WPL_KIND_BUSY});
+    if (!writer->busy_site)
+      writer->busy_site = wpl_writer_intern_site (writer, &(WplSite){.kind = WPL_KIND_BUSY});
   }
   if (G_UNLIKELY (source->busy_track <= writer->n_ended_tracks))
     return;
@@ -352,7 +378,7 @@ static void
 store_event (WplWriter *writer, const WplEvent *event)
 {
   Track *track = get_track (writer, event->track);
-  const WplSite *site = &g_array_index (writer->sites, WplSite, event->site);
+  const WplSiteKinds *site = &g_array_index (writer->sites, WplSiteKinds, event->site);
 
   wpl_track_writer_add (track->events, event);
   if (site->kind == WPL_KIND_MEMCPY)
@@ -495,6 +521,9 @@ wpl_writer_end_tracks (WplWriter *writer)
 gboolean
 wpl_writer_finish (WplWriter *writer, GError **error)
 {
+  /* Sorting takes memory too, and no name or site will be looked up again. */
+  wpl_interner_forget (writer->string_ids);
+  wpl_interner_forget (writer->site_ids);
   end_tracks (writer);
   put_directory (writer);
   wpl_sink_put_meta (writer->sink, WPL_META_STATE, WPL_STATE_COMPLETE);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "fuzz.h"
+#include "import/file-set.h"
 
 static void
 check_text (char *text)
@@ -47,6 +48,25 @@ check_quantities (const char *text)
     check_text (wpl_format_percent (fraction));
 }
 
+/* The name of a set gives back the paths that it was made of. */
+static void
+check_file_set (const char *text)
+{
+  g_auto (GStrv) paths = g_strsplit (text, "\n", 8);
+
+  g_strfreev (wpl_file_set_split (text));
+  check_text (wpl_file_set_dup_title (text));
+  if (g_strv_length (paths) < 2)
+    return;
+
+  g_autofree char *name = wpl_file_set_join ((const char *const *) paths);
+  g_auto (GStrv) again = wpl_file_set_split (name);
+
+  g_assert_cmpuint (g_strv_length (again), ==, g_strv_length (paths));
+  for (char **path = paths; *path; path++)
+    g_assert_true (g_strv_contains ((const char *const *) again, *path));
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
@@ -56,5 +76,6 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   check_text (wpl_text_make_safe (text));
   check_names (name);
   check_quantities (text);
+  check_file_set (text);
   return 0;
 }

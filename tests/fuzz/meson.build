@@ -3,6 +3,14 @@ fuzz_lib = static_library('wpl-fuzz', 'edits.c', 'files.c', 'import.c', 'queries
 )
 fuzz_dep = declare_dependency(link_with: fuzz_lib,
                               dependencies: [support_dep, analysis_dep, import_dep])
+# Only their parsing is linked, and not the printing that needs the rest of the command line.
+nvprof_parsers_dep = declare_dependency(
+  sources: files('../../src/cli/nvprof/classic-config.c', '../../src/cli/nvprof/options.c',
+                 '../../src/cli/nvprof/request.c'),
+  compile_args: '-ffunction-sections',
+  link_args: '-Wl,--gc-sections',
+  dependencies: session_dep,
+)
 
 # Each target is a harness, its folder of seeds under tests/, and what else it needs.
 fuzz_targets = {
@@ -10,10 +18,13 @@ fuzz_targets = {
   'chrome': ['import', 'fixtures/chrome', []],
   'logs': ['import', 'fuzz/seeds/logs', []],
   'database': ['database', 'fuzz/seeds/database', []],
+  'pages': ['pages', 'fuzz/seeds/pages', []],
+  'merge': ['merge', 'fuzz/seeds/merge', []],
   'trace': ['trace', 'fuzz/seeds/trace', []],
   'blocks': ['blocks', 'fuzz/seeds/blocks', []],
   'text': ['text', 'fuzz/seeds/text', []],
   'session': ['session', 'fuzz/seeds/session', session_dep],
+  'tools': ['tools', 'fuzz/seeds/tools', nvprof_parsers_dep],
   'wire': ['wire', 'fuzz/seeds/wire', ingest_dep],
 }
 

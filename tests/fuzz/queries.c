@@ -1,3 +1,4 @@
+#include "analysis/ranks/ranks.h"
 #include "analysis/summary.h"
 #include "fuzz.h"
 #include "query/cursor.h"
@@ -86,6 +87,21 @@ query_summary (WplTrace *trace, const WplFilter *filter)
 }
 
 static void
+query_ranks (WplTrace *trace)
+{
+  g_autoptr (WplRanks) ranks = wpl_ranks_new (trace, INT64_MIN, INT64_MAX, NULL);
+  g_autoptr (WplReport) report = wpl_ranks_build_report (ranks, &(WplScope) WPL_SCOPE_ALL, NULL);
+
+  check_text (wpl_report_find_fact (report, "verdict").text);
+  for (guint i = 0; i < ranks->ranks->len; i++) {
+    const WplRank *rank = &g_array_index (ranks->ranks, WplRank, i);
+
+    g_assert_cmpint (rank->exposed_ns, <=, rank->communication_ns);
+    g_assert_cmpint (rank->waiting_ns, <=, rank->communication_ns);
+  }
+}
+
+static void
 query_measurements (WplTrace *trace)
 {
   g_autoptr (WplMeasurements) measurements = wpl_measurements_new (trace);
@@ -107,6 +123,7 @@ wpl_fuzz_query_trace (WplTrace *trace)
 
   query_events (trace, &all, WPL_CURSOR_FORWARD);
   query_summary (trace, &all);
+  query_ranks (trace);
   query_measurements (trace);
 
   wpl_trace_get_span (trace, &part.start_ns, &part.end_ns);

@@ -25,7 +25,7 @@ alias_target('gpu-programs', gpu_programs, dump_trace)
 has_gpu = fs.exists('/dev/nvidiactl') or fs.exists('/dev/dxg')
 gpu_depends = recording_programs + (has_gpu ? gpu_programs : [])
 
-foreach name : ['cuda', 'endings', 'frameworks', 'nvprof']
+foreach name : ['cuda', 'endings', 'frameworks', 'nvprof', 'ranks']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
        depends: gpu_depends, suite: 'gpu', timeout: 900)
 endforeach

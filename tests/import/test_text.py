@@ -69,6 +69,7 @@ class Listings(importing.TestCase):
             "a French one, with tabs": as_spreadsheet(CSV, "\t", ",", "\u202f").encode("utf-16"),
             "PowerShell": as_powershell(TEXT),
             "PowerShell, CSV": as_powershell(CSV),
+            "a note after the headings": TEXT.replace("  Name\n", "  Name (démangé, 1)\n"),
             "much output above": "[step 1] loss 0.5, rate 3\n" * 20000 + CSV,
         }
         for name, content in forms.items():

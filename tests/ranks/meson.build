@@ -1,4 +1,4 @@
-foreach name : ['clocks', 'files', 'slices', 'stragglers']
+foreach name : ['clocks', 'files', 'recorded', 'slices', 'stragglers']
   test('ranks-' + name, python, args: files('test_@0@.py'.format(name)), env: test_env,
        protocol: 'tap', depends: test_programs, suite: 'ranks', timeout: 300)
 endforeach

@@ -4,7 +4,7 @@ import gzip
 import shutil
 
 import harness
-from jobs import Job
+from jobs import MS, Job
 
 
 class Files(harness.TestCase):
@@ -30,9 +30,17 @@ class Files(harness.TestCase):
             self.assertEqual([row["host"] for row in hosts], ["node0", "node1", "node2"])
             self.warpline("render", *files, "-o", "all.svg")
             self.warpline("export", *files, "-f", "-o", "all.json")
+            self.warpline("export", *files, "-f", "-o", "all.html")
+            self.assertIn("Matching collectives", (self.dir / "all.html").read_text())
             self.warpline("import", *files, "-f", "-o", "all.warp")
             self.assertEqual(self.summarise("all.json"), (30, []))
             self.assertEqual(self.summarise("all.warp"), (30, []))
+
+    def test_two_jobs_compare(self):
+        self.paths[0].parent.rename(self.dir / "before")
+        Job(n_ranks=3, n_steps=5, slow_kernel={1: 9 * MS}).write(self, "after")
+        self.warpline("diff", "before", "before", "--fail-above", "5%")
+        self.warpline("diff", "before", "after", "--fail-above", "5%", status=1)
 
     def test_awkward_names(self):
         names = ["a{1,2}.warp", "a, b\\.warp", "节点/\udcff}"]

@@ -59,6 +59,7 @@ class Straggler(harness.TestCase):
         self.assertIn("more in “load”", finding["evidence"])
         # The first of 12 steps is put down to start-up.
         self.assertAlmostEqual(finding["saved_ns"], 11 * 4 * MS, delta=MS)
+        self.assertAlmostEqual(finding["step_saved_ns"], 4 * MS, delta=MS / 4)
 
     def test_a_longer_kernel(self):
         finding = self.find(Job(slow_kernel={0: 4 * MS}, exchange="range MPI_Allreduce"))

@@ -309,6 +309,7 @@ find_straggler (Survey *survey)
   result->straggler = worst;
   result->typical = typical;
   result->saved_ns = estimate_saving (survey);
+  result->span_ns = MAX (span.end_ns - span.start_ns, MAX (result->saved_ns, 1));
   wpl_ranks_find_cause (result, span.start_ns, span.end_ns, survey->cancellable);
 }
 

@@ -45,6 +45,7 @@ typedef struct {
   const WplRank *typical;
   WplRankCause cause;
   int64_t saved_ns; /* if all stragglers kept up */
+  int64_t span_ns;  /* of which that is a part */
 } WplRanks;
 
 /* Whether several processes have a rank, or come from different files. It reads no events. */

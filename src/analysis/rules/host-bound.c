@@ -2,6 +2,7 @@
 #include "analysis/model/causes.h"
 #include "analysis/rules/rule.h"
 #include "analysis/site-groups.h"
+#include "query/exchanges.h"
 
 #define MAX_RANGES 2
 #define MAX_CALLS_BEFORE_UPLOAD 8
@@ -172,6 +173,14 @@ offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range,
       g_strconcat (get_advice (context->is_pytorch, before_uploads_ns > finding->cost_ns / 2),
                    range || before_uploads ? NULL : " ",
                    _ ("Put NVTX ranges around the host code to see which part it is."), NULL);
+  if (range && wpl_exchange_get_key (model->trace, range->site, NULL)) {
+    g_free (finding->title);
+    g_free (finding->advice);
+    finding->title = g_strdup_printf (_ ("Give the GPU work to do during %s"), range->label);
+    finding->advice = g_strdup (
+        _ ("Launch the kernels that do not need its result first, or use the call's non-blocking "
+           "form. Its time includes waiting for other ranks, which “warpline ranks” shows."));
+  }
   finding->assumption = g_strdup (
       _ ("That work takes no time on this thread any more, so this is the most that it can save."));
 

@@ -27,6 +27,7 @@ typedef struct {
   gboolean is_pytorch;
   int64_t host_work_ns; /* less host time than this between two calls is the cost of launching */
   int64_t steady_start_ns;
+  int64_t mean_step_ns;
   GCancellable *cancellable;
 
   GPtrArray *offered; /* WplFinding */

@@ -56,6 +56,8 @@ wpl_rule_straggler (WplRuleContext *context)
   finding->change->parameter = 1;
   finding->saved_ns =
       MIN (ranks->saved_ns, wpl_extent_get_overlap (context->extent, start_ns, end_ns));
+  finding->step_saved_ns = (int64_t) ((double) context->mean_step_ns * (double) ranks->saved_ns /
+                                      (double) ranks->span_ns);
   finding->count = straggler->n_last;
   finding->cost_ns = straggler->late_ns;
   finding->example = find_example (model, straggler);

@@ -54,20 +54,13 @@ find_column (const char *cell)
   return -1;
 }
 
-gboolean
-wpl_listing_table_take_header (WplListingTable *table, const char *line)
+static gboolean
+take_header (WplListingTable *table, const char *line, char delimiter)
 {
   int positions[WPL_N_LISTING_COLUMNS];
-  g_autofree char *copy = NULL;
-  char delimiter;
+  g_autofree char *copy = g_strdup (line);
   WplCells cells;
 
-  if (!strcasestr (line, "duration") || strlen (line) > MAX_HEADER_BYTES)
-    return FALSE;
-  copy = g_strdup (line);
-  delimiter = wpl_text_find_delimiter (line);
-  if (!delimiter)
-    delimiter = WPL_ALIGNED;
   wpl_cells_split (&cells, copy, delimiter, -1);
   memset (positions, -1, sizeof positions);
   for (int i = cells.n_cells - 1; i >= 0; i--) {
@@ -76,6 +69,10 @@ wpl_listing_table_take_header (WplListingTable *table, const char *line)
     if (column >= 0)
       positions[column] = i;
   }
+  /* The last heading is followed by anything that was typed or printed on its line. */
+  if (positions[WPL_LISTING_NAME] < 0 &&
+      g_str_has_prefix (wpl_cells_get (&cells, cells.n_cells - 1), "Name "))
+    positions[WPL_LISTING_NAME] = cells.n_cells - 1;
   if (positions[WPL_LISTING_START] < 0 || positions[WPL_LISTING_DURATION] < 0 ||
       positions[WPL_LISTING_NAME] < 0)
     return FALSE;
@@ -84,6 +81,18 @@ wpl_listing_table_take_header (WplListingTable *table, const char *line)
   memcpy (table->positions, positions, sizeof positions);
   memset (table->units, 0, sizeof table->units);
   return TRUE;
+}
+
+gboolean
+wpl_listing_table_take_header (WplListingTable *table, const char *line)
+{
+  if (!strcasestr (line, "duration") || strlen (line) > MAX_HEADER_BYTES)
+    return FALSE;
+
+  char delimiter = wpl_text_find_delimiter (line);
+
+  return (delimiter && take_header (table, line, delimiter)) ||
+         take_header (table, line, WPL_ALIGNED);
 }
 
 void
