@@ -235,6 +235,18 @@ wpl_nvtx_pop (const char *domain)
   domain_pop (create_domain (domain));
 }
 
+int
+wpl_nvtx_push_unnamed (void *domain)
+{
+  return domain_push (domain, NULL);
+}
+
+int
+wpl_nvtx_pop_by_handle (void *domain)
+{
+  return domain_pop (domain);
+}
+
 static nvtxRangeId_t
 domain_start (nvtxDomainHandle_t domain, const nvtxEventAttributes_t *attributes)
 {

@@ -85,10 +85,10 @@ get_track_title (WplTrace *trace, const WplTrack *track)
 static char *
 get_track_note (const Device *device, const WplTrack *track)
 {
-  if (track->kind == WPL_TRACK_COPIES)
-    return g_strdup (wpl_copy_kind_get_id ((WplCopyKind) track->native_id));
   if (device->shared && track->process != 0)
     return wpl_row_tree_describe_process (device->rows, track->process);
+  if (track->kind == WPL_TRACK_COPIES)
+    return g_strdup (wpl_copy_kind_get_id ((WplCopyKind) track->native_id));
   if ((track->kind == WPL_TRACK_GPU_RANGES && track->native_id >= 0) ||
       (track->kind == WPL_TRACK_STREAM && track->name != 0))
     return g_strdup_printf (_ ("stream %lld"), (long long) track->native_id);

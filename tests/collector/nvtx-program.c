@@ -4,6 +4,7 @@
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -58,6 +59,14 @@ ask_whether_enabled (const char *path)
       library ? (int (*) (const void *)) dlsym (library, "InitializeInjectionNvtxExtension") : NULL;
 
   printf ("%d\n", initialize && initialize (&module) && slots[7] && slots[7](NULL));
+
+  /* Two pushes and a pop with payloads, as NCCL makes them; each returns its level. */
+  for (const char *slot = "334"; initialize && *slot; slot++) {
+    int (*call) (nvtxDomainHandle_t, const void *, size_t);
+
+    memcpy (&call, &slots[*slot - '0'], sizeof call);
+    printf ("%d", call (NULL, NULL, 0));
+  }
   return 0;
 }
 

@@ -246,8 +246,8 @@ class Nvtx(recording.TestCase):
         )
         self.assertEqual(trace.problem("pop-without-push").count, 1)
 
-    def test_domains_are_said_to_be_enabled(self):
-        self.assertEqual(self.run_program(NVTX_PROGRAM, harness.INJECT).stdout, "1\n")
+    def test_the_payload_extension_enables_domains_and_nests_ranges(self):
+        self.assertEqual(self.run_program(NVTX_PROGRAM, harness.INJECT).stdout, "1\n011")
 
 
 class Processes(recording.FakeTestCase):

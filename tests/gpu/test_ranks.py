@@ -46,6 +46,7 @@ class Torchrun(RanksTestCase):
         record = [harness.WARPLINE, "record", "-o", "run.%q{RANK}.warp"]
         self.run_job("--no-python", *record, sys.executable, gpu.SCRIPTS / "ranks.py", "nccl", "40")
         self.assert_straggler(2, "load")
+        self.assertNotIn("never ended", self.warpline("summary", self.dir).stdout)
 
     def test_a_folder_from_pytorchs_profiler(self):
         self.run_job(gpu.SCRIPTS / "ranks.py", "gloo", "40", self.dir)
