@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "session/collection.h"
 #include "session/shell.h"
 #include "ui/job.h"
 
@@ -11,7 +12,9 @@ struct _WplRecording {
   WplSession *session;
   guint number;
   WplJob preflight;
+  WplSettings *settings;
   WplRun *run;
+  WplCollection *collection; /* follows the run, if the settings ask for counters */
   WplRunState state;
   char *failure;
 };
@@ -70,12 +73,53 @@ describe_failure (WplRun *run)
 }
 
 static void
+on_output (WplRecording *self, GBytes *output)
+{
+  g_signal_emit (self, signals[OUTPUT], 0, output);
+}
+
+static void
+on_collection_progress (WplRecording *self, double fraction, const char *text)
+{
+  add_notice (self, text);
+}
+
+static void
+on_collected (WplRecording *self)
+{
+  const GError *error = wpl_collection_get_error (self->collection);
+
+  add_notice (self, error != NULL ? error->message
+                                  : _ ("The kernels are measured. Select one to see its page."));
+  finish (self, wpl_run_get_exit_status (self->run), describe_failure (self->run));
+}
+
+static gboolean
+start_collection (WplRecording *self)
+{
+  const char *path = wpl_run_get_trace_path (self->run);
+  gboolean is_wanted = path != NULL && wpl_collection_count_runs (self->settings) > 0;
+  g_autoptr (WplTrace) trace = is_wanted ? wpl_trace_open (path, NULL) : NULL;
+
+  if (trace == NULL)
+    return FALSE;
+  self->collection = wpl_collection_start (trace, self->settings, WPL_RUN_CONSOLE);
+  g_object_connect (self->collection, "swapped-object-signal::progress", on_collection_progress,
+                    self, "swapped-object-signal::output", on_output, self,
+                    "swapped-object-signal::notice", add_notice, self,
+                    "swapped-object-signal::finished", on_collected, self, NULL);
+  return TRUE;
+}
+
+static void
 on_finished (WplRecording *self, WplRun *run)
 {
   const GError *error = wpl_run_get_error (run);
   int status = wpl_run_get_exit_status (run);
   char *failure = NULL;
 
+  if (error == NULL && self->state != WPL_RUN_STOPPING && start_collection (self))
+    return;
   if (error != NULL)
     failure = g_strdup (error->message);
   else if (self->state == WPL_RUN_STOPPING)
@@ -95,12 +139,6 @@ on_started (WplRecording *self)
   g_signal_emit (self, signals[STARTED], 0);
   if (self->state == WPL_RUN_STARTING)
     set_state (self, WPL_RUN_RECORDING);
-}
-
-static void
-on_output (WplRecording *self, GBytes *output)
-{
-  g_signal_emit (self, signals[OUTPUT], 0, output);
 }
 
 char *
@@ -136,6 +174,7 @@ on_preflight_done (gpointer owner, WplTrace *unused, gpointer input, gpointer re
     add_notice (self, message);
   }
 
+  self->settings = wpl_settings_copy (settings);
   self->run = wpl_run_start (settings, WPL_RUN_CONSOLE, &error);
   if (self->run == NULL) {
     finish (self, WPL_EXIT_OWN_FAILURE, g_strdup (error->message));
@@ -205,6 +244,9 @@ wpl_recording_stop (WplRecording *self)
   if (self->run == NULL) {
     wpl_job_cancel (&self->preflight);
     finish (self, -1, g_strdup (_ ("The recording was stopped before the program started.")));
+  } else if (self->collection != NULL) {
+    wpl_collection_cancel (self->collection);
+    set_state (self, WPL_RUN_STOPPING);
   } else if (self->state == WPL_RUN_STOPPING) {
     wpl_run_force_stop (self->run);
   } else {
@@ -216,8 +258,10 @@ wpl_recording_stop (WplRecording *self)
 void
 wpl_recording_send_input (WplRecording *self, const char *text)
 {
-  if (self->run != NULL && self->state != WPL_RUN_FINISHED)
-    wpl_run_send_input (self->run, text, strlen (text));
+  WplRun *run = self->collection != NULL ? wpl_collection_get_run (self->collection) : self->run;
+
+  if (run != NULL && self->state != WPL_RUN_FINISHED)
+    wpl_run_send_input (run, text, strlen (text));
 }
 
 static void
@@ -226,6 +270,10 @@ wpl_recording_finalize (GObject *object)
   WplRecording *self = WPL_RECORDING (object);
 
   wpl_job_cancel (&self->preflight);
+  if (self->collection != NULL)
+    wpl_collection_cancel (self->collection);
+  g_clear_object (&self->collection);
+  g_clear_pointer (&self->settings, wpl_settings_free);
   g_clear_object (&self->run);
   g_clear_object (&self->session);
   g_free (self->failure);

@@ -32,6 +32,7 @@ typedef struct {
 } Series;
 
 struct WplActivity {
+  int64_t end_ns[WPL_WIRE_MAX_DEVICES]; /* of the last sample, kept or not */
   Series series[WPL_WIRE_MAX_DEVICES][G_N_ELEMENTS (tracks)];
 };
 
@@ -79,17 +80,54 @@ write_sample (WplClient *client, Series *series, int64_t time_ns, double value)
   wpl_writer_add_event (client->writer, &series->sample);
 }
 
+/* Or the last values would seem to hold on. */
+static void
+end_series (WplClient *client, uint32_t device)
+{
+  for (size_t i = 0; i < G_N_ELEMENTS (tracks); i++) {
+    Series *series = &client->activity->series[device][i];
+
+    if (series->end_ns != 0)
+      write_sample (client, series, series->end_ns, 0);
+    series->end_ns = 0;
+  }
+}
+
+/* Returns whether the sample is one to keep. */
+static gboolean
+admit (WplClient *client, const WplWireCounters *sample)
+{
+  double longest_ns = MAX_INTERVALS_PER_SAMPLE * (double) client->run->options.pm_interval_ns;
+  int64_t *last_end_ns = &client->activity->end_ns[sample->device];
+  double span_ns = (double) sample->end_ns - (double) sample->start_ns;
+  gboolean kept = wpl_capture_keeps (client, sample->start_ns);
+
+  if (span_ns <= 0 || span_ns > longest_ns)
+    return FALSE;
+
+  gboolean follows_gap =
+      *last_end_ns != 0 && (double) sample->start_ns - (double) *last_end_ns > longest_ns;
+  if (follows_gap && kept)
+    wpl_client_report (client,
+                       (WplProblem){"counters-overflowed", .severity = WPL_SEVERITY_WARNING,
+                                    .start_ns = *last_end_ns, .end_ns = sample->start_ns},
+                       _ ("The counters over time have gaps, which are drawn as zero, because they "
+                          "could not be read in time. Choose a longer --pm-interval."));
+  if (follows_gap || !kept)
+    end_series (client, sample->device);
+  *last_end_ns = sample->end_ns;
+  return kept;
+}
+
 void
 wpl_activity_add_sample (WplClient *client, const WplCounterSet *set, const WplWireCounters *sample)
 {
   double span_ns = (double) sample->end_ns - (double) sample->start_ns;
-  double interval_ns = (double) client->run->options.pm_interval_ns;
 
-  if (span_ns <= 0 || span_ns > MAX_INTERVALS_PER_SAMPLE * interval_ns ||
-      !wpl_capture_keeps (client, sample->start_ns))
-    return;
   if (!client->activity)
     client->activity = g_new0 (WplActivity, 1);
+  if (!admit (client, sample))
+    return;
 
   for (size_t i = 0; i < G_N_ELEMENTS (tracks); i++) {
     Series *series = &client->activity->series[sample->device][i];
@@ -110,12 +148,6 @@ wpl_activity_add_sample (WplClient *client, const WplCounterSet *set, const WplW
 void
 wpl_activity_end (WplClient *client)
 {
-  for (size_t device = 0; client->activity && device < WPL_WIRE_MAX_DEVICES; device++) {
-    for (size_t i = 0; i < G_N_ELEMENTS (tracks); i++) {
-      Series *series = &client->activity->series[device][i];
-
-      if (series->sample.track != 0)
-        write_sample (client, series, series->end_ns, wpl_event_get_value (&series->sample));
-    }
-  }
+  for (uint32_t device = 0; client->activity && device < WPL_WIRE_MAX_DEVICES; device++)
+    end_series (client, device);
 }

@@ -27,7 +27,8 @@ flush_until_last (WplWireShared *shared)
     last = shared->flush_is_last;
     /* Flushing goes on without a collector, or CUPTI's buffers would pile up. */
     wpl_buffers_flush (last);
-    wpl_pm_samples_flush (last || !connected);
+    if (last || !connected)
+      wpl_pm_samples_finish ();
     if (last)
       shared->flushing = false;
     shared->flush_done = asked;
@@ -51,27 +52,37 @@ run (void *shared)
   return NULL;
 }
 
-bool
-wpl_flusher_start (void (*on_abandoned) (void))
+int
+wpl_flusher_start_thread (void *(*function) (void *), void *data)
 {
-  WplWireShared *shared = wpl_channel_get_shared ();
   sigset_t all;
   sigset_t before;
   pthread_t thread;
 
-  abandoned = on_abandoned;
-  shared->flushing = true;
   sigfillset (&all);
   pthread_sigmask (SIG_SETMASK, &all, &before);
-  int error = pthread_create (&thread, NULL, run, shared);
+  int error = pthread_create (&thread, NULL, function, data);
   pthread_sigmask (SIG_SETMASK, &before, NULL);
 
+  if (error == 0)
+    pthread_detach (thread);
+  return error;
+}
+
+bool
+wpl_flusher_start (void (*on_abandoned) (void))
+{
+  WplWireShared *shared = wpl_channel_get_shared ();
+
+  abandoned = on_abandoned;
+  shared->flushing = true;
+
+  int error = wpl_flusher_start_thread (run, shared);
   if (error != 0) {
     shared->flushing = false;
     wpl_channel_send_status (WPL_STATUS_CUPTI_FAILED, 0, "pthread_create: %s", strerror (error));
     return false;
   }
-  pthread_detach (thread);
   owner = getpid ();
   return true;
 }

@@ -11,6 +11,9 @@
 /* `on_abandoned` runs on the thread, once, if the collector goes away. */
 bool wpl_flusher_start (void (*on_abandoned) (void));
 
+/* A detached thread that gets none of the program's signals. Returns 0, or an errno. */
+int wpl_flusher_start_thread (void *(*function) (void *), void *data);
+
 bool wpl_flusher_is_here (void);
 
 /* Returns whether the flush was done within `timeout_ms`. After a `last` one, there is no other. */

@@ -1,9 +1,11 @@
 #include "collector/inject/pm-samples.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
 
 #include "collector/inject/channel.h"
+#include "collector/inject/flusher.h"
 #include "collector/inject/profiler.h"
 #include "collector/inject/records.h"
 #include "collector/inject/request.h"
@@ -12,21 +14,25 @@
 #include <cupti_pmsampling.h>
 
 #define HARDWARE_BUFFER_BYTES ((size_t) 128 * 1024 * 1024)
-/* A decoded sample takes 16 KB. */
-#define BATCH_SAMPLES 256
-/* So that an interval too short to keep up with does not hold up the timeline's records. */
-#define MAX_FLUSH_MS 1000
+/* Decoding takes all that is waiting, and CUPTI 13.0 silently drops what does not fit the image. A
+ * sample takes 15 KB there, so a thread of our own decodes often, into an image with room to spare.
+ */
+#define IMAGE_SAMPLES 1024
+#define SAMPLES_PER_DECODE 200
 
 typedef struct {
-  bool is_known;
   CUpti_PmSampling_Object *sampler; /* NULL if it is not running */
   WplCounterConfig *config;
   uint8_t *image;
   size_t image_size;
 } Device;
 
+static atomic_bool devices_seen[WPL_WIRE_MAX_DEVICES];
+static pthread_mutex_t starting_lock = PTHREAD_MUTEX_INITIALIZER;
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Device devices[WPL_WIRE_MAX_DEVICES];
+static bool has_thread;
 
 static WplCounterConfig *
 configure (uint32_t number)
@@ -80,7 +86,7 @@ start (Device *device, uint32_t number)
 
   CUpti_PmSampling_GetCounterDataSize_Params size =
       WPL_PARAMETERS (PmSampling_GetCounterDataSize, NULL, device->sampler, device->config->names,
-                      device->config->n_names, BATCH_SAMPLES);
+                      device->config->n_names, IMAGE_SAMPLES);
   CUpti_PmSampling_Start_Params go = WPL_PARAMETERS (PmSampling_Start, NULL, device->sampler);
 
   if (!set_interval (device) || !WPL_PROFILER_CALL (PmSamplingGetCounterDataSize, &size))
@@ -101,18 +107,6 @@ disable (Device *device)
   device->image = NULL;
 }
 
-void
-wpl_pm_samples_add_device (uint32_t number)
-{
-  pthread_mutex_lock (&lock);
-  if (number < WPL_WIRE_MAX_DEVICES && !devices[number].is_known) {
-    devices[number].is_known = true;
-    if (!start (&devices[number], number))
-      disable (&devices[number]);
-  }
-  pthread_mutex_unlock (&lock);
-}
-
 static bool
 send_sample (Device *device, size_t index)
 {
@@ -129,9 +123,8 @@ send_sample (Device *device, size_t index)
                                    index);
 }
 
-/* Sets `is_full` if more samples are waiting. */
 static bool
-send_batch (Device *device, bool *is_full)
+send_batch (Device *device)
 {
   CUpti_PmSampling_DecodeData_Params decode = WPL_PARAMETERS (
       PmSampling_DecodeData, NULL, device->sampler, device->image, device->image_size);
@@ -149,32 +142,67 @@ send_batch (Device *device, bool *is_full)
   for (size_t i = 0; i < info.numCompletedSamples; i++)
     if (!send_sample (device, i))
       return false;
-  *is_full = decode.decodeStopReason == CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
   return clear_image (device);
 }
 
-static void
-flush_device (Device *device, bool last)
+/* Returns whether any device is still being sampled. */
+static bool
+send_all (bool last)
 {
-  int64_t deadline_ms = wpl_monotonic_ms () + MAX_FLUSH_MS;
-  bool works = true;
-  bool is_full = true;
+  bool any = false;
 
-  if (last)
-    WPL_PROFILER_TRY (PmSamplingStop, &WPL_PARAMETERS (PmSampling_Stop, NULL, device->sampler));
-  while (works && is_full && (last || wpl_monotonic_ms () < deadline_ms))
-    works = send_batch (device, &is_full);
-  if (last || !works)
-    disable (device);
+  for (Device *device = devices; device < devices + WPL_WIRE_MAX_DEVICES; device++) {
+    if (device->sampler && last)
+      WPL_PROFILER_TRY (PmSamplingStop, &WPL_PARAMETERS (PmSampling_Stop, NULL, device->sampler));
+    if (device->sampler && (!send_batch (device) || last))
+      disable (device);
+    any |= device->sampler != NULL;
+  }
+  return any;
+}
+
+static void *
+run (void *unused)
+{
+  uint64_t period_ms = wpl_request.numbers.pm_interval_ns * SAMPLES_PER_DECODE / 1000000;
+
+  pthread_setname_np (pthread_self (), "warpline-pm");
+  for (bool any = true; any;) {
+    poll (NULL, 0,
+          period_ms < WPL_WIRE_FLUSH_INTERVAL_MS ? (int) period_ms : WPL_WIRE_FLUSH_INTERVAL_MS);
+    pthread_mutex_lock (&lock);
+    any = has_thread = send_all (false);
+    pthread_mutex_unlock (&lock);
+  }
+  return NULL;
 }
 
 void
-wpl_pm_samples_flush (bool last)
+wpl_pm_samples_add_device (uint32_t number)
+{
+  Device device = {0};
+
+  if (number >= WPL_WIRE_MAX_DEVICES || atomic_exchange (&devices_seen[number], true))
+    return;
+
+  /* Starting takes 0.3 s, for which the other devices cannot wait. */
+  pthread_mutex_lock (&starting_lock);
+  if (!start (&device, number))
+    disable (&device);
+  pthread_mutex_unlock (&starting_lock);
+
+  pthread_mutex_lock (&lock);
+  devices[number] = device;
+  if (device.sampler && !has_thread)
+    has_thread = wpl_flusher_start_thread (run, NULL) == 0;
+  pthread_mutex_unlock (&lock);
+}
+
+void
+wpl_pm_samples_finish (void)
 {
   pthread_mutex_lock (&lock);
-  for (size_t i = 0; i < WPL_WIRE_MAX_DEVICES; i++)
-    if (devices[i].sampler)
-      flush_device (&devices[i], last);
+  send_all (true);
   pthread_mutex_unlock (&lock);
 }
 
@@ -187,7 +215,7 @@ wpl_pm_samples_add_device (uint32_t device)
 }
 
 void
-wpl_pm_samples_flush (bool last)
+wpl_pm_samples_finish (void)
 {
 }
 

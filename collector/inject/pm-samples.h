@@ -8,5 +8,5 @@
 /* Does nothing for a device that was added before. */
 void wpl_pm_samples_add_device (uint32_t device);
 
-/* For the flush thread. Sampling ends with the `last` one. */
-void wpl_pm_samples_flush (bool last);
+/* Sends the last samples, and stops. */
+void wpl_pm_samples_finish (void);

@@ -32,6 +32,8 @@ extern const WplCommand wpl_analyze_command;
 extern const WplCommand wpl_whatif_command;
 extern const WplCommand wpl_diff_command;
 extern const WplCommand wpl_kernel_command;
+extern const WplCommand wpl_collect_command;
+extern const WplCommand wpl_metrics_command;
 extern const WplCommand wpl_ranks_command;
 extern const WplCommand wpl_open_command;
 extern const WplCommand wpl_import_command;

@@ -18,6 +18,8 @@ static const WplCommand *const commands[] = {
     &wpl_whatif_command,
     &wpl_diff_command,
     &wpl_kernel_command,
+    &wpl_collect_command,
+    &wpl_metrics_command,
     &wpl_ranks_command,
     &wpl_open_command,
     &wpl_render_command,

@@ -1,6 +1,7 @@
 cli_sources = files(
   'analyze.c',
   'attach.c',
+  'collect.c',
   'collecting.c',
   'command.c',
   'diff.c',
@@ -12,6 +13,7 @@ cli_sources = files(
   'input.c',
   'kernel.c',
   'main.c',
+  'metrics.c',
   'nvprof/all-processes.c',
   'nvprof/classic-config.c',
   'nvprof/classic-log.c',

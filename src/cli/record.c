@@ -107,6 +107,7 @@ const WplCommand wpl_record_command = {
             "Without -o, the trace is named after the program and replaces nothing."),
     .examples = N_ ("  warpline record ./app --size 4096\n"
                     "  warpline record -o train.warp --delay 30s --duration 5s python train.py\n"
+                    "  warpline record --deep ./app\n"
                     "  warpline record --trace gpu --capture-range step ./app\n"
                     "  warpline record --host gpu1 -C project python train.py\n"
                     "  mpirun -n 4 warpline record -o rank%q{OMPI_COMM_WORLD_RANK}.warp ./app"),

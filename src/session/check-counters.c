@@ -9,7 +9,7 @@
 #define MAX_PATTERN_BYTES 4096
 #define MIN_PC_PERIOD_LOG2 5
 #define MAX_PC_PERIOD_LOG2 31
-#define MIN_PM_INTERVAL_NS 10000
+#define MIN_PM_INTERVAL_NS 100000
 #define MAX_PM_INTERVAL_NS 100000000
 
 static void
@@ -89,7 +89,7 @@ wpl_check_counters (const WplPreflight *preflight)
                                         settings->pm_interval_ns > MAX_PM_INTERVAL_NS))
     refuse (preflight, "pm-interval", "bad-interval",
             _ ("The counters cannot be sampled at that interval."),
-            _ ("Choose from 10us to 100ms."));
+            _ ("Choose from 100us to 100ms."));
   if ((settings->kernels || settings->launch_skip || settings->launch_count) &&
       !settings->metrics && !settings->pc_sampling && !settings->deep)
     wpl_checks_add (preflight->checks, "kernels", "nothing-to-measure", WPL_CHECK_WARNING,

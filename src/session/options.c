@@ -284,7 +284,7 @@ on_flag (const char *flag, const char *value, gpointer settings, GError **error)
 }
 
 GOptionGroup *
-wpl_settings_new_option_group (WplSettings *settings)
+wpl_settings_new_option_group_of (WplSettings *settings, const char *const *ids)
 {
   GOptionGroup *group = g_option_group_new ("record", _ ("Recording options:"),
                                             _ ("Show the recording options"), settings, NULL);
@@ -300,9 +300,16 @@ wpl_settings_new_option_group (WplSettings *settings)
         {NULL},
     };
 
-    g_option_group_add_entries (group, entries);
+    if (!ids || g_strv_contains (ids, option->id))
+      g_option_group_add_entries (group, entries);
   }
   return group;
+}
+
+GOptionGroup *
+wpl_settings_new_option_group (WplSettings *settings)
+{
+  return wpl_settings_new_option_group_of (settings, NULL);
 }
 
 static void

@@ -99,6 +99,7 @@ WplSettings *wpl_settings_from_text (const char *text, GError **error);
 
 /* The flags of `warpline record`. `settings` must outlive the group. */
 GOptionGroup *wpl_settings_new_option_group (WplSettings *settings);
+GOptionGroup *wpl_settings_new_option_group_of (WplSettings *settings, const char *const *ids);
 
 typedef enum {
   WPL_OPTION_SWITCH,      /* gboolean; "true" or "false" */

@@ -429,6 +429,7 @@ cuptiPmSamplingStart (CUpti_PmSampling_Start_Params *parameters)
   return cuptiGetTimestamp (&pm.next_ns);
 }
 
+/* What does not fit is lost. */
 CUptiResult
 cuptiPmSamplingDecodeData (CUpti_PmSampling_DecodeData_Params *parameters)
 {
@@ -438,11 +439,11 @@ cuptiPmSamplingDecodeData (CUpti_PmSampling_DecodeData_Params *parameters)
   fake_require (image->n_results == 0, "clear the image between batches");
   cuptiGetTimestamp (&now_ns);
   *image = (Image){(now_ns - pm.next_ns) / pm.interval_ns, .start_ns = pm.next_ns};
+  pm.next_ns += image->n_results * pm.interval_ns;
   if (image->n_results > pm.max_samples) {
     image->n_results = pm.max_samples;
     parameters->decodeStopReason = CUPTI_PM_SAMPLING_DECODE_STOP_REASON_COUNTER_DATA_FULL;
   }
-  pm.next_ns += image->n_results * pm.interval_ns;
   return CUPTI_SUCCESS;
 }
 

@@ -4,8 +4,10 @@ There a measured launch takes 1000 ns times its number in the process, which tel
 measured; any other counter reads 50."""
 
 import contextlib
+import os
 import signal
 import sqlite3
+import time
 
 import harness
 import recording
@@ -90,7 +92,7 @@ class Metrics(TestCase):
             (["-m", "ipc", "-k", "a("], "not a regular expression"),
             (["--single-run", "-m", "ipc", "--pc-sampling"], "only one of"),
             (["--pc-sampling", "--pc-period", "4"], "5 to 31"),
-            (["--pm-sampling", "--pm-interval", "1ns"], "10us"),
+            (["--pm-sampling", "--pm-interval", "1ns"], "100us"),
         ]:
             with self.subTest(options=options):
                 result = self.run_program(*self.record_command(["echo", "ran"], options), status=125)
@@ -232,16 +234,23 @@ class Samples(TestCase):
         self.assertEqual(self.query("SELECT * FROM code_module"), [])
 
     def test_counters_over_time_become_tracks(self):
-        options = ["--pm-sampling", "--pm-interval", "10us"]
-        trace = self.run_fake("init", "say ran", "kernel a", "flushed", "flushed", options=options)
+        options = ["--pm-sampling", "--pm-interval", "10ms"]
+        trace = self.run_fake("init", "say ran", "kernel a", "sleep 50", options=options)
         self.assertEqual(self.result.stdout, "ran\n")
-        values = {(sample.name, sample.value) for sample in trace.find("sample")}
-        self.assertEqual(
-            values,
-            {("SM active", 50), ("Tensor active", 50), ("DRAM read", 5e6), ("DRAM write", 5e6)},
-        )
-        self.assertEqual(len(trace.find("sample")), 2 * len(values))
+        self.assertEqual([s.value for s in trace.find("sample", "SM active")], [50, 0])
+        self.assertEqual(len({sample.name for sample in trace.find("sample")}), 4)
         self.assertIn("PCIe", trace.problems[0].message)
+
+    def test_a_gap_in_them_is_reported(self):
+        options = ["--pm-sampling", "--pm-interval", "100us"]
+        process = self.start_fake("init", "kernel a", "say ready", "wait", "sleep 50", options=options)
+        self.expect_line(process, "ready")
+        program = recording.find_descendant(process.pid, "fake-program")
+        os.kill(program, signal.SIGSTOP)
+        time.sleep(0.3)  # three times what is decoded at once
+        os.kill(program, signal.SIGCONT)
+        self.send_line(process)
+        self.assertIn("gaps", self.finish(process, 0).problem("counters-overflowed").message)
 
     def test_deep_measures_a_typical_launch_of_the_kernels_that_matter(self):
         self.run_fake(
@@ -255,5 +264,32 @@ class Samples(TestCase):
         self.assertIn("sm__throughput.avg.pct_of_peak_sustained_elapsed", self.metrics())
 
 
-if __name__ == "__main__":
-    harness.main()
+class CollectingLater(TestCase):
+    def setUp(self):
+        super().setUp()
+        self.run_fake("init", "say ran", "kernel a", "kernel b")
+
+    def test_nothing_runs_unasked(self):
+        result = self.warpline("collect", self.output, status=2)
+        self.assertEqual(result.stdout, "")
+        self.assertRegex(result.stderr, "--yes.*fake-program")
+
+    def test_results_gather_on_one_launch(self):
+        self.warpline("collect", self.output, "-y", "-k", "b", "-m", "ipc")
+        self.assertEqual(list(self.metrics()), ["ipc"])
+        for _ in range(2):
+            self.assertEqual(self.warpline("collect", self.output, "-yk", "b").stdout, "ran\n" * 2)
+        self.assertEqual(self.measured(), [("b", 2)])
+        self.assertLess({"ipc", "dram__bytes.sum"}, set(self.metrics()))
+        self.assertEqual(self.query("SELECT sum(samples) FROM pc_sample"), [(100,)])
+
+    def test_measuring_nothing_is_a_failure(self):
+        result = self.warpline("collect", self.output, "-y", "-k", "gemm", status=1)
+        self.assertIn("launched: ", result.stderr)
+
+    def test_an_imported_trace_cannot_be_run(self):
+        self.warpline("import", harness.FIXTURES / "chrome" / "pytorch.json", "-o", "other.warp")
+        self.assertIn("how to run", self.warpline("collect", "other.warp", "-y", status=2).stderr)
+
+
+harness.main()

@@ -12,6 +12,7 @@ import recording
 
 PROGRAMS = harness.BUILD / "tests" / "gpu"
 EXAMPLE = harness.BUILD / "data" / "examples" / "streams"
+FAULTS = harness.BUILD / "data" / "examples" / "faults"
 SCRIPTS = Path(__file__).resolve().parent / "programs"
 
 

@@ -9,7 +9,7 @@ gpu_programs = [
   shared_module('spy-cupti', 'spy-cupti.c', include_directories: src_include, dependencies: fake_deps),
 ]
 if nvcc.found()
-  gpu_programs += example_program
+  gpu_programs += [example_program, faults_program]
   foreach name : ['endings', 'load', 'textbook', 'work']
     gpu_programs += custom_target(name, input: 'programs' / name + '.cu', output: name,
                                   depend_files: 'programs/common.cuh', command: nvcc_command)
@@ -33,3 +33,7 @@ foreach name : ['overhead', 'scale']
   benchmark('recording-' + name, python, args: files('bench_' + name + '.py'), env: test_env,
             depends: gpu_depends, timeout: 900)
 endforeach
+test('counters', python, args: files('check_counters.py'), env: test_env, protocol: 'tap',
+     depends: gpu_depends, suite: 'gpu', is_parallel: false, timeout: 900)
+benchmark('counters', python, args: files('bench_counters.py'), env: test_env,
+          depends: gpu_depends, timeout: 900)

@@ -7,3 +7,7 @@ test('occupancy',
   ),
   env: test_env, protocol: 'tap', suite: 'metrics',
 )
+test('formula', executable('test-formula', 'test-formula.c', dependencies: metrics_dep),
+     env: test_env, protocol: 'tap', suite: 'metrics')
+test('catalogue', python, args: files('test_catalogue.py'), depends: [warpline, collector],
+     env: test_env, protocol: 'tap', suite: 'metrics', timeout: 300)
