@@ -40,6 +40,16 @@ wpl_terminal_get_style (FILE *stream)
   };
 }
 
+static WplMessageSink sink;
+static gpointer sink_data;
+
+void
+wpl_terminal_redirect (WplMessageSink func, gpointer user_data)
+{
+  sink = func;
+  sink_data = user_data;
+}
+
 G_GNUC_PRINTF (3, 0)
 static void
 print_message (WplInk ink, const char *prefix, const char *format, va_list arguments)
@@ -48,6 +58,10 @@ print_message (WplInk ink, const char *prefix, const char *format, va_list argum
   g_autofree char *safe = wpl_text_make_safe_lines (message);
   g_autoptr (GString) text = g_string_new (NULL);
 
+  if (sink) {
+    sink (ink, safe, sink_data);
+    return;
+  }
   wpl_ink_append (text, wpl_terminal_get_style (stderr).color, ink, prefix);
   g_string_append_printf (text, " %s\n", safe);
   wpl_terminal_write (stderr, text, NULL);

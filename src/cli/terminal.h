@@ -6,6 +6,7 @@
 #include <gio/gio.h>
 #include <stdio.h>
 
+#include "base/ink.h"
 #include "base/table.h"
 
 /* The terminal's width, or COLUMNS, and colour unless NO_COLOR is set. A pipe gets no colour, and
@@ -15,6 +16,10 @@ WplTextStyle wpl_terminal_get_style (FILE *stream);
 void wpl_terminal_print_error (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void wpl_terminal_print_warning (const char *format, ...) G_GNUC_PRINTF (1, 2);
 void wpl_terminal_print_note (const char *format, ...) G_GNUC_PRINTF (1, 2);
+
+/* Hands those three to `func` instead, until that is NULL again. The ink tells them apart. */
+typedef void (*WplMessageSink) (WplInk ink, const char *message, gpointer user_data);
+void wpl_terminal_redirect (WplMessageSink func, gpointer user_data);
 
 /* Prints the error, and returns WPL_STATUS_BAD_INPUT. */
 int wpl_terminal_fail (const GError *error);

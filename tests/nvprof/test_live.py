@@ -1,3 +1,4 @@
+import csv
 import re
 
 import harness
@@ -41,7 +42,7 @@ class Live(recording.FakeTestCase):
         text = self.nvprof(*WORK, "abort", status=134)
         self.assertIn("axpy", text)
         self.assertIn("received signal 6\n", text)
-        self.nvprof("./absent", status=127)
+        self.assertRegex(self.nvprof("./absent", status=127), r"\A======== Error: .*absent.*\n\Z")
 
     def test_empty_results_say_why(self):
         text = self.nvprof(FAKE_PROGRAM, "init", "call cudaGetDeviceCount")
@@ -90,6 +91,82 @@ class Live(recording.FakeTestCase):
         for pid, text in results.items():
             self.assertIn(f"=={pid}== Profiling application: job {pid}\n", text)
             self.assertEqual(len(re.findall("first|second", text)), 1)
+
+
+class Counters(recording.FakeTestCase):
+    """With the fake CUPTI, a launch's duration is 1000 times its number in the process."""
+
+    DURATION = "gpu__time_duration.sum"
+
+    def nvprof(self, *options):
+        launches = ["repeat 4 2", "kernel _ZN2ns4copyEv", "kernel scale 9"]
+        result = self.warpline(
+            "nvprof", *options, FAKE_PROGRAM, "init", "stream 9 1 0", "say ran", *launches
+        )
+        self.n_runs = result.stdout.count("ran")
+        return result.stderr
+
+    def measured(self, *options):
+        """The number of each launch that is listed."""
+        text = self.nvprof("--csv", "--print-gpu-trace", *options)
+        rows = csv.DictReader(line for line in text.splitlines() if line.startswith('"'))
+        return [float(row[self.DURATION]) / 1000 for row in rows]
+
+    def test_metrics_and_events_of_every_launch_in_one_run(self):
+        text = self.nvprof("-m", "gld_efficiency,achieved_occupancy", "-e", "warps_launched")
+        self.assertEqual(self.n_runs, 1)
+        self.assertRegex(
+            text, r"Event result:\n.*\n.*\n.*scale\n +4 +warps_launched +50 +50 +50 +200\n"
+        )
+        self.assertRegex(
+            text,
+            r"Kernel: ns::copy\(void\)\n +4 +gld_efficiency +Global Memory Load Efficiency( +50.00%){3}\n"
+            r" +4 +achieved_occupancy +Achieved Occupancy( +0.500000){3}\n",
+        )
+        self.assertNotRegex(text, "Warning|GPU activities")
+
+    def test_a_scope_holds_for_what_follows_it(self):
+        for scope, expected in [
+            (["--kernels", "ns::copy"], [1, 3, 5, 7]),
+            (["--kernels", ":::3"], [5, 6]),
+            (["--kernels", "::ns::copy:^[14]$"], [1, 7]),
+            (["--kernels", "1:9::"], [2, 4, 6, 8]),
+            (["--kernels", r"^s\w+$"], [2, 4, 6, 8]),
+            (["--kernels", "::copy:1", "-m", self.DURATION, "--kernels", "::scale:4"], [1, 8]),
+            (["--devices", "0,3", "--kernels", ":::1"], [1, 2]),
+        ]:
+            with self.subTest(scope):
+                self.assertEqual(self.measured(*scope, "-m", self.DURATION), expected)
+        self.assertEqual(len(self.measured("-m", self.DURATION, "--kernels", "scale")), 8)
+        self.assertIn("No events/metrics were", self.nvprof("--devices", "1", "-m", "ipc"))
+
+    def test_a_metric_that_is_gone_names_the_nearest(self):
+        self.assertRegex(self.nvprof("-m", "cf_issued,ipc"), r"(?s) ipc .*Warning: .*cf_executed")
+
+    def test_analysis_metrics_run_the_program_again_within_the_framing(self):
+        text = self.nvprof("--analysis-metrics", "-o", self.output)
+        self.assertEqual(self.n_runs, 3)
+        self.assertEqual([line for line in text.splitlines() if not line.startswith("==")], [])
+        listing = self.warpline("nvprof", "-i", self.output).stderr
+        self.assertRegex(listing, "(?s)Metric result:.*PC SAMPLING SUMMARY:.*GPU activities:")
+        self.assertEqual(self.nvprof("--quiet", "-f", "--analysis-metrics", "-o", self.output), "")
+
+    def test_pc_samples_alone_take_one_run(self):
+        self.assertIn("PC SAMPLING SUMMARY:", self.nvprof("-a", "pc_sampling"))
+        self.assertEqual(self.n_runs, 1)
+
+    def test_the_continuous_mode(self):
+        options = ["--event-collection-mode", "continuous", "--continuous-sampling-interval", "1"]
+        text = self.warpline("nvprof", *options, *WORK, "flushed").stderr
+        self.assertRegex(
+            text, r"Continuous metric result:\n +Device +Samples .*\n +Fake GPU \(0\) +\d"
+        )
+
+    def test_the_classic_log_takes_counters(self):
+        (self.dir / "config").write_text("warps_launched\n")
+        script = 'eval "$("$0" env)"; CUDA_PROFILE=1 CUDA_PROFILE_CONFIG=config "$@"'
+        self.run_program("sh", "-c", script, harness.WARPLINE, *WORK)
+        self.assertIn("warps_launched=[ 50 ]", (self.dir / "cuda_profile_0.log").read_text())
 
 
 harness.main()

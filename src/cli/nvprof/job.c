@@ -4,10 +4,27 @@
 #include <sys/stat.h>
 
 #include "cli/nvprof/sections.h"
+#include "cli/terminal.h"
 #include "session/output.h"
 
 #define GIVEN(name) (wpl_nvprof_options_get (options, name) != NULL)
 #define HAS(name, word) wpl_nvprof_options_has (options, name, word)
+
+/* What the rest of Warpline has to say gets nvprof's framing, and goes where its text goes. */
+static void
+on_message (WplInk ink, const char *message, gpointer data)
+{
+  WplNvprofJob *job = data;
+  g_autoptr (GString) line = g_string_new (message);
+
+  g_string_replace (line, "\n  ", " ", 0);
+  if (ink == WPL_INK_ERROR)
+    wpl_nvprof_job_fail (job, "%s", line->str);
+  else
+    wpl_printer_say (&job->printer, "%s: %s", ink == WPL_INK_WARNING ? "Warning" : "Note",
+                     line->str);
+  wpl_printer_flush (&job->printer);
+}
 
 void
 wpl_nvprof_job_init (WplNvprofJob *job, const WplNvprofOptions *options)
@@ -18,6 +35,7 @@ wpl_nvprof_job_init (WplNvprofJob *job, const WplNvprofOptions *options)
   if (!options)
     return;
   job->printer.stream = GIVEN ("quiet") ? NULL : HAS ("log-file", "%1") ? stdout : stderr;
+  wpl_terminal_redirect (on_message, job);
   job->printer.csv = GIVEN ("csv");
   job->printer.unit_per_column = unit && !g_str_equal (unit, "auto");
   job->printer.time_unit = unit ? wpl_scale_find_time (unit) : NULL;
@@ -42,6 +60,7 @@ wpl_nvprof_job_clear (WplNvprofJob *job)
 {
   int failure;
 
+  wpl_terminal_redirect (NULL, NULL);
   close_log (job);
   failure = job->printer.write_errno == EPIPE ? 0 : job->printer.write_errno;
   if (failure) {
@@ -204,8 +223,8 @@ print_problems (WplNvprofJob *job, WplTrace *trace)
     WplProblem problem = wpl_trace_get_problem (trace, i);
     const char *level = problem.severity == WPL_SEVERITY_NOTE ? "Note" : "Warning";
 
-    /* It concerns the timeline, which is not printed then. */
-    if (g_str_equal (problem.kind, "replayed-kernels"))
+    /* These concern the timeline, which is not printed then. */
+    if (g_str_has_prefix (problem.kind, "replayed-"))
       continue;
     if (problem.count > 1)
       wpl_printer_say (&job->printer, "%s: %" G_GINT64_FORMAT "× %s", level, problem.count,

@@ -153,14 +153,13 @@ append_in_unit (const WplPrinter *printer, GString *out, const Column *column, W
   gboolean is_base = column->scale->size == 1;
   gboolean is_whole =
       value.type == WPL_VALUE_DURATION ? number < 1000 : (flags & WPL_LISTING_WHOLE_BYTES) != 0;
+  gboolean is_precise = printer->csv || (flags & WPL_LISTING_PRECISE);
 
   if (is_base && is_whole)
     wpl_text_append_integer (out, value.integer);
-  else if (printer->csv || (flags & WPL_LISTING_PRECISE))
-    wpl_number_append_fixed (out, number, DECIMALS);
-  else if (number != 0 && number < 0.01)
+  else if (!is_precise && number != 0 && number < 0.01)
     wpl_number_append_exponent (out, number, column->spec.width);
-  else if (flags & WPL_LISTING_METRIC)
+  else if (is_precise || (flags & WPL_LISTING_METRIC))
     wpl_number_append_fixed (out, number, DECIMALS);
   else
     wpl_number_append_fitted (out, number, column->spec.width, 1000);

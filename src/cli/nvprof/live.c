@@ -133,9 +133,6 @@ explain_remapping (WplPrinter *printer, const WplNvprofOptions *options,
   if (settings->pm_sampling && options->requests->len + options->analyses->len > 0)
     wpl_printer_say (printer, "Warning: The continuous mode samples a fixed set (SM, tensor, DRAM "
                               "and PCIe activity), in place of the counters that were named.");
-  if (settings->metrics && settings->pc_sampling)
-    wpl_printer_say (printer, "Note: The application runs three times: for the timeline, for the "
-                              "counters and for the PC samples.");
   if (settings->metrics && GIVEN ("replay-mode") && !HAS ("replay-mode", "kernel"))
     wpl_printer_say (printer,
                      "Warning: --replay-mode %s has no effect: counters that need several "

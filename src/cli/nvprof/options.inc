@@ -31,7 +31,7 @@ OPTION ("source-level-analysis", 'a', "global_access,shared_access,branch,instru
 OPTION ("pc-sampling-period", 0, "5..31", "One PC sample in 2^N cycles")
 OPTION ("replay-mode", 0, "kernel|application|disabled", "How further passes are run")
 OPTION ("event-collection-mode", 0, "kernel|continuous", "With continuous, sample counters over time")
-OPTION ("continuous-sampling-interval", 0, "1..60000", "Milliseconds between those samples")
+OPTION ("continuous-sampling-interval", 0, "1..100", "Milliseconds between those samples")
 
 HEADING ("What is printed")
 OPTION ("print-summary", 's', NULL, "The summary; the default without -o")

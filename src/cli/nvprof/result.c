@@ -60,8 +60,7 @@ wpl_print_result (const WplView *view)
   has_counters = wpl_print_counters (view);
   if (was_asked && !has_counters)
     wpl_printer_add_line (view->printer, "No events/metrics were profiled.");
-  if (has_counters)
-    wpl_print_pc_samples (view);
+  wpl_print_pc_samples (view);
 
   /* Replayed launches make nonsense of the timeline. */
   if (was_asked || (has_counters && wpl_view_is_replayed (view)))
