@@ -60,6 +60,7 @@ wpl_display_load_styles (void)
   load_style (WPL_RESOURCES "/advice/style.css");
   load_style (WPL_RESOURCES "/timeline/style.css");
   load_style (WPL_RESOURCES "/panels/style.css");
+  load_style (WPL_RESOURCES "/kernel/style.css");
   if (!gdk_display_is_composited (gdk_display_get_default ()))
     load_style (WPL_RESOURCES "/style-opaque.css");
 }

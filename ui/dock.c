@@ -2,11 +2,14 @@
 
 #define DEFAULT_SHARE 0.36
 #define MAX_DEFAULT_PX 290
+#define LARGE_SHARE 0.72
 
 struct _WplDock {
   AdwBin parent_instance;
 
   int size_px;
+  int large_px; /* 0 until the user drags it */
+  gboolean is_large;
   int room_px;
   gboolean is_allocating;
 };
@@ -24,8 +27,22 @@ get_paned (gpointer self)
 static void
 on_position_changed (WplDock *self, GParamSpec *pspec, GtkPaned *paned)
 {
-  if (!self->is_allocating && self->room_px > 0)
-    g_object_set (self, "size", MAX (1, self->room_px - gtk_paned_get_position (paned)), NULL);
+  int size_px = MAX (1, self->room_px - gtk_paned_get_position (paned));
+
+  if (self->is_allocating || self->room_px <= 0)
+    return;
+  if (self->is_large)
+    self->large_px = size_px;
+  else
+    g_object_set (self, "size", size_px, NULL);
+}
+
+void
+wpl_dock_set_large (WplDock *self, gboolean is_large)
+{
+  if (is_large != self->is_large)
+    gtk_widget_queue_allocate (GTK_WIDGET (self));
+  self->is_large = is_large;
 }
 
 static void
@@ -54,6 +71,9 @@ wpl_dock_size_allocate (GtkWidget *widget, int width, int height, int baseline)
   int size_px = self->size_px > 0 ? self->size_px
                                   : MIN ((int) (self->room_px * DEFAULT_SHARE), MAX_DEFAULT_PX);
 
+  if (self->is_large)
+    size_px =
+        self->large_px > 0 ? self->large_px : MAX (size_px, (int) (self->room_px * LARGE_SHARE));
   self->is_allocating = TRUE;
   gtk_paned_set_position (GTK_PANED (paned), MAX (0, self->room_px - size_px));
   gtk_widget_allocate (paned, width, height, baseline, NULL);

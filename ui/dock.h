@@ -8,3 +8,6 @@
 
 #define WPL_TYPE_DOCK (wpl_dock_get_type ())
 G_DECLARE_FINAL_TYPE (WplDock, wpl_dock, WPL, DOCK, AdwBin)
+
+/* For content that needs most of the room. Meanwhile, dragging leaves "size" as it is. */
+void wpl_dock_set_large (WplDock *self, gboolean is_large);

@@ -1,7 +1,9 @@
 gtk_dep = dependency('gtk4', version: '>= 4.8', required: get_option('gui'), include_type: 'system')
 adw_dep = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'),
                      include_type: 'system')
-if not gtk_dep.found() or not adw_dep.found()
+sourceview_dep = dependency('gtksourceview-5', version: '>= 5.6', required: get_option('gui'),
+                            include_type: 'system')
+if not gtk_dep.found() or not adw_dep.found() or not sourceview_dep.found()
   subdir_done()
 endif
 
@@ -14,7 +16,8 @@ ui_args = [
   '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   '-DWPL_RESOURCES="/@0@"'.format(app_id.replace('.', '/')),
 ]
-ui_deps = [gtk_dep, adw_dep, json_dep, import_dep, analysis_dep, render_dep, export_dep, session_dep]
+ui_deps = [gtk_dep, adw_dep, sourceview_dep, json_dep, import_dep, analysis_dep, render_dep,
+           export_dep, session_dep]
 
 ui_sources = files(
   'application.c',
@@ -57,6 +60,7 @@ ui_sources += gnome.compile_resources('ui-resources', 'ui.gresource.xml',
 subdir('advice')
 subdir('timeline')
 subdir('panels')
+subdir('kernel')
 
 ui_lib = static_library('wpl-ui', ui_sources,
   c_args: ui_args,

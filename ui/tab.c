@@ -9,6 +9,7 @@
 #include "ui/console.h"
 #include "ui/dialogs.h"
 #include "ui/dock.h"
+#include "ui/kernel/kernel-view.h"
 #include "ui/opening.h"
 #include "ui/panels/inspector.h"
 #include "ui/panels/panels.h"
@@ -111,11 +112,17 @@ static void
 update (WplTab *self)
 {
   g_autofree char *title = dup_title (self);
-  gboolean show_inspector = FALSE, show_panel = FALSE;
+  GtkWidget *page = gtk_stack_get_visible_child (self->pages);
+  gboolean show_inspector = FALSE, show_panel = FALSE, is_expanded = FALSE;
 
   g_object_get (self->preferences, "show-inspector", &show_inspector, "show-panel", &show_panel,
                 NULL);
-  gtk_widget_set_visible (GTK_WIDGET (self->inspector), show_inspector && self->document != NULL);
+  if (show_panel && WPL_IS_KERNEL_VIEW (page))
+    g_object_get (page, "expanded", &is_expanded, NULL);
+  wpl_dock_set_large (WPL_DOCK (self->panel_dock), WPL_IS_KERNEL_VIEW (page));
+  gtk_widget_set_visible (GTK_WIDGET (self->stage), !is_expanded);
+  gtk_widget_set_visible (GTK_WIDGET (self->inspector),
+                          show_inspector && self->document != NULL && !is_expanded);
   gtk_widget_set_visible (self->panel, self->document != NULL ? show_panel : self->console != NULL);
   if (self->document != NULL)
     wpl_document_set_title (self->document, title);
@@ -282,6 +289,11 @@ show_trace (WplTab *self, WplTrace *trace)
     add_console_page (self);
   if (self->before_path != NULL)
     add_compare_page (self);
+
+  g_signal_connect_object (self->pages, "notify::visible-child", G_CALLBACK (update), self,
+                           G_CONNECT_SWAPPED);
+  g_signal_connect_object (gtk_stack_get_child_by_name (self->pages, "kernel"), "notify::expanded",
+                           G_CALLBACK (update), self, G_CONNECT_SWAPPED);
 
   wpl_preferences_add_recent (self->preferences, self->path);
   g_object_notify_by_pspec (G_OBJECT (self), props[PROP_DOCUMENT]);
@@ -474,6 +486,8 @@ wpl_tab_dispose (GObject *object)
 
   wpl_job_cancel (&self->job);
   g_clear_handle_id (&self->progress_source, g_source_remove);
+  if (self->pages != NULL)
+    g_signal_handlers_disconnect_by_data (self->pages, self);
   gtk_widget_dispose_template (GTK_WIDGET (self), WPL_TYPE_TAB);
   G_OBJECT_CLASS (wpl_tab_parent_class)->dispose (object);
 

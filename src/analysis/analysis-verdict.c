@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/analysis.h"
+#include "analysis/kernel/verdict.h"
 #include "analysis/site-groups.h"
 #include "base/units.h"
 
@@ -154,6 +155,18 @@ report_one_time_costs (const WplAnalysis *analysis, GString *text)
 }
 
 static void
+tell_bound (WplTrace *trace, WplId site, GString *text)
+{
+  g_autoptr (WplKernelProfile) profile =
+      wpl_kernel_profile_new (trace, &(WplKernelQuery){site}, NULL, NULL);
+  g_autoptr (WplVerdict) verdict = wpl_verdict_new (profile);
+
+  if (profile->measured != 0 && verdict->bound != WPL_BOUND_UNKNOWN)
+    /* Translators: a verdict, such as "Bound by memory". */
+    say (text, _ ("Its counters say “%s”."), verdict->title);
+}
+
+static void
 point_to_kernel (const WplAnalysis *analysis, GString *text)
 {
   const WplTrace *trace = analysis->model->trace;
@@ -176,6 +189,7 @@ point_to_kernel (const WplAnalysis *analysis, GString *text)
                ? _ ("For longer runs, the kernel to look into is %s, with %s on the critical path.")
                : _ ("The kernel to look into is %s, with %s on the critical path."),
            group->label, time);
+      tell_bound (analysis->model->trace, group->site, text);
       return;
     }
   }

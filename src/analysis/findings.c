@@ -18,23 +18,12 @@
 /* The more specific and the easier to fix come first, and get the credit for a saving that two
  * share. */
 static WplRule *const rules[] = {
-    wpl_rule_straggler,
-    wpl_rule_managed_faults,
-    wpl_rule_pageable_copy,
-    wpl_rule_small_copies,
-    wpl_rule_slow_copies,
-    wpl_rule_late_loading,
-    wpl_rule_alloc_in_loop,
-    wpl_rule_default_stream,
-    wpl_rule_needless_sync,
-    wpl_rule_no_overlap,
-    wpl_rule_exposed_communication,
-    wpl_rule_small_grid,
-    wpl_rule_low_occupancy,
-    wpl_rule_no_tensor_cores,
-    wpl_rule_launch_bound,
-    wpl_rule_unfused_kernels,
-    wpl_rule_host_bound,
+    wpl_rule_straggler,     wpl_rule_managed_faults,        wpl_rule_pageable_copy,
+    wpl_rule_small_copies,  wpl_rule_slow_copies,           wpl_rule_late_loading,
+    wpl_rule_alloc_in_loop, wpl_rule_default_stream,        wpl_rule_needless_sync,
+    wpl_rule_no_overlap,    wpl_rule_exposed_communication, wpl_rule_kernel_faults,
+    wpl_rule_small_grid,    wpl_rule_low_occupancy,         wpl_rule_no_tensor_cores,
+    wpl_rule_launch_bound,  wpl_rule_unfused_kernels,       wpl_rule_host_bound,
 };
 
 static gboolean
@@ -201,6 +190,7 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
   g_autoptr (GPtrArray) offered =
       g_ptr_array_new_with_free_func ((GDestroyNotify) wpl_finding_free);
   g_autoptr (GPtrArray) texts = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) kernel_pages = wpl_rule_read_kernel_pages (model->trace, cancellable);
   WplRuleContext context = {model,
                             ranges,
                             analysis->breakdown,
@@ -214,6 +204,7 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
                             .steady_start_ns = analysis->steady_start_ns,
                             .mean_step_ns = wpl_analysis_get_mean_step (analysis),
                             .cancellable = cancellable,
+                            .kernel_pages = kernel_pages,
                             .offered = offered,
                             .texts = texts};
 

@@ -49,6 +49,7 @@ analysis_sources = files(
   'rules/default-stream.c',
   'rules/exposed-communication.c',
   'rules/host-bound.c',
+  'rules/kernel-faults.c',
   'rules/launch-bound.c',
   'rules/low-occupancy.c',
   'rules/managed-faults.c',

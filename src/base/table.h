@@ -17,6 +17,7 @@ typedef enum {
   WPL_TABLE_BELOW = 1 << 3,        /* sentences, which a terminal wraps below their row */
   WPL_TABLE_SIGNED = 1 << 4,       /* a change: people see a plus before one above 0 */
   WPL_TABLE_WORD = 1 << 5,         /* one short word, which needs no share of the spare width */
+  WPL_TABLE_LONG = 1 << 6,         /* exact numbers, of up to 13 digits */
 } WplTableFlags;
 
 typedef struct {

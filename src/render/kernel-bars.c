@@ -141,7 +141,7 @@ wpl_kernel_draw_waves (const WplKernelPen *pen)
 
     if (waves > MAX_WAVES && i == n_shown - 3) {
       wpl_pen_write (pen, "…", (i + 0.5) * pitch - 1.5, STRIP_PX / 2.0,
-                     (WplPenText){WPL_PEN_SMALL, pen->theme->dim_text, 0.5});
+                     (WplPenText){WPL_PEN_BOLD, pen->theme->text, 0.5});
       continue;
     }
     wpl_pen_fill_box (pen, wpl_color_with_alpha (pen->theme->text, 0.1), i * pitch, 0, pitch - 3,

@@ -1,4 +1,4 @@
-foreach name : ['axis', 'honesty', 'palette', 'pick', 'projection', 'rows']
+foreach name : ['axis', 'honesty', 'kernel-charts', 'palette', 'pick', 'projection', 'rows']
   test('render-' + name,
        executable('test-' + name, 'test-@0@.c'.format(name), 'shot.c',
                   dependencies: [support_dep, render_dep]),

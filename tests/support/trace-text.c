@@ -4,12 +4,17 @@
 #include <stdio.h>
 
 #include "base/units.h"
+#include "store/measurements.h"
 #include "store/writer.h"
 
 typedef struct {
   WplWriter *writer;
   gboolean has_process;
   gboolean has_device;
+  WplMeasurementWriter *measurements; /* NULL until a kernel is measured */
+  WplId launch;
+  WplId function;
+  WplId file;
   char **words; /* of the current line */
 } Builder;
 
@@ -95,6 +100,8 @@ add_device (Builder *builder, const char *name)
       .name = wpl_writer_intern_string (builder->writer, name),
       .sm_count = (uint32_t) get_integer (builder, "sms", 0),
       .memory_bytes = get_integer (builder, "memory", 0),
+      .memory_bytes_per_s = get_integer (builder, "bandwidth", 0),
+      .clock_hz = get_integer (builder, "clock", 0),
   };
   uint32_t capability[3];
 
@@ -206,6 +213,51 @@ intern_site (Builder *builder, WplKind kind)
 }
 
 static void
+add_measured_launch (Builder *builder, const WplEvent *event)
+{
+  WplMeasuredLaunch launch = {
+      .kernel = builder->words[1],
+      .site = event->site,
+      .device = (WplId) get_integer (builder, "device", 1),
+      .process = (WplId) get_integer (builder, "process", 1),
+      .correlation = event->correlation,
+      .duration_ns = wpl_event_get_duration (event),
+  };
+
+  if (!builder->measurements)
+    builder->measurements = wpl_measurement_writer_new (builder->writer);
+  builder->launch = wpl_measurement_writer_add_launch (builder->measurements, &launch);
+  builder->function = wpl_measurement_writer_add_function (
+      builder->measurements, &(WplCodeFunction){.name = launch.kernel});
+}
+
+static void
+add_instruction (Builder *builder)
+{
+  WplMeasurementWriter *writer = builder->measurements;
+  uint64_t offset = g_ascii_strtoull (builder->words[1], NULL, 0);
+  uint32_t line = (uint32_t) get_integer (builder, "line", 0);
+
+  wpl_measurement_writer_add_instruction (
+      writer, &(WplCodeInstruction){builder->function, offset, builder->words[2]});
+  if (line > 0)
+    wpl_measurement_writer_add_line (
+        writer, &(WplCodeLine){builder->function, offset, builder->file, line});
+  for (char **word = builder->words + 3; *word; word++) {
+    g_auto (GStrv) parts = g_strsplit_set (*word, ":=", 3);
+    int64_t value = g_strv_length (parts) == 3 ? g_ascii_strtoll (parts[2], NULL, 10) : 0;
+
+    if (g_str_equal (parts[0], "stall"))
+      wpl_measurement_writer_add_samples (
+          writer, &(WplPcSamples){builder->launch, builder->function, offset, parts[1], value});
+    else if (g_str_equal (parts[0], "count"))
+      wpl_measurement_writer_add_count (
+          writer,
+          &(WplInstructionCount){builder->launch, builder->function, offset, parts[1], value});
+  }
+}
+
+static void
 add_event (Builder *builder)
 {
   WplKind kind = find_choice ("generic kernel memcpy memset runtime driver range mark operator "
@@ -240,6 +292,8 @@ add_event (Builder *builder)
       get_text (builder, "stream", NULL))
     event.fields[WPL_FIELD_STREAM] = intern_stream (builder, WPL_TRACK_STREAM);
   wpl_writer_add_event (builder->writer, &event);
+  if (get_integer (builder, "measured", 0))
+    add_measured_launch (builder, &event);
 }
 
 static void
@@ -254,6 +308,18 @@ add_line (Builder *builder)
     add_process (builder, words[1]);
   } else if (g_str_equal (words[0], "meta")) {
     wpl_writer_set_meta (builder->writer, words[1], words[2]);
+  } else if (g_str_equal (words[0], "metric")) {
+    wpl_measurement_writer_add_metric (
+        builder->measurements,
+        &(WplMetricValue){builder->launch, words[1], get_text (builder, "unit", WPL_UNIT_COUNT),
+                          WPL_WHOLE_DEVICE, g_ascii_strtod (words[2], NULL)});
+  } else if (g_str_equal (words[0], "file")) {
+    g_autofree char *text = g_strcompress (get_text (builder, "text", ""));
+
+    builder->file =
+        wpl_measurement_writer_add_file (builder->measurements, words[1], *text ? text : NULL);
+  } else if (g_str_equal (words[0], "instruction")) {
+    add_instruction (builder);
   } else if (g_str_equal (words[0], "problem")) {
     WplProblem problem = {
         .kind = words[1],
@@ -288,6 +354,11 @@ wpl_test_write_trace (const char *path, const char *text)
     g_assert_no_error (error);
     add_line (&builder);
     g_strfreev (builder.words);
+  }
+  if (builder.measurements) {
+    wpl_measurement_writer_finish (builder.measurements, &error);
+    g_assert_no_error (error);
+    wpl_measurement_writer_free (builder.measurements);
   }
   wpl_writer_finish (writer, &error);
   g_assert_no_error (error);

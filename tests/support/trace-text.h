@@ -20,6 +20,14 @@
  * The rest: corr, bytes, result, graph, node, event, sync-id, external, count, value, detail, grid,
  * block, regs, shared, dynamic-shared, from, to, category, unfinished=1, async=1.
  *
+ * A kernel with measured=1 gets what these lines after it say. An instruction has an offset, its
+ * SASS, a line in the last file, and then samples by stall reason and counts by name. In a file's
+ * text, \n ends a line. A device's peaks are bandwidth= and clock=.
+ *
+ *   metric dram__bytes_read.sum 4096 unit=B
+ *   file /src/axpy.cu text='int i;\ny[i] += x[i];'
+ *   instruction 16 "FADD R0, R1, R2" line=2 stall:long_scoreboard=90 count:executed=32
+ *
  * A mistake in the text aborts.
  */
 #pragma once

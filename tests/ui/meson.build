@@ -23,6 +23,7 @@ foreach name : [
   'advice',
   'inspector',
   'ranks',
+  'kernel_page',
   'recording',
   'remote',
   'sessions',

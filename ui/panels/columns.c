@@ -103,6 +103,8 @@ on_query_tooltip (GtkWidget *cell, int x, int y, gboolean keyboard, GtkTooltip *
 static guint
 choose_width_chars (const Column *column)
 {
+  if (describe_column (column)->flags & WPL_TABLE_LONG)
+    return 16;
   switch (describe_column (column)->type) {
   case WPL_VALUE_TEXT:
     if (describe_column (column)->flags & WPL_TABLE_WORD)

@@ -32,6 +32,7 @@ struct _WplInspector {
   WplFactList *above;
   WplHistogramView *histogram;
   WplFactList *below;
+  GtkWidget *kernel_actions;
 
   WplWatch watch;
   gboolean shows_range; /* the range was chosen after the event */
@@ -94,6 +95,9 @@ fill (WplInspector *self, const WplEvent *event)
   show_name (self->title, shown->title);
   show_name (self->signature, shown->signature);
   gtk_label_set_text (self->subtitle, shown->subtitle);
+  gtk_widget_set_visible (self->kernel_actions,
+                          wpl_trace_get_site (self->shown_trace, event->site)->kind ==
+                              WPL_KIND_KERNEL);
   wpl_fact_list_show (self->above, shown, 0, split);
   wpl_fact_list_show (self->below, shown, split, n_items);
   wpl_histogram_view_show (self->histogram, has_histogram ? shown->spread : NULL,
@@ -237,6 +241,18 @@ copy_all (WplInspector *self)
 }
 
 static void
+show_kernel_page (WplInspector *self)
+{
+  wpl_document_show_kernel (self->watch.document, 0);
+}
+
+static void
+collect_counters (WplInspector *self)
+{
+  wpl_document_collect_counters (self->watch.document);
+}
+
+static void
 wpl_inspector_dispose (GObject *object)
 {
   WplInspector *self = WPL_INSPECTOR (object);
@@ -268,6 +284,9 @@ wpl_inspector_class_init (WplInspectorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WplInspector, above);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, histogram);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, below);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, kernel_actions);
+  gtk_widget_class_bind_template_callback (widget_class, show_kernel_page);
+  gtk_widget_class_bind_template_callback (widget_class, collect_counters);
   gtk_widget_class_bind_template_callback (widget_class, go_back);
   gtk_widget_class_bind_template_callback (widget_class, copy_all);
 }

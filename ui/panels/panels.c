@@ -4,6 +4,7 @@
 
 #include "ui/advice/findings-page.h"
 #include "ui/advice/time-page.h"
+#include "ui/kernel/kernel-view.h"
 #include "ui/panels/events-page.h"
 #include "ui/panels/problems-page.h"
 #include "ui/panels/ranks-page.h"
@@ -33,6 +34,7 @@ wpl_panels_add_pages (GtkStack *stack, WplDocument *document)
     gtk_stack_add_titled (stack,
                           wpl_summary_page_new (document, summaries[i].first, summaries[i].last),
                           summaries[i].name, _ (summaries[i].title));
+  gtk_stack_add_titled (stack, wpl_kernel_view_new (document), "kernel", _ ("Kernel"));
   page = gtk_stack_add_titled (stack, ranks, "ranks", _ ("Ranks"));
   g_object_bind_property (ranks, "visible", page, "visible", G_BINDING_SYNC_CREATE);
   gtk_stack_add_titled (stack, wpl_events_page_new (document), "events", _ ("Events"));

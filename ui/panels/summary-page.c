@@ -50,7 +50,8 @@ typedef struct {
 struct _WplSummaryPage {
   AdwBin parent_instance;
   WplTableView *view;
-  GtkDropDown *chooser; /* NULL if there is one table */
+  GtkDropDown *chooser;   /* NULL if there is one table */
+  GtkWidget *page_button; /* only beside the kernels */
   WplSummaryTable first;
   WplSummaryTable last;
   gboolean is_settled; /* on one of its tables */
@@ -167,6 +168,8 @@ on_row_chosen (WplSummaryPage *self, guint row)
   if (row != GTK_INVALID_LIST_POSITION)
     self->highlight = mark_sites (self, row);
   wpl_document_set_highlight (self->watch.document, self->highlight);
+  if (self->page_button != NULL)
+    gtk_widget_set_sensitive (self->page_button, self->highlight != NULL);
 }
 
 static void
@@ -176,6 +179,8 @@ on_highlight_changed (WplSummaryPage *self)
       wpl_document_get_highlight (self->watch.document) != self->highlight) {
     g_clear_pointer (&self->highlight, g_bytes_unref);
     wpl_table_view_unselect (self->view);
+    if (self->page_button != NULL)
+      gtk_widget_set_sensitive (self->page_button, FALSE);
   }
 }
 
@@ -251,6 +256,26 @@ add_chooser (WplSummaryPage *self)
 }
 
 static void
+show_kernel_page (WplSummaryPage *self)
+{
+  gsize n_sites = 0;
+  const uint8_t *sites = g_bytes_get_data (self->highlight, &n_sites);
+  const uint8_t *first = memchr (sites, 1, n_sites);
+
+  if (first != NULL)
+    wpl_document_show_kernel (self->watch.document, (WplId) (first - sites));
+}
+
+static void
+add_page_button (WplSummaryPage *self)
+{
+  self->page_button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Kernel Page"), "sensitive", FALSE,
+                                    "tooltip-text", _ ("Show what bounds the chosen kernel"), NULL);
+  wpl_sheet_set_controls (wpl_table_view_get_sheet (self->view), self->page_button);
+  g_signal_connect_swapped (self->page_button, "clicked", G_CALLBACK (show_kernel_page), self);
+}
+
+static void
 wpl_summary_page_dispose (GObject *object)
 {
   WplSummaryPage *self = WPL_SUMMARY_PAGE (object);
@@ -283,6 +308,8 @@ wpl_summary_page_new (WplDocument *document, WplSummaryTable first, WplSummaryTa
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->view));
   if (last > first)
     add_chooser (self);
+  else if (first == WPL_SUMMARY_KERNELS)
+    add_page_button (self);
 
   wpl_watch_init (&self->watch, self, document,
                   wpl_sheet_get_spinner (wpl_table_view_get_sheet (self->view)), ask);

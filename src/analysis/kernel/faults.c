@@ -11,6 +11,7 @@
 
 /* A fault that would save less is not worth the reader's time. */
 #define MIN_GAIN 0.05
+#define MAX_GAIN 0.99
 
 #define MAX_EFFICIENCY 0.8
 #define COALESCED_SECTORS 4
@@ -25,7 +26,8 @@ add_fault (WplJudge *judge, WplFaultKind kind, double gain, const char *title, c
            char *evidence)
 {
   GArray *faults = judge->verdict->faults;
-  WplKernelFault fault = {kind, g_strdup (title), evidence, g_strdup (advice), gain};
+  WplKernelFault fault = {kind, g_strdup (title), evidence, g_strdup (advice),
+                          CLAMP (gain, 0, MAX_GAIN)};
 
   g_array_append_val (faults, fault);
   return &g_array_index (faults, WplKernelFault, faults->len - 1);
@@ -213,8 +215,7 @@ check_spills (WplJudge *judge)
     add_fault (
         judge, WPL_FAULT_SPILLS, gain, _ ("Keep values in registers"),
         _ ("Allow more registers (loosen __launch_bounds__ or -maxrregcount), keep fewer values "
-           "alive at once, and index a thread’s arrays only by constants. “nvcc -Xptxas -v” "
-           "reports spills."),
+           "alive at once, and index a thread’s arrays only by constants."),
         g_strdup_printf (_ ("It moves %s to and from local memory, %s of its traffic: registers "
                             "that spilled, or arrays on the stack."),
                          wpl_judge_keep (judge, wpl_format_bytes ((int64_t) fmin (bytes, 1e18))),

@@ -228,6 +228,9 @@ wpl_figures_read_metrics (WplFigures *figures, const GArray *metrics)
           1 - PERCENT * add_up (metrics, "smsp__sass_average_branch_targets_threads_uniform.pct"));
   supply (figures, WPL_FIGURE_DIVERGED_BRANCHES,
           1 - PERCENT * add_up (metrics, "branch_efficiency"));
+  /* Both tools say that no branch was uniform where there was no branch. */
+  if (figures->of[WPL_FIGURE_DIVERGED_BRANCHES] == 1)
+    figures->of[WPL_FIGURE_DIVERGED_BRANCHES] = NAN;
   supply (figures, WPL_FIGURE_DRAM_RATE,
           add_up (metrics, "dram__bytes.sum") * 1e9 / figures->of[WPL_FIGURE_MEASURED_DURATION]);
 }
@@ -257,6 +260,8 @@ derive_access (WplFigures *figures, WplFigure bytes, WplFigure requests, WplFigu
 void
 wpl_figures_derive (WplFigures *figures, const WplDevice *device)
 {
+  static const WplFigure parts[] = {WPL_FIGURE_CONFLICT_SHARE, WPL_FIGURE_L1_HITS,
+                                    WPL_FIGURE_L2_HITS};
   double *of = figures->of;
   double seconds = of[WPL_FIGURE_MEASURED_DURATION] / 1e9;
   double local = of[WPL_FIGURE_LOCAL_READ] + of[WPL_FIGURE_LOCAL_WRITTEN];
@@ -271,8 +276,9 @@ wpl_figures_derive (WplFigures *figures, const WplDevice *device)
   supply (figures, WPL_FIGURE_SHARED_USE,
           passes / (seconds * of[WPL_FIGURE_CLOCK] * device->sm_count));
   supply (figures, WPL_FIGURE_CONFLICT_SHARE, of[WPL_FIGURE_BANK_CONFLICTS] / passes);
-  if (of[WPL_FIGURE_CONFLICT_SHARE] > 1)
-    of[WPL_FIGURE_CONFLICT_SHARE] = 1;
+  /* A part and its whole may be counted in different passes, and so differ a little. */
+  for (size_t i = 0; i < G_N_ELEMENTS (parts); i++)
+    of[parts[i]] = of[parts[i]] > 1 ? 1 : of[parts[i]];
   supply (figures, WPL_FIGURE_LOCAL_SHARE,
           local / (local + of[WPL_FIGURE_GLOBAL_READ] + of[WPL_FIGURE_GLOBAL_WRITTEN]));
   derive_access (figures, WPL_FIGURE_GLOBAL_READ, WPL_FIGURE_LOAD_REQUESTS,

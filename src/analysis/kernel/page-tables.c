@@ -182,10 +182,10 @@ wpl_kernel_page_build_metrics (const WplKernelPage *page)
   WplTableFlags compared = page->baseline != NULL ? 0 : WPL_TABLE_DATA_ONLY;
   const WplTableColumn columns[] = {
       {"metric", N_ ("Metric"), WPL_VALUE_TEXT},
-      {"value", N_ ("Value"), WPL_VALUE_NUMBER},
-      {"unit", N_ ("Unit"), WPL_VALUE_TEXT},
-      {"baseline", N_ ("Baseline"), WPL_VALUE_NUMBER, compared},
-      {"change", N_ ("Change"), WPL_VALUE_NUMBER, compared | WPL_TABLE_DISPLAY_ONLY},
+      {"value", N_ ("Value"), WPL_VALUE_NUMBER, WPL_TABLE_LONG},
+      {"unit", N_ ("Unit"), WPL_VALUE_TEXT, WPL_TABLE_WORD},
+      {"baseline", N_ ("Baseline"), WPL_VALUE_NUMBER, compared | WPL_TABLE_LONG},
+      {"change", N_ ("Change"), WPL_VALUE_COUNT, compared | WPL_TABLE_DISPLAY_ONLY},
   };
   WplTable *table = wpl_table_new ("metrics", _ ("All metrics"), columns, G_N_ELEMENTS (columns));
 

@@ -151,12 +151,17 @@ wpl_kernel_format_change (double value, double baseline, gboolean in_points)
   if (!isfinite (change))
     return NULL;
 
-  g_autofree char *size =
-      wpl_format_number (in_points ? round (fabs (change) * 1000) / 10 : change + 1, NULL);
-  if (in_points)
+  if (in_points) {
+    char size[G_ASCII_DTOSTR_BUF_SIZE];
+
+    g_ascii_formatd (size, sizeof size, "%g", round (fabs (change) * 1000) / 10);
     return g_strdup_printf (_ ("%s%s points"), sign, size);
-  if (change >= 1)
-    return g_strdup_printf ("%s×", size);
+  }
+  if (change >= 1) {
+    g_autofree char *factor = wpl_format_number (change + 1, NULL);
+
+    return g_strdup_printf ("%s×", factor);
+  }
 
   g_autofree char *percent = wpl_format_percent (fabs (change));
   return g_strconcat (sign, percent, NULL);

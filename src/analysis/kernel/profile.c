@@ -317,18 +317,17 @@ wpl_kernel_profile_get_device (const WplKernelProfile *profile)
 }
 
 GArray *
-wpl_kernel_profile_list_sites (WplTrace *trace, gboolean all)
+wpl_kernel_profile_list_groups (WplTrace *trace, gboolean all)
 {
   g_autoptr (WplMeasurements) measurements = wpl_measurements_new (trace);
   g_autoptr (GArray) launches = wpl_measurements_dup_launches (measurements);
   g_autoptr (GHashTable) measured = g_hash_table_new (g_str_hash, g_str_equal);
-  GArray *sites = g_array_new (FALSE, FALSE, sizeof (WplId));
   uint32_t n_sites = wpl_trace_get_n_sites (trace);
   g_autofree int64_t *amounts = g_new0 (int64_t, (size_t) n_sites + 1);
   WplFilter filter = WPL_FILTER_ALL;
 
   if (!all && launches->len == 0)
-    return sites;
+    return wpl_site_groups_add_up (trace, amounts);
   for (guint i = 0; i < launches->len; i++)
     g_hash_table_add (measured, (gpointer) g_array_index (launches, WplMeasuredLaunch, i).kernel);
 
@@ -340,8 +339,15 @@ wpl_kernel_profile_list_sites (WplTrace *trace, gboolean all)
     if (tallies[site].count > 0 && (all || g_hash_table_contains (measured, name)))
       amounts[site] = MAX (tallies[site].total_ns, 1);
   }
+  return wpl_site_groups_add_up (trace, amounts);
+}
 
-  g_autoptr (GArray) groups = wpl_site_groups_add_up (trace, amounts);
+GArray *
+wpl_kernel_profile_list_sites (WplTrace *trace, gboolean all)
+{
+  g_autoptr (GArray) groups = wpl_kernel_profile_list_groups (trace, all);
+  GArray *sites = g_array_new (FALSE, FALSE, sizeof (WplId));
+
   for (guint i = 0; i < groups->len; i++)
     g_array_append_val (sites, g_array_index (groups, WplSiteGroup, i).site);
   return sites;

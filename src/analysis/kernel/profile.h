@@ -49,4 +49,7 @@ const WplDevice *wpl_kernel_profile_get_device (const WplKernelProfile *profile)
  * without any are listed too. */
 GArray *wpl_kernel_profile_list_sites (WplTrace *trace, gboolean all);
 
+/* The same as WplSiteGroup, with labels and total times. */
+GArray *wpl_kernel_profile_list_groups (WplTrace *trace, gboolean all);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplKernelProfile, wpl_kernel_profile_unref)

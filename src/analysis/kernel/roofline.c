@@ -8,6 +8,9 @@
 /* A kind of arithmetic with less than this share of all would only stretch the chart. */
 #define MIN_SHARE 0.001
 
+/* Compilers also move registers through the tensor pipe. */
+#define MIN_TENSOR_USE 0.05
+
 #define FMA_PEAK(type) "sm__sass_thread_inst_executed_op_" type "fma_pred_on.sum.peak_sustained"
 
 /* Fused multiply-adds per cycle of one SM, by compute capability. GeForce cards of some
@@ -24,28 +27,22 @@ static const struct {
     {121, {2, 128, 512}},
 };
 
-/* Operations per cycle of the whole GPU, as its own counters state them, or NAN. The tensor cores'
- * are those for the type that the kernel uses most. */
+/* Operations per second, from the GPU's own counters, or NAN. The peak that they state for the
+ * tensor cores is that of sparse matrices, so theirs is scaled up from the time that they were
+ * busy. */
 static double
-find_stated_peak (const GArray *metrics, WplRoof roof)
+find_measured_peak (const WplKernelProfile *profile, WplRoof roof, double hertz)
 {
-  static const char *const types[] = {"fp16", "bf16", "tf32", "fp64", "int8", "fp8"};
-  double most = -1;
-  double peak = NAN;
+  const double *of = profile->figures.of;
+  double busy = of[WPL_FIGURE_PIPE_TENSOR] * of[WPL_FIGURE_SM_ACTIVE];
 
   if (roof != WPL_ROOF_TENSOR)
-    return 2 * wpl_metrics_find_value (metrics,
-                                       roof == WPL_ROOF_FP64 ? FMA_PEAK ("d") : FMA_PEAK ("f"));
-  for (size_t i = 0; i < G_N_ELEMENTS (types); i++) {
-    g_autofree char *name = g_strdup_printf ("sm__ops_path_tensor_src_%s.sum", types[i]);
-    g_autofree char *peak_name = g_strconcat (name, ".peak_sustained", NULL);
-
-    if (wpl_metrics_find_value (metrics, name) > most) {
-      most = wpl_metrics_find_value (metrics, name);
-      peak = wpl_metrics_find_value (metrics, peak_name);
-    }
-  }
-  return peak;
+    return 2 * hertz *
+           wpl_metrics_find_value (profile->metrics,
+                                   roof == WPL_ROOF_FP64 ? FMA_PEAK ("d") : FMA_PEAK ("f"));
+  if (!(busy >= MIN_TENSOR_USE) || profile->figures.is_coarse[WPL_FIGURE_PIPE_TENSOR])
+    return NAN;
+  return of[WPL_FIGURE_TENSOR_OPS] / (busy * of[WPL_FIGURE_MEASURED_DURATION] / 1e9);
 }
 
 gboolean
@@ -70,10 +67,10 @@ wpl_roofline_compute (const WplKernelProfile *profile, WplRoofline *roofline)
         roofline->ceilings[roof] = 2 * units[i].per_cycle[roof] * device->sm_count * hertz;
 
   for (WplRoof roof = 0; roof < WPL_N_ROOFS; roof++) {
-    double stated = find_stated_peak (profile->metrics, roof) * hertz;
+    double measured = find_measured_peak (profile, roof, hertz);
 
-    if (stated > 0)
-      roofline->ceilings[roof] = stated;
+    if (measured > 0)
+      roofline->ceilings[roof] = measured;
     if (isnormal (operations[roof] / bytes) && isnormal (operations[roof] / seconds) &&
         isnormal (roofline->ceilings[roof]) &&
         operations[roof] >= MIN_SHARE * of[WPL_FIGURE_INTENSITY] * bytes) {

@@ -37,8 +37,9 @@ static const WplStallInfo infos[WPL_N_STALLS] = {
            N_ ("A kernel argument or a constant was not in the cache, as at every kernel’s start."),
            N_ ("Give each launch more work, and have all threads of a warp read the same "
                "constant.")),
-    STALL (SHORT_SCOREBOARD, "short_scoreboard", SHARED, N_ ("Shared memory load"),
-           N_ ("The warp needs a result from shared memory or from a special function."),
+    STALL (SHORT_SCOREBOARD, "short_scoreboard", SHARED, N_ ("On-chip load"),
+           N_ ("The warp needs a value from shared memory, a constant, threadIdx or a special "
+               "function."),
            N_ ("Remove bank conflicts, and keep values that are used again in registers.")),
     STALL (MIO_THROTTLE, "mio_throttle", SHARED, N_ ("Shared memory queue full"),
            N_ ("The queue for shared memory, special functions and indirect branches is full."),
@@ -106,7 +107,7 @@ wpl_stall_get_info (WplStall stall)
 const char *
 wpl_stall_group_get_label (WplStallGroup group)
 {
-  static const char *const labels[] = {N_ ("Ready"),      N_ ("Memory"),          N_ ("Shared"),
+  static const char *const labels[] = {N_ ("Ready"),      N_ ("Memory"),          N_ ("On-chip"),
                                        N_ ("Arithmetic"), N_ ("Synchronisation"), N_ ("Other")};
 
   return _ (labels[group]);

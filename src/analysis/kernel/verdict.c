@@ -51,6 +51,9 @@ find_bound (const WplKernelProfile *profile)
     return of[WPL_FIGURE_WAVES] < WPL_SATURATED || of[WPL_FIGURE_BLOCKS] < WPL_SATURATED * n_sms
                ? WPL_BOUND_LAUNCH_SHAPE
                : WPL_BOUND_LATENCY;
+  /* Feeding saturated tensor cores keeps shared memory as busy as they are. */
+  if (of[WPL_FIGURE_PIPE_TENSOR] >= WPL_SATURATED && compute >= WPL_SATURATED)
+    return WPL_BOUND_COMPUTE;
   if (fabs (compute - memory) < MIN_GAP)
     return WPL_BOUND_BOTH;
   return compute > memory ? WPL_BOUND_COMPUTE : WPL_BOUND_MEMORY;
@@ -69,9 +72,8 @@ name_busiest (WplJudge *judge, WplFigure unit)
 {
   if (unit != WPL_FIGURE_NONE)
     add_sentence (&judge->verdict->evidence,
-                  wpl_judge_keep (judge, g_strdup_printf (_ ("The busiest part is “%s”, at %s."),
-                                                          _ (wpl_figure_get_info (unit)->label),
-                                                          wpl_judge_say (judge, unit))));
+                  wpl_judge_keep (judge, g_strdup_printf (_ ("The busiest part is “%s”."),
+                                                          _ (wpl_figure_get_info (unit)->label))));
 }
 
 static const char *
@@ -135,6 +137,10 @@ explain_bound (WplJudge *judge)
   WplFigure pipe = wpl_figures_find_largest (figures, WPL_FIGURE_ISSUE, WPL_FIGURE_PIPE_CONTROL);
   const char *advice = NULL;
 
+  /* Shared memory is a part of L1, so L1 is never less busy. */
+  if (level == WPL_FIGURE_L1_USE &&
+      figures->of[WPL_FIGURE_SHARED_USE] > figures->of[level] - MIN_GAP)
+    level = WPL_FIGURE_SHARED_USE;
   if (!isnan (judge->of[WPL_FIGURE_COMPUTE] + judge->of[WPL_FIGURE_MEMORY]))
     verdict->evidence = g_strdup_printf (_ ("Compute runs at %s of its peak, and memory at %s."),
                                          wpl_judge_say (judge, WPL_FIGURE_COMPUTE),

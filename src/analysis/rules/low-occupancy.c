@@ -30,8 +30,12 @@ judge (const WplRuleContext *context, WplOpId kernel, gpointer factors)
   const WplDevice *device = find_occupancy (context->model, kernel, &occupancy);
   double fraction = device ? wpl_occupancy_get_fraction (&occupancy) : 1;
 
+  const WplKernelPage *page = wpl_rule_find_kernel_page (context, kernel);
+  /* Counters know better, and kernel-faults.c speaks for them. */
+  gboolean is_measured = page && page->profile->site == context->model->ops[kernel].site;
+
   *factor = 1;
-  if (fraction > 0 && fraction <= LOW_OCCUPANCY && device && device->sm_count > 0) {
+  if (!is_measured && fraction > 0 && fraction <= LOW_OCCUPANCY && device && device->sm_count > 0) {
     /* More room is of use only to a grid that has the blocks to fill it. */
     double waves = wpl_site_count_blocks (wpl_model_get_site (context->model, kernel)) /
                    occupancy.blocks / device->sm_count;

@@ -8,6 +8,7 @@
 
 #include "analysis/breakdown.h"
 #include "analysis/finding.h"
+#include "analysis/kernel/page.h"
 #include "analysis/model/range-index.h"
 #include "analysis/steps.h"
 
@@ -29,6 +30,7 @@ typedef struct {
   int64_t steady_start_ns;
   int64_t mean_step_ns;
   GCancellable *cancellable;
+  GHashTable *kernel_pages; /* see wpl_rule_find_kernel_page() */
 
   GPtrArray *offered; /* WplFinding */
   GPtrArray *texts;   /* what the functions below lend */
@@ -40,6 +42,7 @@ WplRule wpl_rule_alloc_in_loop;
 WplRule wpl_rule_default_stream;
 WplRule wpl_rule_exposed_communication;
 WplRule wpl_rule_host_bound;
+WplRule wpl_rule_kernel_faults;
 WplRule wpl_rule_late_loading;
 WplRule wpl_rule_launch_bound;
 WplRule wpl_rule_low_occupancy;
@@ -95,6 +98,10 @@ typedef struct {
 } WplKernelRule;
 
 void wpl_rule_judge_kernels (WplRuleContext *context, const WplKernelRule *rule);
+
+/* The page of a kernel whose counters tell what bounds it, or NULL. */
+const WplKernelPage *wpl_rule_find_kernel_page (const WplRuleContext *context, WplOpId kernel);
+GHashTable *wpl_rule_read_kernel_pages (WplTrace *trace, GCancellable *cancellable);
 
 static inline double
 wpl_site_count_blocks (const WplSite *site)

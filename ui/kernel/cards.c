@@ -1,0 +1,178 @@
+#include "ui/kernel/cards.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/text.h"
+#include "base/units.h"
+#include "ui/kernel/chart-view.h"
+
+#define N_HOT_LINES 4
+#define MIN_HEAT 0.02
+
+/* `classes` are separated by spaces. */
+static GtkWidget *
+add_label (GtkWidget *box, const char *text, const char *classes)
+{
+  g_autofree char *safe = wpl_text_make_safe (text != NULL ? text : "");
+  g_auto (GStrv) names = g_strsplit (classes, " ", -1);
+  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", safe, "xalign", 0.0, "visible",
+                                   text != NULL, "css-classes", names, NULL);
+
+  gtk_box_append (GTK_BOX (box), label);
+  return label;
+}
+
+static GtkWidget *
+add_prose (GtkWidget *box, const char *text, const char *classes)
+{
+  GtkWidget *label = add_label (box, text, classes);
+
+  g_object_set (label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, NULL);
+  return label;
+}
+
+static GtkWidget *
+add_box (GtkWidget *parent, GtkOrientation orientation, int spacing)
+{
+  GtkWidget *box = gtk_box_new (orientation, spacing);
+
+  gtk_box_append (GTK_BOX (parent), box);
+  return box;
+}
+
+static GtkWidget *
+add_card (WplCardGrid *grid, const char *title, gboolean is_wide)
+{
+  GtkWidget *card = gtk_box_new (GTK_ORIENTATION_VERTICAL, 0);
+
+  gtk_widget_add_css_class (card, "card");
+  gtk_widget_add_css_class (card, "kernel-card");
+  if (is_wide)
+    gtk_widget_add_css_class (card, "wide");
+  add_prose (card, title, "heading");
+  wpl_card_grid_append (grid, card);
+  return card;
+}
+
+static void
+add_spot (GtkWidget *parent, const WplKernelCode *code, const WplCodeSpot *spot, gboolean with_heat)
+{
+  guint index = (guint) (spot - (const WplCodeSpot *) wpl_kernel_code_get_spots (code)->data);
+  g_autofree char *place = wpl_kernel_code_dup_place (code, spot);
+  g_autofree char *text = wpl_kernel_code_dup_text (code, spot);
+  g_autofree char *heat = with_heat ? wpl_format_percent (spot->heat) : NULL;
+  GtkWidget *button = gtk_button_new ();
+  GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10);
+
+  gtk_label_set_width_chars (GTK_LABEL (add_label (line, heat, "numeric")), 5);
+  g_object_set (add_label (line, place, "place"), "ellipsize", PANGO_ELLIPSIZE_START, NULL);
+  g_object_set (add_label (line, text, "monospace"), "ellipsize", PANGO_ELLIPSIZE_END, "hexpand",
+                TRUE, "max-width-chars", 1, NULL);
+  gtk_button_set_child (GTK_BUTTON (button), line);
+  gtk_widget_add_css_class (button, "spot");
+  gtk_widget_set_tooltip_text (button, _ ("Show in the Source"));
+  gtk_actionable_set_action_target (GTK_ACTIONABLE (button), "u", index);
+  gtk_actionable_set_action_name (GTK_ACTIONABLE (button), "kernel.show-spot");
+  gtk_box_append (GTK_BOX (parent), button);
+}
+
+static void
+add_fault (GtkWidget *card, const WplKernelPage *page, const WplKernelFault *fault)
+{
+  GtkWidget *box = add_box (card, GTK_ORIENTATION_VERTICAL, 0);
+  GtkWidget *head = add_box (box, GTK_ORIENTATION_HORIZONTAL, 8);
+
+  gtk_widget_add_css_class (box, "fault");
+  add_prose (head, fault->title, "heading");
+  if (isfinite (fault->gain)) {
+    g_autofree char *gain = g_strdup_printf (_ ("Could save about %.0f%%"), 100 * fault->gain);
+
+    g_object_set (add_label (head, gain, "gain"), "valign", GTK_ALIGN_START, "tooltip-text",
+                  _ ("Of this kernel’s time. It is estimated from the counters, not measured."),
+                  NULL);
+  }
+  add_prose (box, fault->evidence, "dim-label");
+  add_prose (box, fault->advice, "");
+  if (fault->spot != NULL)
+    add_spot (box, page->profile->code, fault->spot, FALSE);
+}
+
+static void
+add_verdict (WplCardGrid *grid, const WplKernelPage *page)
+{
+  const WplVerdict *verdict = page->verdict;
+  GtkWidget *card = add_card (grid, NULL, TRUE);
+
+  gtk_widget_add_css_class (card, "verdict");
+  add_prose (card, verdict->title, "title-2");
+  add_prose (card, verdict->evidence, "dim-label");
+  add_prose (card, verdict->advice, "");
+  for (guint i = 0; i < verdict->faults->len; i++)
+    add_fault (card, page, &g_array_index (verdict->faults, WplKernelFault, i));
+  for (guint i = 0; i < page->notes->len; i++)
+    add_prose (card, page->notes->pdata[i], "caption dim-label");
+}
+
+static void
+add_hot_lines (WplCardGrid *grid, const WplKernelCode *code)
+{
+  GtkWidget *list;
+
+  if (code == NULL || code->lines->len == 0)
+    return;
+  list = add_card (grid, _ ("Hottest lines"), TRUE);
+  add_prose (list,
+             code->total.costs[WPL_COST_SAMPLES] > 0
+                 ? _ ("Where the warps spent their time. A wait for data counts on the line that "
+                      "uses it.")
+                 : _ ("By executed instructions, since the trace has no samples of time."),
+             "dim-label");
+  list = add_box (list, GTK_ORIENTATION_VERTICAL, 4);
+  for (guint i = 0; i < MIN (code->lines->len, N_HOT_LINES); i++)
+    if (i == 0 || g_array_index (code->lines, WplCodeSpot, i).heat >= MIN_HEAT)
+      add_spot (list, code, &g_array_index (code->lines, WplCodeSpot, i), TRUE);
+}
+
+static void
+add_figures (WplCardGrid *grid, const WplKernelPage *page, const WplKernelCard *content)
+{
+  GtkWidget *card =
+      add_card (grid, content->title,
+                content->chart == WPL_CHART_STALLS || content->chart == WPL_CHART_OCCUPANCY_CURVES);
+  GtkWidget *list = NULL;
+
+  add_prose (card, content->sentence, "dim-label");
+  if (content->chart != WPL_CHART_NONE)
+    gtk_box_append (GTK_BOX (card), wpl_chart_view_new (page, content));
+  for (guint i = 0; i < content->rows->len; i++) {
+    const WplKernelRow *row = &g_array_index (content->rows, WplKernelRow, i);
+    GtkWidget *line;
+
+    if (row->is_charted)
+      continue;
+    list = list != NULL ? list : add_box (card, GTK_ORIENTATION_VERTICAL, 5);
+    line = add_box (list, GTK_ORIENTATION_HORIZONTAL, 10);
+    gtk_widget_set_tooltip_text (line, row->hint);
+    add_prose (line, row->label, "");
+    add_label (line, row->change, "caption dim-label");
+    add_label (line, row->text, row->is_at_fault ? "numeric at-fault" : "numeric");
+  }
+}
+
+gboolean
+wpl_cards_fill (WplCardGrid *grid, const WplKernelPage *page, WplKernelTopic topic)
+{
+  wpl_card_grid_clear (grid);
+  if (topic == WPL_TOPIC_SUMMARY)
+    add_verdict (grid, page);
+  for (guint i = 0; i < page->cards->len; i++) {
+    const WplKernelCard *card = page->cards->pdata[i];
+
+    if (card->topic == topic)
+      add_figures (grid, page, card);
+  }
+  if (topic == WPL_TOPIC_SUMMARY)
+    add_hot_lines (grid, page->profile->code);
+  return gtk_widget_get_first_child (GTK_WIDGET (grid)) != NULL;
+}
