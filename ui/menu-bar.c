@@ -7,6 +7,10 @@ typedef struct {
   GWeakRef previous_focus;
   guint n_open;
   guint idle_source;
+  GtkWidget *last_opened;
+  gint64 opened_at; /* the time of that turn of the main loop */
+  guint clicked_signal;
+  gulong clicked_hook;
 } Keeper;
 
 /* When a menu's focused item goes away, GTK passes the focus to a neighbour of the bar. */
@@ -53,10 +57,32 @@ on_focus_changed (GtkWidget *bar, GParamSpec *pspec, GtkWindow *window)
     g_weak_ref_set (&keeper->previous_focus, focus);
 }
 
+static gint64
+get_turn (void)
+{
+  GSource *source = g_main_current_source ();
+
+  return source != NULL ? g_source_get_time (source) : g_get_monotonic_time ();
+}
+
 static void
-on_opened (Keeper *keeper)
+on_opened (Keeper *keeper, GtkWidget *menu)
 {
   keeper->n_open++;
+  keeper->last_opened = menu;
+  keeper->opened_at = get_turn ();
+}
+
+/* When a submenu closes under the pointer, GTK 4.8 takes the pointer's place in it for a place in
+ * the window. For the first items that is on the bar, so a click on one opens another menu. */
+static gboolean
+on_item_clicked (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer data)
+{
+  Keeper *keeper = data;
+
+  if (keeper->n_open > 0 && keeper->opened_at == get_turn ())
+    gtk_popover_popdown (GTK_POPOVER (keeper->last_opened));
+  return TRUE;
 }
 
 static void
@@ -88,6 +114,8 @@ keeper_free (gpointer data)
   Keeper *keeper = data;
 
   g_clear_handle_id (&keeper->idle_source, g_source_remove);
+  if (keeper->clicked_hook != 0)
+    g_signal_remove_emission_hook (keeper->clicked_signal, keeper->clicked_hook);
   g_weak_ref_clear (&keeper->previous_focus);
   g_free (keeper);
 }
@@ -96,8 +124,13 @@ void
 wpl_menu_bar_return_focus (GtkWidget *bar, GtkWindow *window)
 {
   Keeper *keeper = g_new0 (Keeper, 1);
+  GType item_type = g_type_from_name ("GtkModelButton");
 
   keeper->bar = bar;
+  keeper->clicked_signal = item_type != 0 ? g_signal_lookup ("clicked", item_type) : 0;
+  if (keeper->clicked_signal != 0)
+    keeper->clicked_hook =
+        g_signal_add_emission_hook (keeper->clicked_signal, 0, on_item_clicked, keeper, NULL);
   g_object_set_data_full (G_OBJECT (bar), "focus-keeper", keeper, keeper_free);
   g_signal_connect_object (window, "notify::focus-widget", G_CALLBACK (on_focus_changed), bar,
                            G_CONNECT_SWAPPED);

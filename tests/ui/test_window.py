@@ -114,6 +114,15 @@ class Opening(driver.TestCase):
 
 
 class Exporting(driver.TestCase):
+    def test_a_report_and_no_other_menu_opens(self):
+        gui = self.start(self.make_trace(TRACE))
+        gui.menu("File", "Export", "Report as a Web Page…")
+        gui.find(text="test.html")
+        gui.wait_gone(type="GtkModelButton")
+        gui.choose_file(self.dir / "report.html")
+        gui.find(text="Exported to report.html")
+        self.assertRegex((self.dir / "report.html").read_text(), "(?s)<h1>test.warp<.*<h2>saxpy<")
+
     def test_exports_what_the_command_does_and_spares_the_source(self):
         trace = self.make_trace(TRACE)
         original = trace.read_bytes()
@@ -124,12 +133,6 @@ class Exporting(driver.TestCase):
         gui.find(text="Exported to a&b.csv")
         expected = self.warpline("export", trace, "--format", "csv", "-o", "-").stdout
         self.assertEqual((self.dir / "a&b.csv").read_text(), expected)
-
-        gui.menu("File", "Export", "Report as a Web Page…")
-        gui.find(text="test.html")
-        gui.choose_file(self.dir / "report.html")
-        gui.find(text="Exported to report.html")
-        self.assertRegex((self.dir / "report.html").read_text(), "(?s)<h1>test.warp<.*<h2>saxpy<")
 
         gui.menu("File", "Export", "SQLite Database…")
         gui.choose_file(trace, replace=True)
