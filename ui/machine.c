@@ -65,8 +65,13 @@ on_examined (gpointer owner, WplTrace *unused, gpointer input, gpointer result)
   g_autoptr (WplDiagnosis) diagnosis = result;
 
   gtk_label_set_text (self->verdict, diagnosis->verdict);
-  for (guint i = 0; i < diagnosis->checks->len; i++)
-    gtk_list_box_append (self->checks, new_check_row (diagnosis->checks->pdata[i]));
+  for (guint i = 0; i < diagnosis->checks->len; i++) {
+    const WplCheck *check = diagnosis->checks->pdata[i];
+
+    /* Whether a window can open is plain by now. */
+    if (!g_str_equal (check->field, "display"))
+      gtk_list_box_append (self->checks, new_check_row (check));
+  }
   gtk_widget_show (GTK_WIDGET (self->checks));
 }
 

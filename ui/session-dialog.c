@@ -29,6 +29,7 @@ struct _WplSessionDialog {
   gboolean is_ready; /* the form is built, and not yet torn down */
   guint check_source;
   WplJob preflight;
+  gboolean is_settled;      /* the messages are those of the present text */
   gboolean records_if_fine; /* Record was pressed, and waits for the preflight */
 };
 
@@ -86,6 +87,13 @@ run_preflight (WplTrace *unused, gpointer settings, GCancellable *cancellable)
 }
 
 static void
+show_checks (WplSessionDialog *self, const GPtrArray *checks)
+{
+  wpl_session_form_show_checks (&self->form, checks);
+  self->is_settled = TRUE;
+}
+
+static void
 on_preflight_done (gpointer owner, WplTrace *unused, gpointer input, gpointer result)
 {
   WplSessionDialog *self = owner;
@@ -93,7 +101,7 @@ on_preflight_done (gpointer owner, WplTrace *unused, gpointer input, gpointer re
   gboolean should_record = self->records_if_fine && wpl_checks_find_error (checks) == NULL;
 
   self->records_if_fine = FALSE;
-  wpl_session_form_show_checks (&self->form, checks);
+  show_checks (self, checks);
   if (should_record)
     save (self, TRUE);
 }
@@ -110,7 +118,7 @@ check (gpointer data)
 
   g_clear_handle_id (&self->check_source, g_source_remove);
   if (faults->len > 0 || !has_command (settings))
-    wpl_session_form_show_checks (&self->form, faults);
+    show_checks (self, faults);
   else
     wpl_job_run (&self->preflight, &type, self, NULL, g_steal_pointer (&settings));
   return G_SOURCE_REMOVE;
@@ -144,7 +152,7 @@ on_check_clicked (WplSessionDialog *self)
   self->records_if_fine = FALSE;
   g_clear_handle_id (&self->check_source, g_source_remove);
   wpl_checks_add (faults, "host", "connecting", WPL_CHECK_NOTE, g_strdup (_ ("Connecting…")), NULL);
-  wpl_session_form_show_checks (&self->form, faults);
+  show_checks (self, faults);
   wpl_job_run (&self->preflight, &type, self, NULL, settings);
 }
 
@@ -178,6 +186,7 @@ on_changed (gpointer owner)
   gtk_widget_set_sensitive (self->record_button, is_complete);
 
   self->records_if_fine = FALSE;
+  self->is_settled = FALSE;
   wpl_job_cancel (&self->preflight);
   g_clear_handle_id (&self->check_source, g_source_remove);
   self->check_source = g_timeout_add (CHECK_DELAY_MS, check, self);
@@ -256,6 +265,12 @@ wpl_session_dialog_new (GtkWindow *parent, WplSession *session, gboolean may_rec
 }
 
 static void
+wpl_session_dialog_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  g_value_set_boolean (value, WPL_SESSION_DIALOG (object)->is_settled);
+}
+
+static void
 wpl_session_dialog_dispose (GObject *object)
 {
   WplSessionDialog *self = WPL_SESSION_DIALOG (object);
@@ -274,6 +289,10 @@ wpl_session_dialog_class_init (WplSessionDialogClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = wpl_session_dialog_dispose;
+  G_OBJECT_CLASS (klass)->get_property = wpl_session_dialog_get_property;
+  g_object_class_install_property (
+      G_OBJECT_CLASS (klass), 1,
+      g_param_spec_boolean ("settled", NULL, NULL, FALSE, G_PARAM_READABLE));
   saved_signal = g_signal_new ("saved", WPL_TYPE_SESSION_DIALOG, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                NULL, G_TYPE_NONE, 2, WPL_TYPE_SESSION, G_TYPE_BOOLEAN);
 

@@ -104,7 +104,12 @@ on_examined (gpointer owner, WplTrace *unused, gpointer input, gpointer result)
   WplStartPage *self = owner;
   g_autoptr (WplDiagnosis) diagnosis = result;
 
-  gtk_label_set_text (self->machine_label, diagnosis->verdict);
+  g_autofree char *text = g_strjoin (
+      "\n", diagnosis->verdict,
+      diagnosis->can_record ? NULL : _ ("A session can record on another machine, over ssh."),
+      NULL);
+
+  gtk_label_set_text (self->machine_label, text);
   wpl_image_show_check_level (self->machine_icon,
                               diagnosis->can_record ? WPL_CHECK_OK : WPL_CHECK_WARNING);
 }

@@ -131,7 +131,7 @@ record_pending (WplWindow *self)
 
   if (session != NULL)
     wpl_window_record_session (self, wpl_window_add_session (self, session));
-  else
+  else if (error != NULL)
     wpl_dialog_show_error (GTK_WIDGET (self), _ ("Could Not Record"), error->message);
 }
 

@@ -7,6 +7,7 @@
 #include "analysis/result-names.h"
 #include "base/units.h"
 #include "query/links.h"
+#include "query/site-title.h"
 
 /* A smaller trace is scanned in the time that a person takes to notice. */
 #define QUICK_SCAN_EVENTS 500000
@@ -351,7 +352,7 @@ wpl_describe_event (WplTrace *trace, const WplEvent *event, const WplDescribeOpt
                     GCancellable *cancellable)
 {
   const WplSite *site = wpl_trace_get_site (trace, event->site);
-  const char *name = wpl_trace_get_site_short_name (trace, event->site);
+  const char *name = wpl_site_get_title (trace, event->site);
   const char *kind = wpl_caption_kind (site->kind);
   g_autoptr (WplDescription) description = wpl_description_new (*name != '\0' ? name : kind, kind);
   gboolean may_scan = !options->quick || wpl_trace_get_n_events (trace) <= QUICK_SCAN_EVENTS;

@@ -5,6 +5,7 @@
 #include "analysis/captions.h"
 #include "base/units.h"
 #include "query/links.h"
+#include "query/site-title.h"
 
 #define MAX_LISTED_WORK 8
 #define MAX_LISTED_SCOPES 48
@@ -20,7 +21,7 @@ wpl_measure_queue_delay (const WplEvent *call, const WplEvent *work)
 static void
 link_to (WplDescription *description, WplTrace *trace, const WplEvent *event)
 {
-  wpl_description_add_link (description, wpl_trace_get_site_short_name (trace, event->site),
+  wpl_description_add_link (description, wpl_site_get_title (trace, event->site),
                             wpl_value_duration (wpl_event_get_duration (event)), event);
 }
 

@@ -7,6 +7,7 @@ query_lib = static_library('wpl-query',
   'projection.c',
   'search.c',
   'selection.c',
+  'site-title.c',
   'stats.c',
   dependencies: query_deps,
 )

@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "base/units.h"
+#include "query/site-title.h"
 
 #define MAX_NAME_CELLS 100
 #define MAX_SENTENCE_CELLS 400
@@ -44,7 +45,7 @@ dup_event_name (const WplRowTree *rows, const WplRow *row, const WplEvent *event
 {
   WplId site = wpl_row_tree_resolve_site (rows, row, event->site);
 
-  return shorten (wpl_trace_get_site_short_name (rows->trace, site), MAX_NAME_CELLS);
+  return shorten (wpl_site_get_title (rows->trace, site), MAX_NAME_CELLS);
 }
 
 static char *

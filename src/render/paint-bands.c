@@ -4,6 +4,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "query/site-title.h"
+
 #define MIN_LABEL_WIDTH 22
 #define LABEL_MARGIN 4
 #define STEM_CLEARANCE 3
@@ -150,8 +152,8 @@ paint_instants (const Band *band, const WplPlot *plot, const Bars *bars, gboolea
                      bars->colors[x]);
     wpl_canvas_fill (band->canvas, (WplRect){left - 2, rect.y + 2, 5, 5}, bars->colors[x]);
     if (named && room >= MIN_LABEL_WIDTH)
-      wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, site),
-                       WPL_FONT_SMALL, left + LABEL_MARGIN + 2, rect.y + rect.height / 2, room,
+      wpl_canvas_text (band->canvas, wpl_site_get_title (band->trace, site), WPL_FONT_SMALL,
+                       left + LABEL_MARGIN + 2, rect.y + rect.height / 2, room,
                        band->picture->theme->dim_text);
   }
 }
@@ -198,8 +200,8 @@ paint_label (const Band *band, const WplBox *box, WplRect rect, WplColor fill, d
     return;
 
   WplColor ink = wpl_color_get_ink (fill);
-  wpl_canvas_text (band->canvas, wpl_trace_get_site_short_name (band->trace, box->site),
-                   WPL_FONT_SMALL, left, rect.y + rect.height / 2, room,
+  wpl_canvas_text (band->canvas, wpl_site_get_title (band->trace, box->site), WPL_FONT_SMALL, left,
+                   rect.y + rect.height / 2, room,
                    fade >= FADE_OF_UNMATCHED ? wpl_color_mix (ink, fill, 0.55) : ink);
 }
 

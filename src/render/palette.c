@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "query/site-title.h"
+
 #define NEUTRAL 0xff979793
 #define YELLOW 0xfff1c343
 #define ORANGE 0xffe4701e
@@ -50,7 +52,7 @@ reserve_first_kernels (WplPalette *palette)
        site++) {
     if (wpl_trace_get_site (palette->trace, site)->kind != WPL_KIND_KERNEL)
       continue;
-    const char *name = wpl_trace_get_site_short_name (palette->trace, site);
+    const char *name = wpl_site_get_title (palette->trace, site);
     if (g_hash_table_contains (palette->first_kernels, name))
       continue;
     guint index = hash_name (name) % WPL_N_KERNEL_COLORS;
@@ -143,11 +145,23 @@ choose_call_color (const char *name)
   return NEUTRAL;
 }
 
+/* PyTorch numbers every range, as in "aten::mm, seq = 4, op_id = 17". */
+static guint
+hash_unnumbered (const char *name)
+{
+  const char *number = strstr (name, ", seq = ");
+
+  if (number == NULL)
+    number = strstr (name, ", op_id = ");
+  g_autofree char *stem = number != NULL ? g_strndup (name, number - name) : NULL;
+  return hash_name (stem != NULL ? stem : name);
+}
+
 static WplColor
 choose_site_color (const WplPalette *palette, WplId id)
 {
   const WplSite *site = wpl_trace_get_site (palette->trace, id);
-  const char *name = wpl_trace_get_site_short_name (palette->trace, id);
+  const char *name = wpl_site_get_title (palette->trace, id);
   const WplColor *reserved;
 
   switch (site->kind) {
@@ -175,7 +189,7 @@ choose_site_color (const WplPalette *palette, WplId id)
   default:
     if (site->flags & WPL_SITE_HAS_COLOR)
       return make_pale (palette, site->color);
-    return make_pale (palette, host_colors[hash_name (name) % G_N_ELEMENTS (host_colors)]);
+    return make_pale (palette, host_colors[hash_unnumbered (name) % G_N_ELEMENTS (host_colors)]);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "query/frame.h"
+#include "query/site-title.h"
 #include "query/stats.h"
 
 #define MAX_OPEN_DEVICES 4
@@ -234,7 +235,7 @@ list_kernels (const Device *device, int64_t *total_ns)
   for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++) {
     if (tallies[site].count == 0 || wpl_trace_get_site (trace, site)->kind != WPL_KIND_KERNEL)
       continue;
-    const char *name = wpl_trace_get_site_short_name (trace, site);
+    const char *name = wpl_site_get_title (trace, site);
     Kernel *kernel = g_hash_table_lookup (by_name, name);
     if (kernel == NULL) {
       kernel = g_new0 (Kernel, 1);

@@ -143,6 +143,19 @@ test_by_stream_and_process (void)
                    get_color (text, WPL_COLOR_BY_PROCESS, "a", 3));
 }
 
+static void
+test_numbered_ranges_share_a_color (void)
+{
+  for (int id = 0; id < 8; id++) {
+    g_autofree char *name = g_strdup_printf ("mm, %sop_id = %d", id % 2 ? "seq = 3, " : "", id);
+    g_autofree char *text =
+        g_strdup_printf ("kernel k 0 1 stream=1\nrange mm 0 1\nrange '%s' 2 3", name);
+
+    g_assert_cmphex (get_color (text, WPL_COLOR_BY_KERNEL, name, 1), ==,
+                     get_color (text, WPL_COLOR_BY_KERNEL, "mm", 1));
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -152,5 +165,6 @@ main (int argc, char **argv)
   g_test_add_func ("/palette/name-picks-the-color", test_name_picks_the_color);
   g_test_add_func ("/palette/first-kernels-never-share", test_first_kernels_never_share);
   g_test_add_func ("/palette/by-stream-and-process", test_by_stream_and_process);
+  g_test_add_func ("/palette/numbered-ranges-share-a-color", test_numbered_ranges_share_a_color);
   return g_test_run ();
 }

@@ -50,6 +50,19 @@ test_gpu_comes_first (void)
 }
 
 static void
+test_cutlass_kernels_go_by_their_argument (void)
+{
+  g_autoptr (Shot) shot = shot_new (wpl_test_trace_new (
+      "device G\nkernel 'void cutlass::Kernel2<gemm_nn>(gemm_nn::Params)' 0 5us\n"
+      "kernel 'void cutlass::device_kernel<flash::Fwd<int, 2> >(int)' 5us 8us\n"
+      "kernel 'void Kernel2<float>(float*)' 8us 10us\n"));
+
+  g_assert_cmpstr (shot_get_row (shot, "gemm_nn")->note, ==, "50.0%");
+  g_assert_cmpstr (shot_get_row (shot, "Fwd")->note, ==, "30.0%");
+  g_assert_cmpstr (shot_get_row (shot, "Kernel2")->note, ==, "20.0%");
+}
+
+static void
 test_hosts_and_ranks (void)
 {
   g_autoptr (Shot) shot = shot_new (wpl_test_trace_new (
@@ -131,6 +144,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/rows/gpu-comes-first", test_gpu_comes_first);
+  g_test_add_func ("/rows/cutlass-kernels", test_cutlass_kernels_go_by_their_argument);
   g_test_add_func ("/rows/hosts-and-ranks", test_hosts_and_ranks);
   g_test_add_func ("/rows/little-used-streams-fold", test_little_used_streams_fold);
   g_test_add_func ("/rows/choices", test_choices);

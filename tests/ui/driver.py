@@ -267,6 +267,10 @@ class Gui:
 
         def is_still():
             seen.append(self.find(**query))
+            # Its messages come and go a moment after the typing, and move what is below them.
+            dialog = seen[-1].ancestor(type="WplSessionDialog")
+            if dialog and not dialog.get("settled"):
+                seen.clear()
             return len(seen) > 1 and seen[-1].point() == seen[-2].point()
 
         self.wait(is_still, f"{query} to stop moving")
@@ -359,8 +363,14 @@ class Gui:
         chooser = self.find(type="GtkFileChooserWidget")
         self.key("ctrl+a" if chooser.get("action") == 1 else "ctrl+l")
         self.find(type="GtkText", focused=True, within=chooser.ancestor(parent=None))
-        self.type(str(path))
-        self.find(text=str(path))
+
+        # The entry completes names in the background, which can land amid the typing.
+        def enter_path():
+            self.key("ctrl+a")
+            self.type(str(path))
+            return self.find_all(text=str(path), focused=True)
+
+        self.wait(enter_path, f"{path} in the chooser")
         self.find(
             type="GtkButton", css="default", sensitive=True, within=chooser.ancestor(parent=None)
         )

@@ -4,6 +4,7 @@
 
 #include "analysis/captions.h"
 #include "analysis/event-list.h"
+#include "query/site-title.h"
 #include "ui/panels/csv-export.h"
 #include "ui/panels/sheet.h"
 #include "ui/panels/watch.h"
@@ -85,7 +86,7 @@ read_cell (const WplEventList *list, guint index, guint column, char **track_lab
   case DURATION:
     return wpl_value_duration (row->duration_ns);
   case SHORT_NAME:
-    return wpl_value_text (wpl_trace_get_site_short_name (trace, row->site));
+    return wpl_value_text (wpl_site_get_title (trace, row->site));
   case KIND:
     return wpl_value_text (wpl_caption_kind (wpl_trace_get_site (trace, row->site)->kind));
   case TRACK:

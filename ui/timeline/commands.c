@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "query/site-title.h"
 #include "ui/timeline/timeline-private.h"
 
 #define BANDS_PER_PAGE 10
@@ -116,12 +117,12 @@ highlight_alike (WplTimeline *self, int unused)
 {
   WplTrace *trace = wpl_document_get_trace (self->document);
   const char *name =
-      wpl_trace_get_site_short_name (trace, wpl_document_get_selected_event (self->document)->site);
+      wpl_site_get_title (trace, wpl_document_get_selected_event (self->document)->site);
   uint32_t n_sites = wpl_trace_get_n_sites (trace) + 1;
   uint8_t *sites = g_new0 (uint8_t, n_sites);
 
   for (WplId site = 1; site < n_sites; site++)
-    sites[site] = g_str_equal (wpl_trace_get_site_short_name (trace, site), name);
+    sites[site] = g_str_equal (wpl_site_get_title (trace, site), name);
 
   g_autoptr (GBytes) highlight = g_bytes_new_take (sites, n_sites);
   wpl_document_set_highlight (self->document, highlight);

@@ -77,7 +77,7 @@ wpl_remote_check (const char *host, GPtrArray *checks)
   g_autoptr (GError) error = NULL;
   g_auto (GStrv) argv = wpl_ssh_dup_argv (host, "", &error);
 
-  if (!argv)
-    wpl_checks_add (checks, "host", error->code == WPL_ERROR_USAGE ? "bad-host" : "no-ssh",
-                    WPL_CHECK_ERROR, g_strdup (error->message), NULL);
+  if (error)
+    wpl_checks_add (checks, "host", !is_host (host) ? "bad-host" : "no-ssh", WPL_CHECK_ERROR,
+                    g_strdup (error->message), NULL);
 }

@@ -13,9 +13,6 @@
 #include <gtk/gtk.h>
 #include <json-glib/json-glib.h>
 
-G_MODULE_EXPORT void g_io_module_load (GIOModule *module);
-G_MODULE_EXPORT void g_io_module_unload (GIOModule *module);
-
 static GHashTable *widget_of_id;
 static GSocketConnection *connection;
 
@@ -285,6 +282,8 @@ start_listening (gpointer fd)
   g_autoptr (GSocket) socket = g_socket_new_from_fd (GPOINTER_TO_INT (fd), NULL);
   static GDataInputStream *input;
 
+  /* A window with a blinking cursor never comes to rest. */
+  g_object_set (gtk_settings_get_default (), "gtk-cursor-blink", FALSE, NULL);
   widget_of_id = g_hash_table_new (NULL, NULL);
   connection = g_socket_connection_factory_create_connection (socket);
   input = g_data_input_stream_new (g_io_stream_get_input_stream (G_IO_STREAM (connection)));
@@ -292,7 +291,7 @@ start_listening (gpointer fd)
   return G_SOURCE_REMOVE;
 }
 
-void
+G_MODULE_EXPORT void
 g_io_module_load (GIOModule *module)
 {
   const char *fd = g_getenv ("WARPLINE_PROBE_FD");
@@ -304,7 +303,7 @@ g_io_module_load (GIOModule *module)
   g_idle_add (start_listening, GINT_TO_POINTER (g_ascii_strtoll (fd, NULL, 10)));
 }
 
-void
+G_MODULE_EXPORT void
 g_io_module_unload (GIOModule *module)
 {
 }
