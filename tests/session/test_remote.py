@@ -8,6 +8,7 @@ import pty
 import shlex
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 import unittest
@@ -123,6 +124,28 @@ class Recording(Case):
         self.assertIn("already exists", self.remote("touch", "ran", status=125).stderr)
         self.assertEqual((self.dir / "t.warp").read_text(), "mine")
         self.assertFalse((HOST.home / "ran").exists())
+
+
+class Counters(Case):
+    def record_kernels(self, *options):
+        script = 'echo "$HOME"; exec "$0" init "kernel a 7 300" "kernel b 7 400"'
+        return self.remote(*options, "sh", "-c", script, FAKE)
+
+    def measured(self):
+        with contextlib.closing(sqlite3.connect(self.dir / "t.warp")) as database:
+            query = "SELECT DISTINCT kernel FROM measured_launch, launch_metric WHERE launch = id"
+            return database.execute(query).fetchall()
+
+    def test_the_further_run_is_on_the_host(self):
+        result = self.record_kernels("--metrics", "basic", "--kernels", "^b$")
+        self.assertEqual(result.stdout, f"{HOST.home}\n" * 2)
+        self.assertEqual((self.measured(), self.problems(), HOST.traces()), ([("b",)], {}, []))
+
+    def test_they_can_be_collected_later(self):
+        self.record_kernels()
+        result = self.warpline("collect", "t.warp", "--yes", "--kernels", "^a$")
+        self.assertEqual(result.stdout, f"{HOST.home}\n" * 2)
+        self.assertEqual((self.measured(), self.count_kernels()), ([("a",)], 2))
 
 
 class Preflight(Case):

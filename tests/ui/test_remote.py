@@ -68,6 +68,16 @@ class Remote(driver.TestCase):
         gui.find(name="stop_button", sensitive=False)
         self.assertEqual(self.summary()["kernel_count"], 57)
 
+    def test_counters_are_collected_on_the_host(self):
+        script = f'echo "$HOME"; exec {recording.FAKE_PROGRAM} init "kernel axpy"'
+        gui = self.start("--record", "--host", "gpu", "--deep", "sh", "-c", script, env=HOST.env)
+        gui.find(type="WplTimeline")
+        gui.find(name="stop_button", sensitive=False)
+        gui.click(text="Console")
+        self.assertEqual(gui.find(type="GtkTextView").text.splitlines().count(str(HOST.home)), 3)
+        (trace,) = self.dir.glob(".local/share/warpline/sessions/*/*.warp")
+        self.assertIn("axpy", self.warpline("sql", trace, "SELECT * FROM metric").stdout)
+
     def test_a_passphrase_is_asked_for_and_kept_nowhere(self):
         gui = self.record("locked", "echo", "in")
         for answer in ("wrong", sshd.PASSPHRASE):
