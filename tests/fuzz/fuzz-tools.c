@@ -5,6 +5,12 @@
 #include "fuzz.h"
 #include "metrics/disassembly.h"
 
+/* The real one would bring in the rest of the command line. */
+void
+wpl_printer_say (WplPrinter *printer, const char *format, ...)
+{
+}
+
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {

@@ -3,12 +3,9 @@ fuzz_lib = static_library('wpl-fuzz', 'edits.c', 'files.c', 'import.c', 'queries
 )
 fuzz_dep = declare_dependency(link_with: fuzz_lib,
                               dependencies: [support_dep, analysis_dep, import_dep])
-# Only their parsing is linked, and not the printing that needs the rest of the command line.
 nvprof_parsers_dep = declare_dependency(
   sources: files('../../src/cli/nvprof/classic-config.c', '../../src/cli/nvprof/options.c',
                  '../../src/cli/nvprof/request.c'),
-  compile_args: '-ffunction-sections',
-  link_args: '-Wl,--gc-sections',
   dependencies: session_dep,
 )
 
