@@ -10,11 +10,12 @@
 #define ARGUMENTS_ID "arguments"
 #define DIRECTORY_ID "directory"
 
-/* A session decides where its traces go. */
+/* A session decides where its traces go, and hidden options have no field. */
 static gboolean
 is_for_sessions (const WplOption *option)
 {
-  return !g_str_equal (option->id, "output") && !g_str_equal (option->id, "force");
+  return option->section != WPL_OPTION_SECTION_HIDDEN && !g_str_equal (option->id, "output") &&
+         !g_str_equal (option->id, "force");
 }
 
 static gboolean
