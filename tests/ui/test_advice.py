@@ -96,6 +96,17 @@ class Findings(Case):
         gui.click(text="Whole Run")
         gui.find(name="saving", text=whole)
 
+    def test_leads_to_the_page_of_any_large_kernel(self):
+        gui = self.open_file(RUNS / "streams-1.warp")
+        gui.click(text="Look inside the kernels")
+        gui.click(text="sharpen", within={"name": "items"})
+        gui.find(text="sharpen", within={"type": "WplKernelView"})
+
+    def test_a_finding_opens_its_kernel(self):
+        gui = self.open_file(RUNS / "heat-slow.warp")
+        gui.click(text="Open Kernel")
+        gui.find(text="squared_change", within={"type": "WplKernelView"})
+
     def test_host_work_is_shown_by_the_critical_path(self):
         gui = self.open_loop(6000)
         gui.click(text="Show")
