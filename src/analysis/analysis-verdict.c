@@ -164,6 +164,9 @@ tell_bound (WplTrace *trace, WplId site, GString *text)
   if (profile->measured != 0 && verdict->bound != WPL_BOUND_UNKNOWN)
     /* Translators: a verdict, such as "Bound by memory". */
     say (text, _ ("Its counters say “%s”."), verdict->title);
+  else if (profile->measured == 0)
+    say (text, "%s",
+         _ ("Its counters (record --deep) would show what bounds it, and on which line."));
 }
 
 static void
@@ -203,10 +206,16 @@ wpl_analysis_describe_verdict (const WplAnalysis *analysis)
 
   GString *text = g_string_new (NULL);
 
-  if (analysis->findings->len == 0)
-    explain_no_findings (analysis, text);
-  report_held_up_work (analysis, text);
-  report_one_time_costs (analysis, text);
+  if (analysis->is_replayed) {
+    say (text, "%s",
+         _ ("Counters were measured during this run, so its gaps are the profiler's, and only its "
+            "kernels are judged. Record it without counters to see what keeps the GPU waiting."));
+  } else {
+    if (analysis->findings->len == 0)
+      explain_no_findings (analysis, text);
+    report_held_up_work (analysis, text);
+    report_one_time_costs (analysis, text);
+  }
   point_to_kernel (analysis, text);
   return g_string_free (text, FALSE);
 }

@@ -146,6 +146,15 @@ wpl_analysis_get_steady (const WplAnalysis *analysis)
                                  analysis->steady_end_ns);
 }
 
+static gboolean
+has_replayed_kernels (const WplTrace *trace)
+{
+  for (uint32_t i = 0; i < wpl_trace_get_n_problems (trace); i++)
+    if (g_str_has_prefix (wpl_trace_get_problem (trace, i).kind, "replayed-"))
+      return TRUE;
+  return FALSE;
+}
+
 WplAnalysis *
 wpl_analysis_new (WplModel *model, const WplScope *scope, GCancellable *cancellable)
 {
@@ -164,6 +173,10 @@ wpl_analysis_new (WplModel *model, const WplScope *scope, GCancellable *cancella
   double of_steady_ns = MIN_SHARE_OF_STEADY * (double) wpl_analysis_get_steady (analysis);
   double of_run_ns = analysis->repeats ? 0 : MIN_SHARE_OF_RUN * (double) analysis->baseline_ns;
 
+  analysis->is_replayed = has_replayed_kernels (model->trace);
+  if (analysis->is_replayed)
+    of_steady_ns = of_run_ns =
+        MIN_SHARE_OF_STEADY * (double) analysis->breakdown->spent_ns[WPL_SPENT_COMPUTE];
   analysis->min_saved_ns = MAX ((int64_t) MAX (of_steady_ns, of_run_ns), MIN_SAVED_NS);
   analysis->findings = wpl_findings_find (analysis, ranges, cancellable);
   look_at_steady_work (analysis, ranges);

@@ -19,6 +19,7 @@ typedef struct {
   int64_t steady_start_ns;
   int64_t steady_end_ns;
   gboolean repeats;     /* a longer run would have more of it */
+  gboolean is_replayed; /* counters held the run up, so only its kernels can be judged */
   int64_t min_saved_ns; /* a smaller saving is not reported */
 
   WplBreakdown *breakdown;

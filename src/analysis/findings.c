@@ -27,6 +27,13 @@ static WplRule *const rules[] = {
 };
 
 static gboolean
+judges_kernels_alone (WplRule *rule)
+{
+  return rule == wpl_rule_kernel_faults || rule == wpl_rule_small_grid ||
+         rule == wpl_rule_low_occupancy || rule == wpl_rule_no_tensor_cores;
+}
+
+static gboolean
 is_pytorch (const WplTrace *trace)
 {
   for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++) {
@@ -213,6 +220,7 @@ wpl_findings_find (const WplAnalysis *analysis, const WplRangeIndex *ranges,
   for (size_t i = 0;
        i < G_N_ELEMENTS (rules) && model->first_work && !g_cancellable_is_cancelled (cancellable);
        i++)
-    rules[i](&context);
+    if (!analysis->is_replayed || judges_kernels_alone (rules[i]))
+      rules[i](&context);
   return keep_root_causes (analysis, offered, cancellable);
 }

@@ -105,6 +105,11 @@ class Analyze(harness.TestCase):
         text = loop([0, 50000, 5], ranges=False) + "\nrange Warm-up 0 254ms"
         self.assertEqual(self.analyze(text)["findings"], [])
 
+    def test_the_gaps_of_a_run_with_counters_are_not_the_programs(self):
+        answer = self.analyze(loop([6000] * 10) + "\nproblem replayed-launches Replayed.")
+        self.assertEqual(answer["findings"], [])
+        self.assertIn("gaps are the profiler's", answer["verdict"])
+
     def test_scope_sets_the_baseline(self):
         answer = self.analyze(loop([700] * 10), "--range", "iteration 3")
         self.assertEqual(answer["baseline_ns"], 2711000)

@@ -63,7 +63,7 @@ wpl_rule_needless_sync (WplRuleContext *context)
   const WplModel *model = context->model;
   g_autoptr (WplFinding) finding = wpl_finding_new ("needless-sync", model, stop_waiting);
   g_autofree WplOpId *pending = g_new0 (WplOpId, model->chains->len);
-  int64_t n_reads = 0;
+  int64_t reads_ns = 0;
 
   /* A wait is blamed once the thread waits again, so that the last one stays. */
   for (guint i = 1; i < model->waits->len; i++) {
@@ -74,7 +74,8 @@ wpl_rule_needless_sync (WplRuleContext *context)
 
     if (*last && wpl_extent_get_overlap (context->extent, start_ns, end_ns) == end_ns - start_ns) {
       wpl_finding_blame (finding, model, *last, wpl_model_get_duration (model, *last));
-      n_reads += reads_a_value (model, wpl_model_get_wait (model, *last));
+      if (reads_a_value (model, wpl_model_get_wait (model, *last)))
+        reads_ns += wpl_model_get_duration (model, *last);
     }
     *last =
         wpl_op_set_has (context->steady, wait->call) && could_be_dropped (model, wait->call, wait)
@@ -84,7 +85,7 @@ wpl_rule_needless_sync (WplRuleContext *context)
   if (finding->count < MIN_WAITS)
     return;
 
-  gboolean for_values = n_reads * 2 > finding->count;
+  gboolean for_values = reads_ns > finding->cost_ns / 2;
 
   /* Some of the waits may be all that keeps two streams apart. */
   finding->max_saved_ns = context->idle_ns;
