@@ -1,5 +1,6 @@
 #include "collector/inject/pm-samples.h"
 
+#include <dlfcn.h>
 #include <poll.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -33,6 +34,28 @@ static pthread_mutex_t starting_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Device devices[WPL_WIRE_MAX_DEVICES];
 static bool has_thread;
+
+/* Looking one up waits for any dlopen() in the program, which can take longer than the image lasts.
+ */
+static struct {
+  __typeof__ (cuptiPmSamplingDecodeData) *decode;
+  __typeof__ (cuptiPmSamplingGetCounterDataInfo) *count;
+  __typeof__ (cuptiPmSamplingCounterDataGetSampleInfo) *get_times;
+  __typeof__ (cuptiPmSamplingCounterDataImageInitialize) *clear;
+} calls;
+
+static bool
+find_calls (void)
+{
+#define FIND(slot, name) \
+  (calls.slot || (calls.slot = (__typeof__ (name) *) dlsym (wpl_cupti.library, #name)))
+
+  return (FIND (decode, cuptiPmSamplingDecodeData) &&
+          FIND (count, cuptiPmSamplingGetCounterDataInfo) &&
+          FIND (get_times, cuptiPmSamplingCounterDataGetSampleInfo) &&
+          FIND (clear, cuptiPmSamplingCounterDataImageInitialize)) ||
+         wpl_profiler_check (CUPTI_ERROR_API_NOT_IMPLEMENTED, "cuptiPmSamplingDecodeData");
+}
 
 static WplCounterConfig *
 configure (uint32_t number)
@@ -71,7 +94,7 @@ clear_image (Device *device)
       WPL_PARAMETERS (PmSampling_CounterDataImage_Initialize, NULL, device->sampler,
                       device->image_size, device->image);
 
-  return WPL_PROFILER_CALL (PmSamplingCounterDataImageInitialize, &clear);
+  return wpl_profiler_check (calls.clear (&clear), "cuptiPmSamplingCounterDataImageInitialize");
 }
 
 static bool
@@ -80,7 +103,7 @@ start (Device *device, uint32_t number)
   CUpti_PmSampling_Enable_Params enable = WPL_PARAMETERS (PmSampling_Enable, .deviceIndex = number);
 
   device->config = configure (number);
-  if (!device->config || !WPL_PROFILER_CALL (PmSamplingEnable, &enable))
+  if (!device->config || !find_calls () || !WPL_PROFILER_CALL (PmSamplingEnable, &enable))
     return false;
   device->sampler = enable.pPmSamplingObject;
 
@@ -114,7 +137,7 @@ send_sample (Device *device, size_t index)
       WPL_PARAMETERS (PmSampling_CounterData_GetSampleInfo, NULL, device->sampler, device->image,
                       device->image_size, index);
 
-  if (!WPL_PROFILER_CALL (PmSamplingCounterDataGetSampleInfo, &times))
+  if (!wpl_profiler_check (calls.get_times (&times), "cuptiPmSamplingCounterDataGetSampleInfo"))
     return false;
 
   const WplWireCounters record = {wpl_records_to_our_clock (times.startTimestamp),
@@ -130,14 +153,14 @@ send_batch (Device *device)
       PmSampling_DecodeData, NULL, device->sampler, device->image, device->image_size);
   CUpti_PmSampling_GetCounterDataInfo_Params info =
       WPL_PARAMETERS (PmSampling_GetCounterDataInfo, NULL, device->image, device->image_size);
-  CUptiResult result = WPL_PROFILER_TRY (PmSamplingDecodeData, &decode);
+  CUptiResult result = calls.decode (&decode);
 
   if (decode.overflow || result == CUPTI_ERROR_OUT_OF_MEMORY) {
     wpl_channel_send_status (WPL_STATUS_SAMPLES_OVERFLOWED, 0, "%s", "");
     return false;
   }
   if (!wpl_profiler_check (result, "cuptiPmSamplingDecodeData") ||
-      !WPL_PROFILER_CALL (PmSamplingGetCounterDataInfo, &info))
+      !wpl_profiler_check (calls.count (&info), "cuptiPmSamplingGetCounterDataInfo"))
     return false;
   for (size_t i = 0; i < info.numCompletedSamples; i++)
     if (!send_sample (device, i))

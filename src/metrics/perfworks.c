@@ -199,6 +199,7 @@ wpl_counter_config_new (const WplChip *chip, const char *plan)
   config->plan = strdup (plan);
   config->names = (const char **) calloc (max_names, sizeof *config->names);
   config->host = open_host (chip);
+  config->evaluate = (int (*) (void *)) dlsym (chip->cupti, "cuptiProfilerHostEvaluateToGpuValues");
   if (!config->plan || !config->names || !config->host) {
     wpl_counter_config_free (config);
     return NULL;
@@ -241,7 +242,8 @@ wpl_counter_config_evaluate (const WplCounterConfig *config, const uint8_t *data
   } parameters = {.host = config->host, data, size, index, config->names, config->n_names};
 
   parameters.values = values;
-  return CALL (config->chip.cupti, "EvaluateToGpuValues", parameters, values);
+  parameters.head.size = sizeof parameters;
+  return config->evaluate ? config->evaluate (&parameters) : CUPTI_ERROR_NOT_SUPPORTED;
 }
 
 void

@@ -36,6 +36,7 @@ typedef struct {
   size_t image_size;
   size_t n_passes;
   void *host;
+  int (*evaluate) (void *); /* looked up once, since that waits for the loader's lock */
   char *plan;
 } WplCounterConfig;
 

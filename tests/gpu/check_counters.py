@@ -74,7 +74,7 @@ class Counters(gpu.TestCase):
         activity = self.sql(
             """SELECT (SELECT value FROM counter WHERE name = 'SM active'
                        AND counter.start_ns <= (k.start_ns + k.end_ns) / 2
-                       ORDER BY counter.start_ns DESC LIMIT 1)
+                       ORDER BY counter.start_ns DESC LIMIT 1) AS percent
                FROM kernel AS k WHERE duration_ns > 600000"""
         )
         self.assertGreater(len(activity), 8)
