@@ -141,7 +141,7 @@ intern_kernel (const char *name)
 
   Kernel *kernel = calloc (1, sizeof *kernel + strlen (name) + 1);
   if (kernel)
-    kernel->name = memcpy (kernel + 1, name, strlen (name));
+    kernel->name = memcpy (kernel + 1, name, strlen (name) + 1);
   if (!kernel || !tsearch (kernel, &kernels, compare_kernels)) {
     free (kernel);
     return NULL;

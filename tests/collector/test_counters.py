@@ -50,7 +50,9 @@ class Metrics(TestCase):
         self.assertEqual(self.measured(), [("b", 4), ("b", 6), ("b", 8)])
         self.assertEqual(
             self.query("SELECT correlation, site, ordinal, passes FROM measured_launch"),
-            [(k.correlation, k.site, n, 3) for n, k in enumerate(trace.find("kernel", "b"), 1)][1:4],
+            [(k.correlation, k.site, n, 3) for n, k in enumerate(trace.find("kernel", "b"), 1)][
+                1:4
+            ],
         )
 
     def test_names_of_both_families_keep_their_units(self):
@@ -95,7 +97,9 @@ class Metrics(TestCase):
             (["--pm-sampling", "--pm-interval", "1ns"], "100us"),
         ]:
             with self.subTest(options=options):
-                result = self.run_program(*self.record_command(["echo", "ran"], options), status=125)
+                result = self.run_program(
+                    *self.record_command(["echo", "ran"], options), status=125
+                )
                 self.assertEqual(result.stdout, "")
                 self.assertIn(expected, result.stderr)
 
@@ -135,7 +139,10 @@ class FindingLaunchesAgain(TestCase):
         for mode in [], ["--single-run"]:
             with self.subTest(mode=mode):
                 trace = self.run_fake(
-                    "init", "kernel ncclDevKernel_AllReduce", "kernel a", options=["-m", "ipc", *mode]
+                    "init",
+                    "kernel ncclDevKernel_AllReduce",
+                    "kernel a",
+                    options=["-m", "ipc", *mode],
                 )
                 self.assertIn("ncclDevKernel_AllReduce", trace.problem("counters-skipped").message)
                 self.assertEqual(self.measured(), [("a", 2)])
@@ -161,7 +168,9 @@ class FindingLaunchesAgain(TestCase):
         self.assertIn("ended with status 3", trace.problem("counters-mismatch").message)
 
     def test_each_rank_gets_its_own(self):
-        script = 'RANK=1 "$0" init "kernel a" & RANK=0 "$0" init "graph 1" "kernel b" "kernel a"; wait'
+        script = (
+            'RANK=1 "$0" init "kernel a" & RANK=0 "$0" init "graph 1" "kernel b" "kernel a"; wait'
+        )
         trace = self.record(
             "sh", "-c", script, recording.FAKE_PROGRAM, options=["-m", "ipc", "-k", "^a"]
         )
@@ -169,12 +178,16 @@ class FindingLaunchesAgain(TestCase):
         self.assertEqual({trace.processes[p - 1].rank: ns for p, ns in rows}, {0: 2000, 1: 1000})
 
     def test_a_program_that_never_ends_is_stopped_once_it_is_measured(self):
-        self.record_changing(["kernel a", "raise 15"], ["kernel a", "hang"], ["-m", "ipc"], status=143)
+        self.record_changing(
+            ["kernel a", "raise 15"], ["kernel a", "hang"], ["-m", "ipc"], status=143
+        )
         self.assertEqual(self.measured(), [("a", 1)])
 
     def test_every_run_reads_a_file_from_its_start(self):
         (self.dir / "input").write_text("init\nkernel a\n")
-        command = self.record_command(["sh", "-c", 'cat >copy; "$0" @copy', recording.FAKE_PROGRAM], ["-m", "ipc"])
+        command = self.record_command(
+            ["sh", "-c", 'cat >copy; "$0" @copy', recording.FAKE_PROGRAM], ["-m", "ipc"]
+        )
         self.run_program("sh", "-c", '"$@" <input', "sh", *command)
         self.assertEqual(self.measured(), [("a", 1)])
 
@@ -212,7 +225,9 @@ class Samples(TestCase):
     def test_stalls_lead_to_source_lines_whose_text_is_kept(self):
         source = self.dir / "a.cu"
         source.write_bytes(b"one\ntwo\nthr\xe9e\n")
-        self.run_fake("init", "kernel a", options=["--pc-sampling"], env={"FAKE_SOURCE": str(source)})
+        self.run_fake(
+            "init", "kernel a", options=["--pc-sampling"], env={"FAKE_SOURCE": str(source)}
+        )
         self.assertEqual(
             self.query(
                 "SELECT line, reason, samples, not_issued_samples FROM pc_sample"
@@ -230,7 +245,9 @@ class Samples(TestCase):
         tool.chmod(0o755)
         path = f"{self.dir}:{self.env['PATH']}"
         self.run_fake("init", "kernel a", options=["--pc-sampling"], env={"PATH": path})
-        self.assertEqual(self.query("SELECT text FROM code_instruction"), [("LDC R1, c[0x0][0x28]",)])
+        self.assertEqual(
+            self.query("SELECT text FROM code_instruction"), [("LDC R1, c[0x0][0x28]",)]
+        )
         self.assertEqual(self.query("SELECT * FROM code_module"), [])
 
     def test_counters_over_time_become_tracks(self):
@@ -243,7 +260,9 @@ class Samples(TestCase):
 
     def test_a_gap_in_them_is_reported(self):
         options = ["--pm-sampling", "--pm-interval", "100us"]
-        process = self.start_fake("init", "kernel a", "say ready", "wait", "sleep 50", options=options)
+        process = self.start_fake(
+            "init", "kernel a", "say ready", "wait", "sleep 50", options=options
+        )
         self.expect_line(process, "ready")
         program = recording.find_descendant(process.pid, "fake-program")
         os.kill(program, signal.SIGSTOP)

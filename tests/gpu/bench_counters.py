@@ -42,7 +42,9 @@ def run_warpline(path, names, *options):
     command = [harness.WARPLINE, "record", "-fo", path, "-m", ",".join(names), *choice, *options]
     seconds = run(*command, gpu.FAULTS)[0]
     with contextlib.closing(sqlite3.connect(path)) as database:
-        launches = database.execute("SELECT id FROM measured_launch ORDER BY correlation").fetchall()
+        launches = database.execute(
+            "SELECT id FROM measured_launch ORDER BY correlation"
+        ).fetchall()
         sql = "SELECT name, value FROM launch_metric WHERE launch = ?"
         return seconds, [dict(database.execute(sql, launch)) for launch in launches]
 

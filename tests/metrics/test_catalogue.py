@@ -40,7 +40,10 @@ class Listing(harness.TestCase):
 class Chips(harness.TestCase):
     def setUp(self):
         super().setUp()
-        if "needs the CUPTI" in self.warpline("metrics", "basic", "--chip=GH100", status=None).stderr:
+        if (
+            "needs the CUPTI"
+            in self.warpline("metrics", "basic", "--chip=GH100", status=None).stderr
+        ):
             self.skipTest("there is no CUPTI of CUDA 12.6 or later")
 
     def test_every_entry_resolves_or_has_an_alternative_that_does(self):
@@ -57,7 +60,9 @@ class Chips(harness.TestCase):
 
     def test_all_of_a_chips_counters_are_searched(self):
         report = self.warpline_json("metrics", "--chip", "gh100", "lts__t_bytes")
-        self.assertIn(("lts__t_bytes.sum", "B"), [(c["name"], c["unit"]) for c in report["counters"]])
+        self.assertIn(
+            ("lts__t_bytes.sum", "B"), [(c["name"], c["unit"]) for c in report["counters"]]
+        )
 
     def test_an_unknown_chip_lists_known_ones(self):
         self.assertIn("GH100 (H100", self.warpline("metrics", "--chip", "H100", status=2).stderr)

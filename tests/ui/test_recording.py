@@ -73,6 +73,24 @@ class Console(RecordingCase):
 
 @unittest.skipUnless(recording.FAKE_PROGRAM.exists(), "needs the CUDA Toolkit to build")
 class Live(RecordingCase):
+    def test_the_runs_for_counters_follow_the_first(self):
+        gui = self.start()
+        gui.menu("File", "New Session…")
+        gui.fill("program", str(recording.FAKE_PROGRAM))
+        gui.reveal(name="deep")
+        gui.click(name="deep")
+        gui.fill("arguments", "init 'kernel axpy' 'say ran' wait")
+        gui.key("Return")
+        for run in 1, 2, 3:
+            gui.wait(lambda run=run: console_lines(gui).count("ran") == run, f"run {run}")
+            gui.click(name="input")
+            gui.key("Return")
+        wait_for_end(gui)
+        query = "SELECT DISTINCT kernel FROM metric"
+        self.assertEqual(
+            self.warpline("sql", *self.traces(), query, "--csv").stdout, "kernel\naxpy\n"
+        )
+
     def test_the_trace_grows_while_it_is_explored(self):
         commands = "init 'repeat 50 1' 'kernel first' wait 'repeat 7 1' 'kernel second' wait"
         gui = self.start()
