@@ -103,8 +103,7 @@ print_launch (const WplView *view, const WplMeasuredLaunch *launch, GArray *samp
   g_array_sort (samples, compare_samples);
   wpl_printer_add_line (view->printer, "%s", name);
   wpl_listing_print (view->printer, columns, G_N_ELEMENTS (columns), add_rows, samples);
-  wpl_printer_add_line (view->printer, "Total Samples: %" PRId64,
-                        launch->total_samples ? launch->total_samples : total);
+  wpl_printer_add_line (view->printer, "Total Samples: %" PRId64, total);
   wpl_printer_add_line (view->printer, "Dropped Samples: %" PRId64, launch->dropped_samples);
 }
 
