@@ -5,6 +5,13 @@
 #include "store/integers.h"
 #include "store/site-stats.h"
 
+#define MAX_GAPS 65536
+
+typedef struct {
+  int64_t start_ns;
+  int64_t end_ns;
+} Gap;
+
 typedef struct {
   WplWalk walk;
   WplTally *tallies;
@@ -121,22 +128,53 @@ measure (WplTrace *trace, const WplFilter *filter,
   return state.time;
 }
 
-static int64_t
-measure_union (WplTrace *trace, const WplFilter *filter)
+/* Returns what the filter's events leave of `gaps`. Past MAX_GAPS, it ends the window early. */
+static GArray *
+narrow_gaps (WplTrace *trace, WplFilter *window, const GArray *gaps)
 {
-  g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, filter, WPL_CURSOR_FORWARD, NULL);
-  int64_t counted_to_ns = filter->start_ns;
-  int64_t busy_ns = 0;
-  WplEvent event;
+  g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, window, WPL_CURSOR_FORWARD, NULL);
+  GArray *left = g_array_new (FALSE, FALSE, sizeof (Gap));
+  WplEvent event = {INT64_MIN, INT64_MIN};
 
-  while (wpl_cursor_next (cursor, &event)) {
-    int64_t start_ns = MAX (event.start_ns, counted_to_ns);
-    int64_t end_ns = MIN (event.end_ns, filter->end_ns);
-
-    if (end_ns > start_ns) {
-      busy_ns += end_ns - start_ns;
-      counted_to_ns = end_ns;
+  for (guint i = 0; i < gaps->len; i++) {
+    for (Gap gap = g_array_index (gaps, Gap, i); gap.start_ns < gap.end_ns;
+         gap.start_ns = event.end_ns) {
+      while (event.end_ns <= gap.start_ns)
+        if (!wpl_cursor_next (cursor, &event))
+          event.start_ns = event.end_ns = INT64_MAX;
+      if (event.start_ns <= gap.start_ns)
+        continue;
+      if (left->len == MAX_GAPS) {
+        window->end_ns = gap.start_ns;
+        return left;
+      }
+      g_array_append_vals (left, &(Gap){gap.start_ns, MIN (gap.end_ns, event.start_ns)}, 1);
     }
+  }
+  return left;
+}
+
+/* Track by track, as the gaps common to all soon become few. Merging the tracks in order of time
+ * costs several times as much with hundreds of GPUs. */
+static int64_t
+measure_union (WplTrace *trace, const WplFilter *filter, int64_t start_ns, int64_t end_ns)
+{
+  int64_t busy_ns = end_ns - start_ns;
+
+  while (start_ns < end_ns) {
+    WplFilter window = {start_ns, end_ns, .touching = TRUE, .n_tracks = 1};
+    g_autoptr (GArray) gaps = g_array_new (FALSE, FALSE, sizeof (Gap));
+
+    g_array_append_vals (gaps, &(Gap){start_ns, end_ns}, 1);
+    for (uint32_t i = 0; i < filter->n_tracks && gaps->len > 0; i++) {
+      g_autoptr (GArray) wider = g_steal_pointer (&gaps);
+
+      window.tracks = &filter->tracks[i];
+      gaps = narrow_gaps (trace, &window, wider);
+    }
+    for (guint i = 0; i < gaps->len; i++)
+      busy_ns -= g_array_index (gaps, Gap, i).end_ns - g_array_index (gaps, Gap, i).start_ns;
+    start_ns = window.end_ns;
   }
   return busy_ns;
 }
@@ -161,10 +199,10 @@ wpl_stats_gpu_time (WplTrace *trace, WplId device, int64_t start_ns, int64_t end
   filter.kinds = 0;
   filter.tracks = (const WplId *) busy_tracks->data;
   filter.n_tracks = busy_tracks->len;
-  return (WplGpuTime){
-      .start_ns = extent.start_ns - wpl_trace_get_origin (trace),
-      .end_ns = extent.end_ns - wpl_trace_get_origin (trace),
-      .busy_ns = busy_tracks->len > 1 ? measure_union (trace, &filter)
-                                      : measure (trace, &filter, add_time_of_node).busy_ns,
-  };
+  extent.start_ns -= wpl_trace_get_origin (trace);
+  extent.end_ns -= wpl_trace_get_origin (trace);
+  extent.busy_ns = busy_tracks->len > 1
+                       ? measure_union (trace, &filter, extent.start_ns, extent.end_ns)
+                       : measure (trace, &filter, add_time_of_node).busy_ns;
+  return extent;
 }

@@ -25,7 +25,9 @@ class OpenMpi(RanksTestCase):
         options = "--allow-run-as-root --oversubscribe --bind-to none --mca plm isolated -n 3"
         transport = "--mca pml ob1 --mca btl self,vader"
         record = [harness.WARPLINE, "record", "-o", "run.%q{OMPI_COMM_WORLD_RANK}.warp"]
-        self.run_program("mpirun", *options.split(), *transport.split(), *record, MPI_PROGRAM, fault)
+        self.run_program(
+            "mpirun", *options.split(), *transport.split(), *record, MPI_PROGRAM, fault
+        )
 
     def test_slow_host_work(self):
         self.run_job("host")
@@ -40,7 +42,9 @@ class OpenMpi(RanksTestCase):
 class Torchrun(RanksTestCase):
     def run_job(self, *command):
         options = "-m torch.distributed.run --standalone --local-addr=127.0.0.1 --nproc-per-node=2"
-        self.run_program(sys.executable, *options.split(), *command, env={"GLOO_SOCKET_IFNAME": "lo"})
+        self.run_program(
+            sys.executable, *options.split(), *command, env={"GLOO_SOCKET_IFNAME": "lo"}
+        )
 
     def test_a_recording_for_each_rank(self):
         record = [harness.WARPLINE, "record", "-o", "run.%q{RANK}.warp"]

@@ -48,7 +48,9 @@ class Clocks(harness.TestCase):
     def test_ranks_on_one_host_share_its_correction(self):
         report = self.align(Job(ranks_per_host=2, clock_errors={2: 7 * MS, 3: 7 * MS}))
         clocks = report["clocks"]
-        self.assertEqual([c["method"] for c in clocks], ["reference", "host", "collectives", "host"])
+        self.assertEqual(
+            [c["method"] for c in clocks], ["reference", "host", "collectives", "host"]
+        )
         self.assertEqual(clocks[1]["correction_ns"], 0)
         self.assertEqual(clocks[3]["correction_ns"], clocks[2]["correction_ns"])
         self.assertAlmostEqual(clocks[2]["correction_ns"], -7 * MS, delta=END_JITTER_NS)

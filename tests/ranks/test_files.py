@@ -42,6 +42,13 @@ class Files(harness.TestCase):
         self.warpline("diff", "before", "before", "--fail-above", "5%")
         self.warpline("diff", "before", "after", "--fail-above", "5%", status=1)
 
+    def test_busy_time_over_very_many_gaps(self):
+        count = 70_000
+        for name, offset in (("a", 0), ("b", 2)):
+            lines = (f"kernel k {10 * i + offset} {10 * i + offset + 4}" for i in range(count))
+            self.make_trace("\n".join(lines), name)
+        self.assertEqual(self.warpline_json("summary", "a", "b")["gpu_busy_ns"], 6 * count)
+
     def test_awkward_names(self):
         names = ["a{1,2}.warp", "a, b\\.warp", "节点/\udcff}"]
         (self.dir / "节点").mkdir()

@@ -24,7 +24,9 @@ class Table(harness.TestCase):
             [[rank[key] / MS for key in keys] for rank in ranks],
             [[5, 17, 15, 10, 0], [13, 6, 6, 0, 8]],
         )
-        self.assertEqual([(r["exchanges"], r["matched_exchanges"]) for r in ranks], [(3, 2), (2, 2)])
+        self.assertEqual(
+            [(r["exchanges"], r["matched_exchanges"]) for r in ranks], [(3, 2), (2, 2)]
+        )
 
     def test_waiting_equals_the_simulation(self):
         for size in (0, 2):

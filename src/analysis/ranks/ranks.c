@@ -102,7 +102,7 @@ static GPtrArray *
 list_visits (Survey *survey)
 {
   GPtrArray *visits = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  g_autofree Visit *all = g_new (Visit, survey->exchanges->len + 1);
+  g_autofree Visit *all = g_new0 (Visit, survey->exchanges->len + 1);
   const WplExchange *exchanges = (const WplExchange *) survey->exchanges->data;
 
   for (guint i = 0; i < survey->exchanges->len; i++)
