@@ -21,6 +21,7 @@ fuzz_targets = {
   'blocks': ['blocks', 'fuzz/seeds/blocks', []],
   'text': ['text', 'fuzz/seeds/text', []],
   'session': ['session', 'fuzz/seeds/session', session_dep],
+  'channel': ['channel', 'fuzz/seeds/channel', session_dep],
   'tools': ['tools', 'fuzz/seeds/tools', nvprof_parsers_dep],
   'wire': ['wire', 'fuzz/seeds/wire', ingest_dep],
 }
