@@ -6,12 +6,14 @@ import shlex
 import shutil
 import unittest
 
+import counters
 import harness
 import sample
 from browser import Browser
 
 EXAMPLE = harness.SOURCE / "data" / "examples" / "streams.warp"
 FAULTS = harness.FIXTURES / "advice" / "faults.warp"
+MEASURED = harness.FIXTURES / "counters" / "faults.warp"
 
 HOSTILE_NAMES = [
     "<script>document.title='taken'</script>",
@@ -178,6 +180,32 @@ class Contents(PageCase):
         self.assertEqual(self.column("kernels", 1), ["denoise"])
 
 
+class KernelPages(PageCase):
+    def test_counters_give_a_verdict_charts_and_lines(self):
+        trace = self.make_trace(
+            counters.trace(counters.kernel("k", **counters.STRIDED), counters.code())
+        )
+        self.show(trace)
+        (text,) = self.browser.select("article", "e.innerText")
+        page = self.warpline_json("kernel", trace, "k")
+        for expected in (page["verdict"], page["evidence"], page["faults"][0]["advice"]):
+            self.assertIn(expected, text)
+        self.assertRegex(text, r"80\.0%\s+square\.cu:3\s.*float x = in\[8 \* i\];")
+
+        charts = self.browser.select("article img.light", "e.naturalWidth && e.alt")
+        titles = {chart.split(";")[0] for chart in charts}
+        self.assertLessEqual({"Memory traffic", "Roofline", "What the warps do"}, titles)
+        self.assertIn("Compute: 30.0%; Memory: 90.0%", " ".join(charts))
+
+    def test_a_measured_kernel_has_a_page_however_small(self):
+        others = [f"kernel k{i} {10 * i + 10}ms {10 * i + 15}ms" for i in range(14)]
+        self.show(self.make_trace(counters.trace(counters.kernel("small"), others)))
+        headings = self.browser.select("article h2")
+        self.assertEqual((len(headings), headings[-1]), (11, "small"))
+        linked = "document.querySelector(e.hash + ' h2').textContent"
+        self.assertEqual(self.browser.select("[data-key=kernels] a", linked), headings)
+
+
 class HostileNames(PageCase):
     def test_names_stay_text(self):
         file_name = "<b>&amp;'\".warp"
@@ -188,6 +216,13 @@ class HostileNames(PageCase):
         self.assertLessEqual(set(HOSTILE_NAMES), set(self.browser.select(".problems dd")))
         self.assertLessEqual(set(HOSTILE_NAMES), set(self.browser.select("article dd")))
         self.assertIn(" ".join(HOSTILE_NAMES), self.browser.select("header dd"))
+
+    def test_source_code_stays_text(self):
+        source = counters.code(r"\n".join(HOSTILE_NAMES))
+        self.show(self.make_trace(counters.trace(counters.kernel("k"), source)))
+        self.assert_inert()
+        cells = self.browser.select("[data-key=hot_lines] td")
+        self.assertLessEqual(set(HOSTILE_NAMES[1:4]), set(cells))
 
     def test_controls_and_invalid_bytes_are_spelt_out(self):
         trace = self.make_trace("range 'a\x1b[2J\u202eb\udcff' 0 1us", "\udcfe.warp")
@@ -205,7 +240,7 @@ class HostileNames(PageCase):
 
 class Printing(PageCase):
     def test_tables_fit_the_paper(self):
-        for trace in (EXAMPLE, FAULTS, self.make_trace(describe_hostile_trace())):
+        for trace in (EXAMPLE, FAULTS, MEASURED, self.make_trace(describe_hostile_trace())):
             self.show(trace, media="print", width=688)  # A4, less the margins
             self.assert_fits("html, .rows")
 
