@@ -271,6 +271,12 @@ find_occupancy (const WplKernelProfile *profile, const WplArchitecture *architec
   return wpl_occupancy_get_fraction (&occupancy);
 }
 
+static double
+measure_curve_margin (const WplKernelPen *pen)
+{
+  return ceil (wpl_pen_measure (pen, "100%", WPL_PEN_SMALL)) + 6;
+}
+
 static void
 draw_curve (const WplKernelPen *pen, Plot plot, const WplArchitecture *architecture,
             const WplKernelRow *row)
@@ -280,14 +286,14 @@ draw_curve (const WplKernelPen *pen, Plot plot, const WplArchitecture *architect
   gboolean is_threads = row->figure == WPL_FIGURE_THREADS;
   double most = is_shared ? architecture->shared_bytes : is_threads ? MAX_THREADS : MAX_REGISTERS;
   int n_steps = is_shared ? SHARED_STEPS : is_threads ? MAX_THREADS / WPL_WARP_SIZE : MAX_REGISTERS;
+  double margin = measure_curve_margin (pen);
   double title_y = plot.top - 10 - pen->line / 2;
   double right = plot.left + plot.width;
   double used = wpl_pen_write (pen, row->text, right, title_y,
                                (WplPenText){WPL_PEN_BOLD, pen->theme->text, 1});
 
-  wpl_pen_write (
-      pen, row->label, plot.left - 2 * pen->line, title_y,
-      (WplPenText){WPL_PEN_SMALL, pen->theme->text, 0, plot.width + 2 * pen->line - used - 6});
+  wpl_pen_write (pen, row->label, plot.left - margin, title_y,
+                 (WplPenText){WPL_PEN_SMALL, pen->theme->text, 0, plot.width + margin - used - 6});
   plot.x_range[1] = fmax (most, 1);
   rule_across (pen, &plot, 0, "0%");
   rule_across (pen, &plot, 0.5, "50%");
@@ -326,7 +332,7 @@ wpl_kernel_draw_curves (const WplKernelPen *pen)
   guint n_across = pen->width >= rows->len * MIN_CURVE_WIDTH_PX ? rows->len : 1;
   double pitch = (pen->width + CURVE_GAP_PX) / n_across;
   double height = 2 * pen->line + 13 + CURVE_HEIGHT_PX;
-  double margin = 2 * pen->line;
+  double margin = measure_curve_margin (pen);
   double top = 0;
   WplArchitecture architecture;
 
