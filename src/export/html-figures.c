@@ -55,6 +55,29 @@ new_layout (void)
   return layout;
 }
 
+/* Cairo writes six decimals, and the outlines of letters are most of a chart's bytes. */
+static void
+shorten_paths (GByteArray *svg)
+{
+  gboolean in_path = FALSE;
+  guint n_kept = 0;
+  int n_decimals = -1; /* outside a fraction */
+
+  for (guint i = 0; i < svg->len; i++) {
+    guint8 byte = svg->data[i];
+
+    if (byte == '"')
+      in_path = n_kept >= 3 && memcmp (svg->data + n_kept - 3, " d=", 3) == 0;
+    if (byte == '.' && in_path)
+      n_decimals = 0;
+    else if (n_decimals >= 0)
+      n_decimals = g_ascii_isdigit (byte) ? n_decimals + 1 : -1;
+    if (n_decimals <= 2)
+      svg->data[n_kept++] = byte;
+  }
+  g_byte_array_set_size (svg, n_kept);
+}
+
 static GBytes *
 draw_svg (DrawFunc draw, gconstpointer subject, gboolean dark, int width, int height)
 {
@@ -72,6 +95,7 @@ draw_svg (DrawFunc draw, gconstpointer subject, gboolean dark, int width, int he
 
   gboolean is_drawn = cairo_surface_status (surface) == CAIRO_STATUS_SUCCESS;
   cairo_surface_destroy (surface);
+  shorten_paths (bytes);
   return is_drawn ? g_byte_array_free_to_bytes (g_steal_pointer (&bytes)) : NULL;
 }
 
