@@ -244,6 +244,39 @@ test_edited_elsewhere (void)
 }
 
 static void
+test_format_1_opens (void)
+{
+  static const char *const names[] = {WPL_SESSION_FILE_NAME, "run-1.warp", "run-2.warp"};
+  g_autofree char *folder = g_build_filename (g_get_home_dir (), "heat", NULL);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_cmpint (g_mkdir_with_parents (folder, 0700), ==, 0);
+  for (size_t i = 0; i < G_N_ELEMENTS (names); i++) {
+    g_autoptr (GFile) copy = g_file_new_build_filename (folder, names[i], NULL);
+    g_autoptr (GFile) original = g_file_new_for_path (
+        g_test_get_filename (G_TEST_DIST, "fixtures", "format-1", "heat", names[i], NULL));
+
+    g_assert_true (g_file_copy (original, copy, G_FILE_COPY_NONE, NULL, NULL, NULL, NULL));
+  }
+
+  g_autoptr (WplSession) session = wpl_session_open (folder, &error);
+
+  g_assert_no_error (error);
+  g_assert_cmpstr (wpl_session_get_name (session), ==, "heat");
+  g_assert_cmpuint (wpl_session_get_n_runs (session), ==, 2);
+  g_assert_cmpint (wpl_session_get_run (session, 1)->exit_status, ==, 0);
+  g_assert_cmpint (wpl_session_get_run (session, 1)->duration_ns / 100000000, ==, 23);
+
+  const WplSettings *settings = wpl_session_get_settings (session);
+
+  g_assert_cmpstrv (settings->command, ((const char *[]){"./heat", "a b", NULL}));
+  g_assert_cmpstrv (settings->environment, ((const char *[]){"CUDA_VISIBLE_DEVICES=0", NULL}));
+  g_assert_cmpstr (settings->directory, ==, "/srv/heat");
+  g_assert_cmpint (settings->duration_ns, ==, 30000000000);
+  g_assert_true (settings->deep);
+}
+
+static void
 run_in_empty_home (gconstpointer test)
 {
   wpl_test_home_empty ();
@@ -267,6 +300,7 @@ main (int argc, char **argv)
   add_test ("/sessions/rename-edit-duplicate", test_rename_edit_duplicate);
   add_test ("/sessions/failed-launch-leaves-no-run", test_failed_launch_leaves_no_run);
   add_test ("/sessions/two-windows-lose-nothing", test_two_windows_lose_nothing);
+  add_test ("/sessions/format-1-opens", test_format_1_opens);
   add_test ("/sessions/trash", test_trash);
   add_test ("/sessions/corrupt-file-is-set-aside", test_corrupt_file_is_set_aside);
   add_test ("/sessions/newer-format-is-left-alone", test_newer_format_is_left_alone);
