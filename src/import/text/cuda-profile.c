@@ -116,6 +116,8 @@ split_row (Log *log)
   char *line = log->lines.line->str;
   char *text = line + strspn (line, "\" \t");
 
+  /* They pointed into the line before. */
+  log->keys.n_cells = 0;
   if (*text == '#') {
     log->has_comments = TRUE;
     take_comment (log, text);
