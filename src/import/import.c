@@ -182,8 +182,12 @@ wpl_import_open_file (const char *path, WplProgressFunc progress, gpointer user_
 
   if (!input_open (&input, path, error))
     return NULL;
-  if (input_is_trace (&input))
+  if (input_is_trace (&input)) {
+    /* Closing it afterwards would release SQLite's locks on the file, which are the process's. */
+    close (input.fd);
+    input.fd = -1;
     return wpl_trace_open (is_standard_input (path) ? input.path : path, error);
+  }
   return open_foreign (&input, &conversion, error);
 }
 

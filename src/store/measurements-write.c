@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "store/database.h"
+#include "store/journal.h"
 
 /* Readers of the trace hold it only for short transactions. */
 #define BUSY_TIMEOUT_MS 10000
@@ -112,7 +113,7 @@ wpl_measurement_writer_open (const char *path, GError **error)
     return NULL;
   writer = g_new0 (WplMeasurementWriter, 1);
   writer->owns_db = TRUE;
-  if (sqlite3_open_v2 (absolute, &writer->db, SQLITE_OPEN_READWRITE, NULL) != SQLITE_OK) {
+  if (wpl_journal_open_database (absolute, SQLITE_OPEN_READWRITE, NULL, &writer->db) != SQLITE_OK) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot add measurements to %s: %s."), path,
                  sqlite3_errmsg (writer->db));
     return NULL;
