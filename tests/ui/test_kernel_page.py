@@ -138,8 +138,12 @@ class Collecting(Case):
         if not recording.FAKE_PROGRAM.exists():
             self.skipTest("needs the CUDA Toolkit")
         (self.dir / "steps").write_text("init\nkernel a 7 300\nkernel b 7 400\n")
-        script = f'mkdir ran 2>/dev/null || {{ {later}; }}; exec "$0" @steps'
+        first = "until [ -e go ]; do sleep 0.1; done"
+        script = f'if mkdir ran 2>/dev/null; then {first}; else {later}; fi; exec "$0" @steps'
         self.gui = self.start("--record", "sh", "-c", script, recording.FAKE_PROGRAM)
+        # The window must have the trace open while it is written, as with any longer program.
+        self.gui.find(type="WplTimeline")
+        (self.dir / "go").touch()
         self.gui.wait(lambda: self.gui.document("recording") is False, "the recording to end")
         self.gui.find(name="stop_button", sensitive=False)
         self.gui.settle()
