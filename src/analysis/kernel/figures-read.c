@@ -261,7 +261,7 @@ void
 wpl_figures_derive (WplFigures *figures, const WplDevice *device)
 {
   static const WplFigure parts[] = {WPL_FIGURE_CONFLICT_SHARE, WPL_FIGURE_L1_HITS,
-                                    WPL_FIGURE_L2_HITS};
+                                    WPL_FIGURE_L2_HITS, WPL_FIGURE_SM_ACTIVE};
   double *of = figures->of;
   double seconds = of[WPL_FIGURE_MEASURED_DURATION] / 1e9;
   double local = of[WPL_FIGURE_LOCAL_READ] + of[WPL_FIGURE_LOCAL_WRITTEN];

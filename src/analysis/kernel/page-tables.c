@@ -185,7 +185,8 @@ wpl_kernel_page_build_metrics (const WplKernelPage *page)
       {"value", N_ ("Value"), WPL_VALUE_NUMBER, WPL_TABLE_LONG},
       {"unit", N_ ("Unit"), WPL_VALUE_TEXT, WPL_TABLE_WORD},
       {"baseline", N_ ("Baseline"), WPL_VALUE_NUMBER, compared | WPL_TABLE_LONG},
-      {"change", N_ ("Change"), WPL_VALUE_COUNT, compared | WPL_TABLE_DISPLAY_ONLY},
+      {"change", N_ ("Change"), WPL_VALUE_NUMBER,
+       compared | WPL_TABLE_DISPLAY_ONLY | WPL_TABLE_LONG},
   };
   WplTable *table = wpl_table_new ("metrics", _ ("All metrics"), columns, G_N_ELEMENTS (columns));
 
