@@ -78,6 +78,20 @@ class Remote(driver.TestCase):
         (trace,) = self.dir.glob(".local/share/warpline/sessions/*/*.warp")
         self.assertIn("axpy", self.warpline("sql", trace, "SELECT * FROM metric").stdout)
 
+    def test_collect_counters_runs_on_the_host(self):
+        script = f'echo >>runs; exec {recording.FAKE_PROGRAM} init "kernel axpy"'
+        gui = self.record("gpu", "sh", "-c", script)
+        gui.wait(lambda: gui.document("recording") is False, "the recording to end")
+        gui.find(name="stop_button", sensitive=False)
+        gui.key("ctrl+f")
+        gui.type("axpy")
+        gui.key("Return")
+        gui.click(text="Collect Counters…", within={"type": "WplInspector"})
+        gui.find(contains="--host gpu", within=QUESTION)
+        gui.click(text="Collect", within=QUESTION)
+        gui.find(text="Metrics")
+        self.assertEqual((HOST.home / "runs").read_text(), "\n" * 3)
+
     def test_a_passphrase_is_asked_for_and_kept_nowhere(self):
         gui = self.record("locked", "echo", "in")
         for answer in ("wrong", sshd.PASSPHRASE):
