@@ -66,9 +66,11 @@ ask_about_key (GtkWidget *parent, const char *text)
 {
   const char *choices = g_strrstr (text, "(yes/no");
   const char *last_line = g_strrstr_len (text, choices ? choices - text : 0, "\n");
-  g_autofree char *facts = last_line ? g_strndup (text, last_line - text) : g_strdup (text);
+  g_autoptr (GString) facts = g_string_new_len (text, last_line ? last_line - text : -1);
+
+  g_string_replace (facts, " SHA256:", "\nSHA256:", 0);
   g_autofree char *body =
-      g_strjoin ("\n\n", facts,
+      g_strjoin ("\n\n", facts->str,
                  _ ("Go on only if the host’s administrator gives the same fingerprint."), NULL);
   AdwMessageDialog *dialog = wpl_dialog_ask (parent, _ ("Trust This Host?"), body,
                                              _ ("_Trust and Connect"), ADW_RESPONSE_DESTRUCTIVE);
