@@ -94,6 +94,7 @@ class Gui:
         self._probe = ours.makefile("rw", encoding="utf-8")
         ours.close()
         self._is_behind = False
+        self._on_top = None
         self.env = self._environment(dark, scale) | {k: str(v) for k, v in (env or {}).items()}
         with theirs, open(self._log, "wb") as log:
             self.process = subprocess.Popen(
@@ -250,13 +251,16 @@ class Gui:
         self._give_focus()
 
     def _give_focus(self):
-        """Does a window manager's job: the newest window gets the keyboard."""
+        """Does a window manager's job: the newest window is on top, and gets the keyboard."""
 
         def has_keyboard():
             window = self._catch_up()
-            if not window["has_keyboard"]:
-                self.screen.xdotool("windowfocus", window["xid"], check=False)
-            return window["has_keyboard"]
+            xid = window["xid"]
+            if window["has_keyboard"] and xid == self._on_top:
+                return True
+            self.screen.xdotool("windowraise", xid, "windowfocus", xid, check=False)
+            self._on_top = xid
+            return False
 
         self.wait(has_keyboard, "the newest window to take the keyboard", FRAME_POLL_S)
 
@@ -286,7 +290,15 @@ class Gui:
 
     def hover(self, widget=None, at=None, **query):
         """`at` counts from the widget's corner; the default is its centre."""
-        self._send(None, "mousemove", *self._locate(widget, query).point(at))
+
+        # A dialog may take its final size only once the pointer is in it.
+        def has_arrived():
+            found = self._locate(widget, query)
+            self._give_focus()
+            self._send(None, "mousemove", *found.point(at))
+            return all(now.point() == found.point() for now in self.find_all(id=found.id))
+
+        self.wait(has_arrived, f"the pointer to reach {widget or query}")
 
     def click(self, widget=None, at=None, button=1, count=1, hold=None, **query):
         self.hover(widget, at, **query)
