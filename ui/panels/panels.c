@@ -34,7 +34,8 @@ wpl_panels_add_pages (GtkStack *stack, WplDocument *document)
     gtk_stack_add_titled (stack,
                           wpl_summary_page_new (document, summaries[i].first, summaries[i].last),
                           summaries[i].name, _ (summaries[i].title));
-  gtk_stack_add_titled (stack, wpl_kernel_view_new (document), "kernel", _ ("Kernel"));
+  gtk_stack_add_titled (stack, wpl_kernel_view_new (document), "kernel",
+                        C_ ("the page about one kernel", "Kernel"));
   page = gtk_stack_add_titled (stack, ranks, "ranks", _ ("Ranks"));
   g_object_bind_property (ranks, "visible", page, "visible", G_BINDING_SYNC_CREATE);
   gtk_stack_add_titled (stack, wpl_events_page_new (document), "events", _ ("Events"));
