@@ -3,5 +3,7 @@ foreach name : ['names', 'read-ahead', 'report', 'units']
        env: test_env, protocol: 'tap', suite: 'base')
 endforeach
 
-test('layers', python, args: files('test_layers.py'), env: test_env, protocol: 'tap',
-     depends: test_programs, suite: 'base', timeout: 120)
+foreach name : ['layers', 'translation']
+  test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
+       depends: test_programs, suite: 'base', timeout: 120)
+endforeach
