@@ -61,6 +61,25 @@ describe_stream (WplTrace *trace, const WplTrack *track)
   return g_strdup_printf (_ ("Stream %lld"), (long long) track->native_id);
 }
 
+/* Traces name our own counters in English. Any other label is the user's text. */
+static const char *
+translate_counter (const char *label)
+{
+  static const char *const known[] = {N_ ("SM active"),
+                                      N_ ("Tensor active"),
+                                      N_ ("DRAM read"),
+                                      N_ ("DRAM write"),
+                                      N_ ("PCIe to GPU"),
+                                      N_ ("PCIe from GPU"),
+                                      N_ ("Power"),
+                                      N_ ("SM clock"),
+                                      N_ ("Memory clock"),
+                                      N_ ("Temperature"),
+                                      NULL};
+
+  return g_strv_contains (known, label) ? _ (label) : label;
+}
+
 static char *
 get_track_title (WplTrace *trace, const WplTrack *track)
 {
@@ -78,6 +97,8 @@ get_track_title (WplTrace *trace, const WplTrack *track)
     return g_strdup (_ ("Unified memory"));
   case WPL_TRACK_ALLOCATIONS:
     return g_strdup (_ ("Memory allocated"));
+  case WPL_TRACK_COUNTER:
+    return g_strdup (translate_counter (wpl_trace_get_string (trace, track->label)));
   default:
     return g_strdup (wpl_trace_get_string (trace, track->label));
   }

@@ -504,7 +504,7 @@ wpl_kernel_view_init (WplKernelView *self)
                           NULL, wpl_kernel_topic_get_title (topic));
   }
   self->source_bin = ADW_BIN (adw_bin_new ());
-  gtk_stack_add_titled (self->sections, GTK_WIDGET (self->source_bin), NULL, _ ("Source"));
+  gtk_stack_add_titled (self->sections, GTK_WIDGET (self->source_bin), NULL, C_ ("code", "Source"));
 }
 
 GtkWidget *
