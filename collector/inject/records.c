@@ -101,6 +101,22 @@ find_name_slot (const char *name, uint32_t *slot)
   return true;
 }
 
+static void
+send_latency (const CUpti_ActivityKernel9 *kernel)
+{
+  static atomic_flag seen_without = ATOMIC_FLAG_INIT;
+  const WplWireLatency latency = {(int64_t) kernel->queued, (int64_t) kernel->submitted};
+  static _Atomic int wanted = -1;
+
+  if (wanted < 0)
+    wanted = wpl_channel_get_setting (WPL_ENV_LAUNCH_LATENCY) != 0;
+  if (wanted && latency.queued_ns > 0 && latency.submitted_ns > 0)
+    send_plain (WPL_WIRE_LATENCY, &latency, sizeof latency);
+  else if (wanted && !atomic_flag_test_and_set (&seen_without))
+    wpl_channel_send_status (WPL_STATUS_FEATURE_REFUSED, 0,
+                             "launch latency: it gave no such times");
+}
+
 static bool
 send_kernel (const void *record, size_t size, WplRecordState state)
 {
@@ -125,10 +141,8 @@ send_kernel (const void *record, size_t size, WplRecordState state)
   if (!time_work (&kernel.work, source->start, source->end, state))
     return false;
   if (find_name_slot (source->name, &kernel.name)) {
-    const WplWireLatency latency = {(int64_t) source->queued, (int64_t) source->submitted};
-
-    if (latency.queued_ns > 0 && latency.submitted_ns > 0)
-      send_plain (WPL_WIRE_LATENCY, &latency, sizeof latency);
+    if (!kernel.work.unfinished)
+      send_latency (source);
     send_plain (WPL_WIRE_KERNEL, &kernel, sizeof kernel);
   }
   return !kernel.work.unfinished;

@@ -57,9 +57,13 @@ class Tracing(TestCase):
         )
         self.assertIn("occupancy=[ 1.000 ]", result.stdout)
 
-    def test_serial_kernels_with_their_latency(self):
-        options = "--concurrent-kernels off --kernel-latency-timestamps on --device-buffer-size 4"
-        self.assertNotIn("Warning", self.nvprof(f"{options} -o {self.output.name} ./stride").stderr)
+    def test_serial_kernels_and_a_smaller_buffer(self):
+        text = self.nvprof("--concurrent-kernels off --device-buffer-size 4 ./stride").stderr
+        self.assertNotIn("Warning", text)
+        self.assertEqual(text.count("void gather<"), 2)
+
+    def test_launch_latency(self):
+        self.nvprof(f"--kernel-latency-timestamps on -o {self.output.name} ./stride")
         exported = self.warpline("export", self.output, "--format", "chrome", "-o", "-").stdout
         self.assertEqual(len(re.findall(r'"queued to start, ns": ?\d', exported)), 4)
 

@@ -74,6 +74,10 @@ class Live(recording.FakeTestCase):
         exported = self.warpline("export", self.output, "--format", "chrome", "-o", "-").stdout
         self.assertRegex(exported, r'"queued to start, ns": ?3000')
 
+    def test_missing_latency_is_reported(self):
+        text = self.nvprof("--kernel-latency-timestamps", "on", FAKE_PROGRAM, "init", "graph 2")
+        self.assertEqual(len(re.findall("Warning: .*launch latency", text)), 1)
+
     def test_the_timeout_stops_a_program_that_hangs(self):
         text = self.nvprof("-t", "1", *WORK, "hang")
         self.assertRegex(text, r"(?s)Execution timeout.*GPU activities")
