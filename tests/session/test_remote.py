@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import signal
@@ -57,7 +58,7 @@ class Recording(Case):
     def test_a_replayed_run_equals_the_local_one(self):
         text = gzip.decompress((harness.FIXTURES / "collector/pytorch.gz").read_bytes()).decode()
         script = self.dir / "script"
-        script.write_text("".join(l for l in text.splitlines(True) if not l.startswith("at ")))
+        script.write_text(re.sub("(?m)^at .*\n", "", text))
         self.remote(FAKE, f"@{script}")
         self.warpline("record", "-o", "local.warp", FAKE, f"@{script}")
         far, near = self.summary(), self.summary("local.warp")
@@ -81,7 +82,22 @@ class Recording(Case):
         self.assertIn("Copying Warpline", self.remote("-f", "true", env=env).stderr)
 
     def test_words_survive_quoting(self):
-        words = ["", "a b", "'", '"', "$HOME", "`id`", "*", "\n", "\\", ";", "-x", "é", "\udcff", "~"]
+        words = [
+            "",
+            "a b",
+            "'",
+            '"',
+            "$HOME",
+            "`id`",
+            "*",
+            "\n",
+            "\\",
+            ";",
+            "-x",
+            "é",
+            "\udcff",
+            "~",
+        ]
         (HOST.home / "a 'b' $c").mkdir()
         program = "import os, sys; print(ascii([os.getcwd(), os.environ['V'], *sys.argv[1:]]))"
         result = self.remote(
@@ -203,7 +219,11 @@ class Connecting(Case):
                 shown.extend(os.read(ours, 4096))
             return text in shown
 
-        for prompt, answer in ((b"passphrase", sshd.PASSPHRASE), (b"terminal", "it"), (b"got it", "")):
+        for prompt, answer in (
+            (b"passphrase", sshd.PASSPHRASE),
+            (b"terminal", "it"),
+            (b"got it", ""),
+        ):
             wait_until(lambda: shows(prompt), prompt)  # noqa: B023
             os.write(ours, answer.encode() + b"\n" if answer else b"")
         self.assertEqual(job.wait(harness.TIMEOUT_S), 0)

@@ -118,7 +118,14 @@ class Host:
         """)
 
     def _serve(self):
-        command = [self._program, "-i", "-f", self.folder / "sshd_config", "-E", self.folder / "log"]
+        command = [
+            self._program,
+            "-i",
+            "-f",
+            self.folder / "sshd_config",
+            "-E",
+            self.folder / "log",
+        ]
         with contextlib.suppress(OSError):
             while True:
                 link, _ = self._listener.accept()

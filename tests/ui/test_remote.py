@@ -123,7 +123,9 @@ class Remote(driver.TestCase):
     def test_after_a_dropped_link_the_rest_is_fetched(self):
         gate = self.dir / "gate"
         os.mkfifo(gate)
-        gui = self.record("gpu", "sh", "-c", f"exec {shlex.join(FIRST_HALF + SECOND_HALF)} <>{gate}")
+        gui = self.record(
+            "gpu", "sh", "-c", f"exec {shlex.join(FIRST_HALF + SECOND_HALF)} <>{gate}"
+        )
         gui.find(type="WplTimeline")
         wait_for_matches(gui, "first", 50)
         HOST.drop_links()
