@@ -60,49 +60,21 @@ static const struct {
     [WPL_FAULT_NEVER_BEGAN] = {"unmatched-range-ends", WPL_SEVERITY_WARNING,
                                N_ ("Intervals end without having begun, and were left out.")},
     [WPL_FAULT_FLOWS] = {"flow-events", WPL_SEVERITY_NOTE, N_ ("Flow arrows are not shown.")},
-    [WPL_FAULT_UNKNOWN_PHASE] = {"unsupported-"
-                                 "events",
-                                 WPL_SEVERITY_NOTE,
+    [WPL_FAULT_UNKNOWN_PHASE] = {"unsupported-events", WPL_SEVERITY_NOTE,
                                  N_ ("Events that are not intervals, instants or counters, such as "
                                      "stack samples and object snapshots, are not shown.")},
     [WPL_FAULT_TOO_MANY_OPEN] =
-        {"too-many-"
-         "open-"
-         "ranges",
-         WPL_SEVERITY_LOSS,
+        {"too-many-open-ranges", WPL_SEVERITY_LOSS,
          N_ ("Intervals were left out because more than 262,144 were open at once.")},
-    [WPL_FAULT_DETAILS] = {"detai"
-                           "ls-"
-                           "dropp"
-                           "ed",
-                           WPL_SEVERITY_WARNING,
+    [WPL_FAULT_DETAILS] = {"details-dropped", WPL_SEVERITY_WARNING,
                            N_ ("Some events’ arguments were left out because they are too many or "
                                "too long. Their names and times were kept.")},
     [WPL_FAULT_RANGE_PROFILER] =
-        {"r"
-         "a"
-         "n"
-         "g"
-         "e"
-         "-"
-         "p"
-         "r"
-         "o"
-         "f"
-         "i"
-         "l"
-         "e"
-         "r",
-         WPL_SEVERITY_WARNING,
+        {"range-profiler", WPL_SEVERITY_WARNING,
          N_ ("PyTorch collected counters instead of timing kernels, so these GPU ranges do not "
              "show when kernels ran. Profile without profiler_metrics for a timeline.")},
     [WPL_FAULT_SEVERAL_PROCESSES] =
-        {"merg"
-         "ed-"
-         "proc"
-         "esse"
-         "s",
-         WPL_SEVERITY_WARNING,
+        {"merged-processes", WPL_SEVERITY_WARNING,
          N_ ("The file holds several processes, but does not say which of them owns GPU work. It "
              "was given to the process listed just before it. Open the original files together to "
              "be sure.")},
