@@ -3,7 +3,7 @@ foreach name : ['names', 'read-ahead', 'report', 'units']
        env: test_env, protocol: 'tap', suite: 'base')
 endforeach
 
-foreach name : ['layers', 'translation']
+foreach name : ['docs', 'layers', 'translation']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',
        depends: test_programs, suite: 'base', timeout: 120)
 endforeach

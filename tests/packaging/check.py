@@ -218,7 +218,7 @@ class CleanRoot(Installation):
             raise unittest.SkipTest("apt has no Debian sources here")
 
         cls.root = cls.scratch / "root"
-        cls.work, cls.inside = cls.root / "work", "/work"
+        cls.work, cls.inside = cls.root / "trial", "/trial"
         # A mirror may need this machine's proxy, or its leniency about dates.
         settings = re.findall(
             r"^.*(?:Proxy|::Check-).*", run("apt-config", "dump", "Acquire"), re.M
@@ -253,8 +253,8 @@ class CleanRoot(Installation):
     def test_1_the_portable_archive_needs_no_package(self):
         self.work.mkdir()
         run("tar", "-xf", PACKAGES / "warpline-portable.tar.xz", "-C", self.work)
-        self.check_reading("/work/warpline")
-        self.check_recording("/work/warpline")
+        self.check_reading("/trial/warpline")
+        self.check_recording("/trial/warpline")
 
     def test_2_the_command_line_comes_without_gtk(self):
         self.apt("install", self.bring("warpline_*.deb"))
