@@ -99,6 +99,25 @@ class Small(Case):
         usual = "\n".join(f"kernel axpy {i}ms {i * 1000 + 100}us" for i in range(19))
         answer = self.gate(f"{usual}\nkernel axpy 20ms 20100us", f"{usual}\nkernel axpy 20ms 1s", 0)
         self.assertEqual(verdicts(answer["changes"]), {"axpy": "unclear"})
+        self.assertRegex(answer["outcome"], "^All kernels took 980 ms .* may be chance")
+
+    def test_a_slower_phase_fails_but_scattered_stalls_pass(self):
+        def run(slow):
+            ends = (i * 1000 + (900 if i in slow else 100) for i in range(160))
+            return "\n".join(f"kernel axpy {i}ms {end}us" for i, end in enumerate(ends))
+
+        for phase in (range(40), range(55, 120), range(80, 160)):
+            with self.subTest(phase):
+                self.assertLessEqual({"axpy", "All kernels"}, self.failures(run([]), run(phase)))
+                changes = self.gate(run(phase), run([]), 0)["changes"]
+                self.assertEqual(verdicts(changes), {"axpy": "faster"})
+        self.gate(run([]), run(range(25)), 0)
+        self.gate(run([]), run(range(5, 160, 30)), 0)
+        self.gate(run(range(60)), run(range(100, 160)), 0)
+
+    def test_no_factor_is_given_against_no_time(self):
+        outcome = self.warpline_json("diff", *self.write("kernel k 1ms 1ms", "kernel k 1ms 2ms"))
+        self.assertIn("nothing before", outcome["outcome"])
 
     def test_a_kernel_that_does_not_matter_is_told_but_passes(self):
         big = "kernel big 1ms 1s\n"

@@ -13,7 +13,7 @@
 /* Steps take a model, which past this would need more than a gigabyte. */
 #define MAX_OPS_FOR_STEPS 25000000
 
-static const WplNoiseFloor on_gpu = {0.02, 250};
+static const WplNoiseFloor on_gpu = {0.02, 250, .is_steady = TRUE};
 static const WplNoiseFloor on_link = {0.05, 1000};
 static const WplNoiseFloor on_host = {0.20, 2000};
 

@@ -10,6 +10,9 @@
 /* From here on, a percentage is hard to read. */
 #define MANY_TIMES 5
 
+/* An unclear change in all kernels is told from this share on. */
+#define MIN_TOLD_SHARE 0.1
+
 #define MAX_NAME_CELLS 32
 
 typedef struct {
@@ -118,12 +121,13 @@ describe_item (const WplDiffItem *item)
   g_autofree char *time = wpl_format_duration (ABS (get_change (item)));
   g_autofree char *percent = wpl_format_percent ((double) ABS (get_change (item)) /
                                                  (double) MAX (item->time_ns[WPL_DIFF_BEFORE], 1));
-  g_autofree char *times = wpl_format_count (llround (item->sure_ratio));
+  g_autofree char *times = wpl_format_count (llround (
+      (double) item->time_ns[WPL_DIFF_AFTER] / (double) MAX (item->time_ns[WPL_DIFF_BEFORE], 1)));
 
+  if (item->time_ns[WPL_DIFF_BEFORE] == 0)
+    return g_strdup_printf (_ ("%s took %s, and nothing before."), name, time);
   if (item->verdict == WPL_VERDICT_SLOWER && item->sure_ratio >= MANY_TIMES)
     return g_strdup_printf (_ ("%s took %s more, about %s times as long."), name, time, times);
-  if (item->verdict == WPL_VERDICT_NEW)
-    return g_strdup_printf (_ ("%s took %s, and nothing before."), name, time);
   if (item->verdict == WPL_VERDICT_GONE)
     return g_strdup_printf (_ ("%s took %s before, and nothing now."), name, time);
   return g_strdup_printf (get_change (item) > 0 ? _ ("%s took %s (%s) more.")
@@ -145,6 +149,22 @@ find_real_change (const GPtrArray *items, const WplDiffItem *like)
   return NULL;
 }
 
+/* NULL unless the kernels' total differs too much to call it noise, though not surely. */
+static char *
+describe_unclear_total (const WplDiff *diff)
+{
+  const WplDiffItem *total = wpl_diff_get_total (diff, WPL_DIFF_ALL_KERNELS);
+
+  if (!total || total->verdict != WPL_VERDICT_UNCLEAR ||
+      (double) ABS (get_change (total)) < MIN_TOLD_SHARE * (double) total->time_ns[WPL_DIFF_BEFORE])
+    return NULL;
+
+  g_autofree char *change = describe_item (total);
+
+  return g_strdup_printf (_ ("%s That is down to few or erratic launches, so it may be chance."),
+                          change);
+}
+
 char *
 wpl_diff_describe (const WplDiff *diff)
 {
@@ -154,6 +174,11 @@ wpl_diff_describe (const WplDiff *diff)
 
   if (no_basis)
     return g_strdup (no_basis);
+
+  char *unclear = total ? NULL : describe_unclear_total (diff);
+
+  if (unclear)
+    return unclear;
   if (!total && !largest)
     return g_strdup (_ ("Nothing changed by more than noise explains."));
 

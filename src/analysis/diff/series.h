@@ -27,10 +27,11 @@ void wpl_series_add (WplSeries *series, int64_t duration_ns);
 typedef struct {
   double share;
   double each_ns;
+  gboolean is_steady; /* nothing but a real change holds such work up for long */
 } WplNoiseFloor;
 
 typedef struct {
-  double ratio; /* of one event's time, after to before: the median over the batches */
+  double ratio; /* of one event's time, after to before: by the median batch, or by a phase */
   double noise; /* as a share: a ratio up to 1 + noise, or down to its inverse, may be chance */
   double least_noise; /* the part of that which comes from the floor */
 } WplShift;
