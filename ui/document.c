@@ -110,28 +110,19 @@ free_error_slot (gpointer slot)
 }
 
 void
-wpl_document_refresh (WplDocument *self)
+wpl_document_reload (WplDocument *self)
 {
   static const WplJobType type = {read_latest, on_latest_read, free_error_slot,
                                   (GDestroyNotify) wpl_trace_unref};
 
-  if (wpl_document_is_recording (self) && !wpl_job_is_running (&self->refresh_job))
-    wpl_job_run (&self->refresh_job, &type, self, self->trace, g_new0 (GError *, 1));
-}
-
-static gpointer
-open_anew (WplTrace *trace, gpointer input, GCancellable *cancellable)
-{
-  return wpl_trace_open (wpl_trace_get_path (trace), input);
+  wpl_job_run (&self->refresh_job, &type, self, self->trace, g_new0 (GError *, 1));
 }
 
 void
-wpl_document_reload (WplDocument *self)
+wpl_document_refresh (WplDocument *self)
 {
-  static const WplJobType type = {open_anew, on_latest_read, free_error_slot,
-                                  (GDestroyNotify) wpl_trace_unref};
-
-  wpl_job_run (&self->refresh_job, &type, self, self->trace, g_new0 (GError *, 1));
+  if (wpl_document_is_recording (self) && !wpl_job_is_running (&self->refresh_job))
+    wpl_document_reload (self);
 }
 
 static gboolean

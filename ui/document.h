@@ -36,7 +36,7 @@ gboolean wpl_document_is_recording (WplDocument *self);
 /* Looks for a newer snapshot now, rather than at the next tick. */
 void wpl_document_refresh (WplDocument *self);
 
-/* Opens the file anew, since something was added to it after the recording. */
+/* Takes in what was added to the file after the recording. */
 void wpl_document_reload (WplDocument *self);
 
 const char *wpl_document_get_title (WplDocument *self);

@@ -206,9 +206,9 @@ report_outcome (Merge *merge, Outcome outcome)
 }
 
 static void
-merge_rerun (Merge *merge, WplTrace *latest, gboolean was_cut)
+merge_rerun (Merge *merge, gboolean was_cut)
 {
-  g_autoptr (WplMeasurements) stored = wpl_measurements_new (latest);
+  g_autoptr (WplMeasurements) stored = wpl_measurements_new (merge->plan->trace);
   g_autoptr (WplMeasurements) from = wpl_measurements_new (merge->rerun);
   g_autoptr (GArray) earlier = wpl_measurements_dup_launches (stored);
   g_autoptr (GArray) measured = wpl_measurements_dup_launches (from);
@@ -239,16 +239,14 @@ gboolean
 wpl_collection_plan_merge (WplCollectionPlan *plan, const char *rerun_path, gboolean was_cut,
                            GError **error)
 {
-  const char *path = wpl_trace_get_path (plan->trace);
   g_autoptr (WplTrace) rerun = rerun_path ? wpl_trace_open (rerun_path, error) : NULL;
-  g_autoptr (WplTrace) latest = rerun || !rerun_path ? wpl_trace_open (path, error) : NULL;
   g_autoptr (WplMeasurementWriter) writer =
-      latest ? wpl_measurement_writer_open (path, error) : NULL;
+      rerun || !rerun_path ? wpl_measurement_writer_open (plan->trace, error) : NULL;
 
   if (!writer)
     return FALSE;
   if (rerun)
-    merge_rerun (&(Merge){plan, rerun, writer}, latest, was_cut);
+    merge_rerun (&(Merge){plan, rerun, writer}, was_cut);
 
   /* What stood in the way of an earlier collection either does so again, or no longer does. */
   if (plan->site != 0 && rerun && !plan->has_merged) {

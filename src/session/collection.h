@@ -7,7 +7,7 @@
  *   - "progress" (double, const char *): the fraction that is done, and a sentence on the step
  *   - "output" (GBytes *): what the program printed, with WPL_RUN_CONSOLE
  *   - "notice" (const char *): a sentence for the user, such as what was skipped and why
- *   - "finished" (void): always, once and last; open the trace again to see results
+ *   - "finished" (void): always, once and last; refresh the trace to see results
  *
  * Notices about what is missing are also stored, as problems of the trace.
  */

@@ -102,20 +102,34 @@ wpl_measurement_writer_new (WplWriter *trace_writer)
   return writer;
 }
 
-WplMeasurementWriter *
-wpl_measurement_writer_open (const char *path, GError **error)
+/* Returns NULL if the name of the trace's file now leads to another, or to none. */
+static char *
+dup_present_path (WplTrace *trace)
 {
-  g_autoptr (WplTrace) trace = wpl_trace_open (path, error);
-  g_autoptr (WplMeasurementWriter) writer = NULL;
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  sqlite3 *db = wpl_trace_lock_database (trace);
+  int has_moved = FALSE;
 
-  if (!trace)
-    return NULL;
-  writer = g_new0 (WplMeasurementWriter, 1);
+  sqlite3_file_control (db, "main", SQLITE_FCNTL_HAS_MOVED, &has_moved);
+
+  char *path = has_moved ? NULL : g_strdup (sqlite3_db_filename (db, "main"));
+
+  wpl_trace_unlock_database (trace);
+  return path;
+}
+
+WplMeasurementWriter *
+wpl_measurement_writer_open (WplTrace *trace, GError **error)
+{
+  g_autoptr (WplMeasurementWriter) writer = g_new0 (WplMeasurementWriter, 1);
+  g_autofree char *name = g_filename_display_name (wpl_trace_get_path (trace));
+  g_autofree char *path = dup_present_path (trace);
+
   writer->owns_db = TRUE;
-  if (wpl_journal_open_database (absolute, SQLITE_OPEN_READWRITE, NULL, &writer->db) != SQLITE_OK) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot add measurements to %s: %s."), path,
-                 sqlite3_errmsg (writer->db));
+  if (!path ||
+      wpl_journal_open_database (path, SQLITE_OPEN_READWRITE, NULL, &writer->db) != SQLITE_OK) {
+    g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot add measurements to %s: %s."), name,
+                 path ? sqlite3_errmsg (writer->db)
+                      : _ ("it has been moved or replaced. Open it again"));
     return NULL;
   }
   sqlite3_db_config (writer->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);

@@ -86,8 +86,9 @@ typedef struct WplMeasurementWriter WplMeasurementWriter;
 /* Adds to a trace that is being written, and must be freed before `writer` finishes. */
 WplMeasurementWriter *wpl_measurement_writer_new (WplWriter *writer);
 
-/* Adds to a finished trace: everything at wpl_measurement_writer_finish(), or else nothing. */
-WplMeasurementWriter *wpl_measurement_writer_open (const char *path, GError **error);
+/* Adds to a finished trace: everything at wpl_measurement_writer_finish(), or else nothing. It
+ * refuses a file that has taken the trace's name since, where the ids would mean other things. */
+WplMeasurementWriter *wpl_measurement_writer_open (WplTrace *trace, GError **error);
 
 gboolean wpl_measurement_writer_finish (WplMeasurementWriter *writer, GError **error);
 void wpl_measurement_writer_free (WplMeasurementWriter *writer);

@@ -1,11 +1,13 @@
+#include <stdio.h>
+
 #include "store/measurements.h"
 #include "support/trace-text.h"
 
 static void
-add_results (const char *path, const char *text, gboolean finish)
+add_results (WplTrace *trace, const char *text, gboolean finish)
 {
   g_autoptr (GError) error = NULL;
-  g_autoptr (WplMeasurementWriter) writer = wpl_measurement_writer_open (path, &error);
+  g_autoptr (WplMeasurementWriter) writer = wpl_measurement_writer_open (trace, &error);
   WplMetricValue metric = {.name = "ipc", .unit = WPL_UNIT_RATIO, .instance = WPL_WHOLE_DEVICE};
 
   g_assert_no_error (error);
@@ -36,9 +38,9 @@ test_add_to_finished_trace (void)
   before = wpl_measurements_dup_launches (measurements);
   g_assert_cmpuint (before->len, ==, 0);
 
-  add_results (path, "y += a * x; \xff", TRUE);
-  add_results (path, "abandoned", FALSE);
-  add_results (path, NULL, TRUE);
+  add_results (trace, "y += a * x; \xff", TRUE);
+  add_results (trace, "abandoned", FALSE);
+  add_results (trace, NULL, TRUE);
   launches = wpl_measurements_dup_launches (measurements);
   metrics = wpl_measurements_dup_metrics (measurements, 2);
   g_assert_cmpuint (launches->len, ==, 2);
@@ -50,10 +52,28 @@ test_add_to_finished_trace (void)
   g_assert_null (wpl_measurements_dup_cubin (measurements, 1));
 }
 
+static void
+test_refuse_replaced_trace (void)
+{
+  g_autofree char *path = wpl_test_build_temp_path ("replaced.warp");
+  g_autofree char *other = wpl_test_build_temp_path ("other.warp");
+  g_autoptr (GError) error = NULL;
+
+  wpl_test_write_trace (path, "kernel axpy 0 10");
+  wpl_test_write_trace (other, "kernel gemm 0 10");
+
+  g_autoptr (WplTrace) trace = wpl_trace_open (path, NULL);
+
+  g_assert_no_errno (rename (other, path));
+  g_assert_null (wpl_measurement_writer_open (trace, &error));
+  g_assert_nonnull (strstr (error->message, "replaced. Open it again"));
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/measurements/add-to-finished-trace", test_add_to_finished_trace);
+  g_test_add_func ("/measurements/refuse-replaced-trace", test_refuse_replaced_trace);
   return g_test_run ();
 }
