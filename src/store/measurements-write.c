@@ -23,7 +23,7 @@ static const char schema[] =
     "CREATE TABLE IF NOT EXISTS code_module (id INTEGER PRIMARY KEY, cubin BLOB);"
     "CREATE TABLE IF NOT EXISTS code_function (id INTEGER PRIMARY KEY, name TEXT, module INT,"
     "  symbol_index INT);"
-    "CREATE TABLE IF NOT EXISTS code_file (id INTEGER PRIMARY KEY, path TEXT UNIQUE, text TEXT);"
+    "CREATE TABLE IF NOT EXISTS code_file (id INTEGER PRIMARY KEY, path TEXT, text TEXT);"
     "CREATE TABLE IF NOT EXISTS code_instruction (function INT, pc_offset INT, text TEXT,"
     "  PRIMARY KEY (function, pc_offset)) WITHOUT ROWID;"
     "CREATE TABLE IF NOT EXISTS code_line (function INT, pc_offset INT, file INT, line INT,"
@@ -37,6 +37,7 @@ typedef enum {
   ADD_MODULE,
   ADD_FUNCTION,
   ADD_FILE,
+  REUSE_FILE,
   ADD_LINE,
   ADD_INSTRUCTION,
   ADD_PROBLEM,
@@ -57,8 +58,10 @@ static const char *const statement_sql[N_STATEMENTS] = {
                   " ON CONFLICT DO UPDATE SET value = value + excluded.value",
     [ADD_MODULE] = "INSERT INTO code_module VALUES (NULL, ?) RETURNING id",
     [ADD_FUNCTION] = "INSERT INTO code_function VALUES (NULL, ?, ?, ?) RETURNING id",
-    [ADD_FILE] = "INSERT INTO code_file VALUES (NULL, ?, ?)"
-                 " ON CONFLICT DO UPDATE SET text = coalesce (excluded.text, text) RETURNING id",
+    [ADD_FILE] = "INSERT INTO code_file VALUES (NULL, ?, ?) RETURNING id",
+    [REUSE_FILE] = "UPDATE code_file SET text = coalesce (text, ?2) WHERE id ="
+                   " (SELECT max (id) FROM code_file WHERE path = ?1 AND coalesce (text = ?2, 1))"
+                   " RETURNING id",
     [ADD_LINE] = "REPLACE INTO code_line VALUES (?, ?, ?, ?)",
     [ADD_INSTRUCTION] = "REPLACE INTO code_instruction VALUES (?, ?, ?)",
     [ADD_PROBLEM] = "INSERT INTO problem SELECT NULL, ?1, ?2, ?3, 0, ?4, 0, 0"
@@ -310,13 +313,21 @@ wpl_measurement_writer_set_module (WplMeasurementWriter *writer, WplId function,
   end_row (writer);
 }
 
-WplId
-wpl_measurement_writer_add_file (WplMeasurementWriter *writer, const char *path, const char *text)
+static WplId
+put_file (WplMeasurementWriter *writer, Statement which, const char *path, const char *text)
 {
-  begin_row (writer, ADD_FILE);
+  begin_row (writer, which);
   put_text (writer, path);
   put_text (writer, text);
   return end_row (writer);
+}
+
+WplId
+wpl_measurement_writer_add_file (WplMeasurementWriter *writer, const char *path, const char *text)
+{
+  WplId known = put_file (writer, REUSE_FILE, path, text);
+
+  return known ? known : put_file (writer, ADD_FILE, path, text);
 }
 
 void

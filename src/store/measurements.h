@@ -115,7 +115,8 @@ WplId wpl_measurement_writer_add_function (WplMeasurementWriter *writer,
                                            const WplCodeFunction *function);
 void wpl_measurement_writer_set_module (WplMeasurementWriter *writer, WplId function, WplId module);
 
-/* Equal paths get equal ids. `text` (nullable) is the file's content, and replaces any before. */
+/* Equal paths get equal ids, unless their `text` (nullable) differs: the lines that were stored
+ * before the file was edited must keep the text that they count in. */
 WplId wpl_measurement_writer_add_file (WplMeasurementWriter *writer, const char *path,
                                        const char *text);
 void wpl_measurement_writer_add_line (WplMeasurementWriter *writer, const WplCodeLine *line);

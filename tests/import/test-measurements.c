@@ -39,7 +39,7 @@ test_add_to_finished_trace (void)
   g_assert_cmpuint (before->len, ==, 0);
 
   add_results (trace, "y += a * x; \xff", TRUE);
-  add_results (trace, "abandoned", FALSE);
+  add_results (trace, NULL, FALSE);
   add_results (trace, NULL, TRUE);
   launches = wpl_measurements_dup_launches (measurements);
   metrics = wpl_measurements_dup_metrics (measurements, 2);
@@ -50,6 +50,26 @@ test_add_to_finished_trace (void)
                    "y += a * x; \xef\xbf\xbd");
   g_assert_null (wpl_measurements_get_file_text (measurements, 2));
   g_assert_null (wpl_measurements_dup_cubin (measurements, 1));
+}
+
+static void
+test_edited_source (void)
+{
+  g_autofree char *path = wpl_test_build_temp_path ("edited.warp");
+
+  wpl_test_write_trace (path, "kernel axpy 0 10");
+
+  g_autoptr (WplTrace) trace = wpl_trace_open (path, NULL);
+  g_autoptr (WplMeasurements) measurements = wpl_measurements_new (trace);
+  g_autoptr (WplMeasurementWriter) writer = wpl_measurement_writer_open (trace, NULL);
+
+  g_assert_cmpuint (wpl_measurement_writer_add_file (writer, "a.cu", NULL), ==, 1);
+  g_assert_cmpuint (wpl_measurement_writer_add_file (writer, "a.cu", "before"), ==, 1);
+  g_assert_cmpuint (wpl_measurement_writer_add_file (writer, "a.cu", "after"), ==, 2);
+  g_assert_cmpuint (wpl_measurement_writer_add_file (writer, "a.cu", "before"), ==, 1);
+  g_assert_true (wpl_measurement_writer_finish (writer, NULL));
+  g_assert_cmpstr (wpl_measurements_get_file_text (measurements, 1), ==, "before");
+  g_assert_cmpstr (wpl_measurements_get_file_text (measurements, 2), ==, "after");
 }
 
 static void
@@ -75,5 +95,6 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/measurements/add-to-finished-trace", test_add_to_finished_trace);
   g_test_add_func ("/measurements/refuse-replaced-trace", test_refuse_replaced_trace);
+  g_test_add_func ("/measurements/edited-source", test_edited_source);
   return g_test_run ();
 }
