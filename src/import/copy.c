@@ -118,6 +118,8 @@ copy_processes (Copy *copy)
     process.clock_uncertainty_ns = MAX (process.clock_uncertainty_ns, source->uncertainty_ns);
     copied = remember (copy, MAP_PROCESS, id, wpl_writer_add_process (copy->writer, &process));
     copy_process_meta (copy, "rank_variables", id, copied, NULL);
+    if (!source->slice)
+      copy_process_meta (copy, "left_out", id, copied, NULL);
     copy_process_meta (copy, WPL_META_CLOCK, id, copied, source->clock);
   }
 }

@@ -21,8 +21,9 @@ wpl_slice_write (WplTrace *trace, const WplSlice *slice, const WplConversion *co
 
   if (!writer)
     return NULL;
+  /* With the settings it would pass for a recording, whose launches a rerun finds by counting. */
   for (const char *const *key = wpl_copied_meta_keys; *key; key++)
-    if (wpl_trace_get_meta (trace, *key))
+    if (wpl_trace_get_meta (trace, *key) && !g_str_equal (*key, WPL_META_SETTINGS))
       wpl_writer_set_meta (writer, *key, wpl_trace_get_meta (trace, *key));
   wpl_writer_set_meta (writer, WPL_META_NOTE, slice->note);
   if (wpl_trace_find_wall_origin (trace, &source.shift_ns))

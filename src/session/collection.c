@@ -70,7 +70,7 @@ wpl_collection_dup_settings (WplTrace *trace, GError **error)
   if (wpl_trace_get_state (trace) == WPL_TRACE_RECORDING)
     g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE,
                          _ ("The program is still being recorded. Wait until it has ended."));
-  else if (!text)
+  else if (!text || wpl_trace_get_meta (trace, WPL_META_MERGED_FILES))
     g_set_error_literal (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
                          _ ("This trace does not say how to run its program again. Record the "
                             "program with Warpline to collect its counters."));

@@ -306,6 +306,21 @@ class CollectingLater(TestCase):
         result = self.warpline("collect", self.output, "-y", "-k", "gemm", status=1)
         self.assertIn("launched: ", result.stderr)
 
+    def test_a_slice_or_a_merge_cannot_be_run(self):
+        self.warpline("import", self.output, "--from", "1ns", "-o", "slice.warp")
+        self.warpline("import", self.output, "-o", "copy.warp")
+        self.warpline("import", self.output, "copy.warp", "-o", "merge.warp")
+        for name in "slice.warp", "merge.warp":
+            self.assertIn("how to run", self.warpline("collect", name, "-y", status=2).stderr)
+
+    def test_a_copy_knows_what_its_recording_left_out(self):
+        commands = "init", "repeat 3 1", "kernel a", "call cuProfilerStart", "kernel a"
+        self.run_fake(*commands, options=["--capture", "profiler-api"])
+        self.warpline("import", self.output, "-o", "copy.warp")
+        os.replace(self.dir / "copy.warp", self.output)
+        self.warpline("collect", self.output, "-y", "-m", "ipc")
+        self.assertEqual(self.measured(), [("a", 4)])
+
     def test_an_imported_trace_cannot_be_run(self):
         self.warpline("import", harness.FIXTURES / "chrome" / "pytorch.json", "-o", "other.warp")
         self.assertIn("how to run", self.warpline("collect", "other.warp", "-y", status=2).stderr)
