@@ -4,6 +4,9 @@
 
 #include "store/database.h"
 
+/* Far above any count of samples, and low enough for all that fit in memory to add up. */
+#define MAX_SAMPLES INT64_C (0xffffffff)
+
 struct WplMeasurements {
   WplTrace *trace;
   GStringChunk *strings;
@@ -40,6 +43,23 @@ static int64_t
 take_integer (Row *row)
 {
   return sqlite3_column_int64 (row->statement, row->column++);
+}
+
+static int64_t
+take_within (Row *row, int64_t most)
+{
+  int64_t value = take_integer (row);
+
+  return CLAMP (value, 0, most);
+}
+
+/* An id that the trace does not have is as good as none. */
+static WplId
+take_id (Row *row, uint32_t n_ids)
+{
+  int64_t id = take_integer (row);
+
+  return id > 0 && id <= n_ids ? (WplId) id : 0;
 }
 
 /* SQLite stores NaN as NULL. */
@@ -87,14 +107,15 @@ collect (WplMeasurements *measurements, const char *select, const char *key, Wpl
 static void
 decode_launch (Row *row, GArray *into)
 {
+  const WplTrace *trace = row->owner->trace;
   WplMeasuredLaunch launch = {.id = take_integer (row)};
 
   launch.kernel = take_text (row);
-  launch.site = take_integer (row);
-  launch.device = take_integer (row);
-  launch.process = take_integer (row);
+  launch.site = take_id (row, wpl_trace_get_n_sites (trace));
+  launch.device = take_id (row, wpl_trace_get_n_devices (trace));
+  launch.process = take_id (row, wpl_trace_get_n_processes (trace));
   launch.correlation = take_integer (row);
-  launch.duration_ns = take_integer (row);
+  launch.duration_ns = take_within (row, WPL_TIME_LIMIT_NS);
   launch.total_samples = take_integer (row);
   launch.dropped_samples = take_integer (row);
   launch.sampling_period_cycles = take_integer (row);
@@ -175,8 +196,8 @@ decode_samples (Row *row, GArray *into)
   samples.function = take_integer (row);
   samples.pc_offset = take_integer (row);
   samples.reason = take_text (row);
-  samples.samples = take_integer (row);
-  samples.not_issued_samples = take_integer (row);
+  samples.samples = take_within (row, MAX_SAMPLES);
+  samples.not_issued_samples = take_within (row, MAX_SAMPLES);
   g_array_append_val (into, samples);
 }
 

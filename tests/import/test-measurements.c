@@ -73,6 +73,32 @@ test_edited_source (void)
 }
 
 static void
+test_impossible_values (void)
+{
+  g_autofree char *path = wpl_test_build_temp_path ("impossible.warp");
+
+  wpl_test_write_trace (path, "kernel axpy 0 10");
+
+  g_autoptr (WplTrace) trace = wpl_trace_open (path, NULL);
+  g_autoptr (WplMeasurements) measurements = wpl_measurements_new (trace);
+  g_autoptr (WplMeasurementWriter) writer = wpl_measurement_writer_open (trace, NULL);
+  WplId id = wpl_measurement_writer_add_launch (
+      writer, &(WplMeasuredLaunch){0, "axpy", 99, 99, 99, .duration_ns = INT64_MIN});
+
+  wpl_measurement_writer_add_samples (writer, &(WplPcSamples){id, 1, 0, "wait", INT64_MAX, -1});
+  g_assert_true (wpl_measurement_writer_finish (writer, NULL));
+
+  g_autoptr (GArray) launches = wpl_measurements_dup_launches (measurements);
+  g_autoptr (GArray) rows = wpl_measurements_dup_samples (measurements, id);
+  const WplMeasuredLaunch *launch = &g_array_index (launches, WplMeasuredLaunch, 0);
+
+  g_assert_cmpuint (launch->site + launch->device + launch->process, ==, 0);
+  g_assert_cmpint (launch->duration_ns, ==, 0);
+  g_assert_cmpint (g_array_index (rows, WplPcSamples, 0).samples, ==, G_MAXUINT32);
+  g_assert_cmpint (g_array_index (rows, WplPcSamples, 0).not_issued_samples, ==, 0);
+}
+
+static void
 test_refuse_replaced_trace (void)
 {
   g_autofree char *path = wpl_test_build_temp_path ("replaced.warp");
@@ -96,5 +122,6 @@ main (int argc, char **argv)
   g_test_add_func ("/measurements/add-to-finished-trace", test_add_to_finished_trace);
   g_test_add_func ("/measurements/refuse-replaced-trace", test_refuse_replaced_trace);
   g_test_add_func ("/measurements/edited-source", test_edited_source);
+  g_test_add_func ("/measurements/impossible-values", test_impossible_values);
   return g_test_run ();
 }

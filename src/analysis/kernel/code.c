@@ -110,8 +110,8 @@ read_samples (GTree *spots, WplMeasurements *measurements, WplId launch)
     const WplPcSamples *row = &g_array_index (rows, WplPcSamples, i);
     WplCodeSpot *spot = obtain_instruction (spots, row->function, row->pc_offset);
 
-    spot->costs[WPL_COST_SAMPLES] += (double) MAX (row->samples, 0);
-    spot->stalls[wpl_stall_find (row->reason)] += (double) MAX (row->samples, 0);
+    spot->costs[WPL_COST_SAMPLES] += (double) row->samples;
+    spot->stalls[wpl_stall_find (row->reason)] += (double) row->samples;
   }
 }
 
