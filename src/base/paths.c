@@ -148,12 +148,6 @@ wpl_paths_find_data (const char *relative)
   return path ? path : find_in (layout->source_dir, "", relative);
 }
 
-gboolean
-wpl_paths_is_uninstalled (void)
-{
-  return get_layout ()->build_dir != NULL;
-}
-
 void
 wpl_i18n_init (void)
 {

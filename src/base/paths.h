@@ -24,8 +24,5 @@ char *wpl_paths_find_part (WplPart part, GError **error);
  * "docs/sql.md", or NULL. From a build folder it looks in BUILD/data, SOURCE/data and SOURCE. */
 char *wpl_paths_find_data (const char *relative);
 
-/* Whether the program runs from its build folder, where schemas and icons are not installed. */
-gboolean wpl_paths_is_uninstalled (void);
-
 /* Sets the locale and finds the translations. Call it first in main(). */
 void wpl_i18n_init (void);

@@ -25,12 +25,6 @@ static const struct {
 };
 
 const char *
-wpl_export_format_get_id (WplExportFormat format)
-{
-  return formats[format].id;
-}
-
-const char *
 wpl_export_format_get_suffix (WplExportFormat format)
 {
   return formats[format].suffixes[0];

@@ -34,8 +34,7 @@ typedef struct {
   GCancellable *cancellable;
 } WplExportOptions;
 
-/* "perfetto", and ".pftrace". */
-const char *wpl_export_format_get_id (WplExportFormat format);
+/* Such as ".pftrace". */
 const char *wpl_export_format_get_suffix (WplExportFormat format);
 
 gboolean wpl_export_format_parse (const char *id, WplExportFormat *format, GError **error);

@@ -18,8 +18,9 @@ is_block_element (gunichar character)
   return character >= 0x2580 && character <= 0x259f;
 }
 
-void
-wpl_html_append_text (GString *out, const char *text)
+/* Fit for elements and for quoted attributes. Controls and invalid bytes are spelt out. */
+static void
+append_text (GString *out, const char *text)
 {
   g_autofree char *safe = wpl_text_make_safe_lines (text);
   g_autofree char *escaped = g_markup_escape_text (safe, -1);
@@ -31,7 +32,7 @@ void
 wpl_html_append_element (GString *out, const char *tag, const char *text)
 {
   g_string_append_printf (out, "<%s>", tag);
-  wpl_html_append_text (out, text);
+  append_text (out, text);
   g_string_append_printf (out, "</%.*s>", (int) strcspn (tag, " "), tag);
 }
 
@@ -49,7 +50,7 @@ wpl_html_begin_page (GString *out, const char *title)
   const char *language = C_ ("language code", "en");
 
   g_string_append (out, "<!DOCTYPE html>\n<html lang=\"");
-  wpl_html_append_text (out, language);
+  append_text (out, language);
   g_string_append (out, "\">\n<head>\n<meta charset=\"utf-8\">\n"
                         "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none';"
                         " img-src data:; style-src 'unsafe-inline'\">\n"
@@ -80,7 +81,7 @@ wpl_html_append_picture (GString *out, const char *media_type, GBytes *light, GB
         g_base64_encode (g_bytes_get_data (image, NULL), g_bytes_get_size (image));
 
     g_string_append_printf (out, "<img class=\"%s\" alt=\"", is_dark ? "dark" : "light");
-    wpl_html_append_text (out, description);
+    append_text (out, description);
     g_string_append_printf (out, "\" src=\"data:%s;base64,%s\">", media_type, encoded);
   }
   g_string_append (out, "</figure>\n");
@@ -103,10 +104,10 @@ append_value (GString *out, const char *text)
     g_autofree char *before = g_strndup (text, (gsize) (first - text));
     g_autofree char *bars = g_strndup (first, (gsize) (end - first));
 
-    wpl_html_append_text (out, before);
+    append_text (out, before);
     wpl_html_append_element (out, "span class=\"bars\"", bars);
   }
-  wpl_html_append_text (out, end ? end : text);
+  append_text (out, end ? end : text);
 }
 
 static gboolean
@@ -147,7 +148,7 @@ append_name (GString *out, const WplTable *table, guint row, const char *text,
     g_string_append_printf (out, "%s\"", anchor);
   if (name.type == WPL_VALUE_TEXT && !g_str_equal (name.text, text)) {
     g_string_append (out, " title=\"");
-    wpl_html_append_text (out, name.text);
+    append_text (out, name.text);
     g_string_append_c (out, '"');
   }
   g_string_append_c (out, '>');
@@ -230,8 +231,8 @@ append_rest (GString *out, guint n_folded, guint n_left_out)
   }
 }
 
-void
-wpl_html_append_table (GString *out, const WplTable *table, const WplHtmlStyle *style)
+static void
+append_table (GString *out, const WplTable *table, const WplHtmlStyle *style)
 {
   guint n_rows = wpl_table_get_n_rows (table);
   guint n_written = style->max_rows ? MIN (n_rows, style->max_rows) : n_rows;
@@ -240,7 +241,7 @@ wpl_html_append_table (GString *out, const WplTable *table, const WplHtmlStyle *
       style->open_rows && n_written > style->open_rows + 2 ? style->open_rows : n_written;
 
   g_string_append (out, "<section class=\"table\" data-key=\"");
-  wpl_html_append_text (out, wpl_table_get_key (table) ? wpl_table_get_key (table) : "");
+  append_text (out, wpl_table_get_key (table) ? wpl_table_get_key (table) : "");
   g_string_append (out, "\">\n");
   if (wpl_table_get_title (table))
     wpl_html_append_heading (out, style->level, wpl_table_get_title (table));
@@ -298,7 +299,7 @@ wpl_html_append_items (GString *out, const WplReport *report, guint first, guint
     if (in_facts)
       append_fact (out, item);
     else if (item->kind == WPL_REPORT_TABLE)
-      wpl_html_append_table (out, item->table, style);
+      append_table (out, item->table, style);
     else if (item->kind == WPL_REPORT_HEADING)
       wpl_html_append_heading (out, style->level, item->text);
     else

@@ -20,16 +20,12 @@ typedef struct {
 void wpl_html_begin_page (GString *out, const char *title);
 void wpl_html_end_page (GString *out);
 
-/* Fit for elements and for quoted attributes. Controls and invalid bytes are spelt out. */
-void wpl_html_append_text (GString *out, const char *text);
 void wpl_html_append_element (GString *out, const char *tag, const char *text);
 void wpl_html_append_heading (GString *out, guint level, const char *text);
 
 /* One picture in two themes. Paper gets the light one. */
 void wpl_html_append_picture (GString *out, const char *media_type, GBytes *light, GBytes *dark,
                               const char *description);
-
-void wpl_html_append_table (GString *out, const WplTable *table, const WplHtmlStyle *style);
 
 /* The items from `first` to before `end`, without the problems. */
 void wpl_html_append_items (GString *out, const WplReport *report, guint first, guint end,

@@ -76,15 +76,6 @@ wpl_catalogue_find (const char *name)
   return NULL;
 }
 
-const WplMetric *
-wpl_catalogue_find_in (WplMetricFamily family, const char *name)
-{
-  for (const WplMetric *metric = metrics; metric->name; metric++)
-    if (metric->family == family && g_str_equal (metric->name, name))
-      return metric;
-  return NULL;
-}
-
 gboolean
 wpl_metric_set_holds (const WplMetricSet *set, const WplMetric *metric)
 {

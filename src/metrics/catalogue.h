@@ -46,7 +46,6 @@ const WplMetricSet *wpl_catalogue_get_sets (void);
 
 /* NULL if there is none. "inst_executed" is a metric and an event, of one value. */
 const WplMetric *wpl_catalogue_find (const char *name);
-const WplMetric *wpl_catalogue_find_in (WplMetricFamily family, const char *name);
 
 gboolean wpl_metric_set_holds (const WplMetricSet *set, const WplMetric *metric);
 

@@ -1,12 +1,9 @@
 #include "render/kernel-chart.h"
 
-#include <cairo-svg.h>
 #include <math.h>
 
 #include "render/kernel-chart-private.h"
 
-#define FILE_FONT WPL_DEFAULT_FONT " 14px"
-#define FILE_MARGIN_PX 8
 #define SMALL_SCALE 0.88
 #define DOT_RADIUS_PX 5
 
@@ -177,52 +174,6 @@ wpl_kernel_chart_draw (const WplKernelPage *page, const WplKernelCard *card, con
                        cairo_t *cr, PangoLayout *layout, int width)
 {
   draw (page, card, theme, cr, layout, width);
-}
-
-static cairo_status_t
-append_bytes (void *bytes, const unsigned char *data, unsigned int length)
-{
-  g_byte_array_append (bytes, data, length);
-  return CAIRO_STATUS_SUCCESS;
-}
-
-GBytes *
-wpl_kernel_chart_encode (const WplKernelPage *page, const WplKernelCard *card,
-                         const WplTheme *theme, WplImageFormat format, int width)
-{
-  PangoContext *context = pango_font_map_create_context (pango_cairo_font_map_get_default ());
-  g_autoptr (PangoLayout) layout = pango_layout_new (context);
-  g_autoptr (PangoFontDescription) font = pango_font_description_from_string (FILE_FONT);
-  g_autoptr (GByteArray) bytes = g_byte_array_new ();
-  int inner = MAX (width - 2 * FILE_MARGIN_PX, WPL_KERNEL_CHART_MIN_WIDTH);
-  cairo_surface_t *surface;
-  cairo_status_t status;
-
-  g_object_unref (context);
-  pango_layout_set_font_description (layout, font);
-  width = inner + 2 * FILE_MARGIN_PX;
-
-  int height = wpl_kernel_chart_measure (page, card, layout, inner) + 2 * FILE_MARGIN_PX;
-  if (format == WPL_IMAGE_PNG) {
-    surface = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
-  } else {
-    surface = cairo_svg_surface_create_for_stream (append_bytes, bytes, width, height);
-    cairo_svg_surface_set_document_unit (surface, CAIRO_SVG_UNIT_PX);
-  }
-
-  cairo_t *cr = cairo_create (surface);
-  wpl_chart_set_color (cr, theme->background);
-  cairo_paint (cr);
-  cairo_translate (cr, FILE_MARGIN_PX, FILE_MARGIN_PX);
-  draw (page, card, theme, cr, layout, inner);
-  status = cairo_status (cr);
-  cairo_destroy (cr);
-  if (status == CAIRO_STATUS_SUCCESS && format == WPL_IMAGE_PNG)
-    status = cairo_surface_write_to_png_stream (surface, append_bytes, bytes);
-  cairo_surface_finish (surface);
-  cairo_surface_destroy (surface);
-  return status == CAIRO_STATUS_SUCCESS ? g_byte_array_free_to_bytes (g_steal_pointer (&bytes))
-                                        : NULL;
 }
 
 const char *

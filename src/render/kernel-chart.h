@@ -16,10 +16,6 @@ int wpl_kernel_chart_measure (const WplKernelPage *page, const WplKernelCard *ca
 void wpl_kernel_chart_draw (const WplKernelPage *page, const WplKernelCard *card,
                             const WplTheme *theme, cairo_t *cr, PangoLayout *layout, int width);
 
-/* The same as a file, on the theme's background. NULL if Cairo fails. */
-GBytes *wpl_kernel_chart_encode (const WplKernelPage *page, const WplKernelCard *card,
-                                 const WplTheme *theme, WplImageFormat format, int width);
-
 /* What the row of a bar chart at this height means, or NULL. */
 const char *wpl_kernel_chart_find_hint (const WplKernelCard *card, PangoLayout *layout, double y);
 

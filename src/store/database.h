@@ -10,9 +10,6 @@
 /* It is inside the transaction that the next commit ends. */
 sqlite3 *wpl_writer_get_database (WplWriter *writer);
 
-/* Makes a failure of SQLite the writer's own. Returns whether `status` was a success. */
-gboolean wpl_writer_check_status (WplWriter *writer, int status);
-
 /* Read-only, and shared by all threads and by all states of the trace: hold it briefly, and call no
  * query meanwhile. */
 sqlite3 *wpl_trace_lock_database (WplTrace *trace);

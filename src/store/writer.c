@@ -148,12 +148,6 @@ wpl_writer_get_database (WplWriter *writer)
   return writer->sink->database;
 }
 
-gboolean
-wpl_writer_check_status (WplWriter *writer, int status)
-{
-  return wpl_sink_check (writer->sink, status);
-}
-
 void
 wpl_writer_set_origin (WplWriter *writer, int64_t origin_ns)
 {
