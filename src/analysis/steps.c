@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/compare.h"
 #include "query/cursor.h"
 
 #define MIN_STEPS 3
@@ -76,13 +77,6 @@ choose_process (Finder *finder)
   return counts[*busiest];
 }
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
-{
-  return (*(const int64_t *) a > *(const int64_t *) b) -
-         (*(const int64_t *) a < *(const int64_t *) b);
-}
-
 static GArray *
 sample_launches (const Finder *finder, uint32_t n_kernels)
 {
@@ -96,7 +90,7 @@ sample_launches (const Finder *finder, uint32_t n_kernels)
       g_array_append_val (times, time_ns);
     }
   }
-  g_array_sort (times, compare_times);
+  g_array_sort (times, wpl_compare_int64s);
   return times;
 }
 
@@ -305,7 +299,7 @@ find_quantile (const WplSteps *steps, guint first, double quantile)
 
   for (guint i = 0; i < count; i++)
     durations[i] = wpl_steps_get_duration (steps, first + i);
-  qsort (durations, count, sizeof *durations, compare_times);
+  qsort (durations, count, sizeof *durations, wpl_compare_int64s);
   return durations[(guint) (quantile * (count - 1))];
 }
 

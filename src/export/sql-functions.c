@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "base/compare.h"
 #include "base/units.h"
 
 static gboolean
@@ -38,12 +39,6 @@ add_to_percentile (sqlite3_context *context, int argc, sqlite3_value **argv)
   state->percent = percent;
 }
 
-static int
-compare_doubles (gconstpointer a, gconstpointer b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 /* Interpolates between the two nearest values, as NumPy does. */
 static void
 finish_percentile (sqlite3_context *context)
@@ -55,7 +50,7 @@ finish_percentile (sqlite3_context *context)
 
   g_autoptr (GArray) values = state->values;
   double rank = state->percent * (values->len - 1) / 100;
-  g_array_sort (values, compare_doubles);
+  g_array_sort (values, wpl_compare_doubles);
 
   double low = g_array_index (values, double, (guint) floor (rank));
   double high = g_array_index (values, double, (guint) ceil (rank));

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "base/compare.h"
+
 #define MIN_PAIRS 3
 #define MIN_PAIRS_TO_OVERRULE 6
 #define RHYTHM_SAMPLES 32
@@ -18,19 +20,10 @@ typedef struct {
   guint count;
 } Series;
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
-{
-  int64_t x = *(const int64_t *) a;
-  int64_t y = *(const int64_t *) b;
-
-  return (x > y) - (x < y);
-}
-
 static int64_t
 find_median (GArray *times)
 {
-  g_array_sort (times, compare_times);
+  g_array_sort (times, wpl_compare_int64s);
 
   const int64_t *sorted = (const int64_t *) times->data;
   int64_t low = sorted[(times->len - 1) / 2];

@@ -1,6 +1,7 @@
 /* Shared by the files that build the tree of rows. */
 #pragma once
 
+#include "base/compare.h"
 #include "render/rows.h"
 
 /* `key` tells the row from its siblings. Takes `title`. */
@@ -18,5 +19,3 @@ void wpl_row_tree_add_process (WplRowTree *rows, WplRow *parent, WplId process, 
 
 /* Such as "rank 3" or "pid 4121". */
 char *wpl_row_tree_describe_process (const WplRowTree *rows, WplId process);
-
-#define WPL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))

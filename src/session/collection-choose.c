@@ -2,6 +2,7 @@
  * ordinal: its place among its process's launches of that kernel, outside graphs. */
 #include <glib/gi18n-lib.h>
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/kernel-choice.h"
 #include "base/text.h"
@@ -17,8 +18,6 @@
 #define TYPICAL_WITHIN 0.05
 
 #define MAX_NAMED_KERNELS 5
-
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 typedef struct {
   uint64_t correlation;
@@ -47,7 +46,7 @@ free_kernel (gpointer kernel)
 static int
 compare_totals (gconstpointer a, gconstpointer b)
 {
-  return COMPARE ((*(Kernel *const *) b)->total_ns, (*(Kernel *const *) a)->total_ns);
+  return WPL_COMPARE ((*(Kernel *const *) b)->total_ns, (*(Kernel *const *) a)->total_ns);
 }
 
 /* The most time first. */
@@ -214,8 +213,8 @@ compare_launches (gconstpointer a_pointer, gconstpointer b_pointer)
   const Launch *a = a_pointer;
   const Launch *b = b_pointer;
 
-  return a->process != b->process ? COMPARE (a->process, b->process)
-                                  : COMPARE (a->correlation, b->correlation);
+  return a->process != b->process ? WPL_COMPARE (a->process, b->process)
+                                  : WPL_COMPARE (a->correlation, b->correlation);
 }
 
 /* A recording of a part of the run says how many launches it left out before the first that it
@@ -291,12 +290,6 @@ choose_by_count (WplCollectionPlan *plan, const Kernel *kernel)
   }
 }
 
-static int
-compare_durations (gconstpointer a, gconstpointer b)
-{
-  return COMPARE (*(const int64_t *) a, *(const int64_t *) b);
-}
-
 /* The earliest will do, and is the likeliest to come again. Returns NULL if there is none. */
 static const Launch *
 find_typical (const Kernel *kernel)
@@ -309,7 +302,7 @@ find_typical (const Kernel *kernel)
       g_array_append_val (durations, launches[i].duration_ns);
   if (durations->len == 0)
     return NULL;
-  g_array_sort (durations, compare_durations);
+  g_array_sort (durations, wpl_compare_int64s);
 
   int64_t median_ns = g_array_index (durations, int64_t, (durations->len - 1) / 2);
   for (guint i = 0; i < kernel->launches->len; i++)

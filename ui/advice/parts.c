@@ -110,12 +110,6 @@ wpl_widget_follow_theme (GtkWidget *widget)
                            G_CALLBACK (gtk_widget_queue_draw), widget, G_CONNECT_SWAPPED);
 }
 
-const WplTheme *
-wpl_theme_get_current (void)
-{
-  return wpl_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
-}
-
 void
 wpl_document_highlight_group (WplDocument *document, WplId site)
 {

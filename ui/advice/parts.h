@@ -1,7 +1,7 @@
 /* Small pieces that the pages of this folder share. Text is plain, and may be the user's. */
 #pragma once
 
-#include "render/theme.h"
+#include "ui/colors.h"
 #include "ui/panels/table-view.h"
 
 /* Each appends a label and returns it; `text` and `css_class` are nullable. A line takes the spare
@@ -19,7 +19,6 @@ void wpl_status_page_say (GtkWidget *page, const char *title, const char *text);
 
 /* Makes the widget draw again when light and dark change places. */
 void wpl_widget_follow_theme (GtkWidget *widget);
-const WplTheme *wpl_theme_get_current (void);
 
 /* Highlights all events that share the site's kind and name. Site 0 clears the highlight. */
 void wpl_document_highlight_group (WplDocument *document, WplId site);

@@ -1,6 +1,7 @@
 #include "ui/kernel/chart-view.h"
 
 #include "render/kernel-chart.h"
+#include "ui/colors.h"
 
 /* Dots and labels on an edge may reach this far beyond it. */
 #define OVERHANG_PX 8
@@ -45,7 +46,7 @@ wpl_chart_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   cairo_t *cr = gtk_snapshot_append_cairo (
       snapshot, graphene_rect_inset (&bounds, -OVERHANG_PX, -OVERHANG_PX));
 
-  wpl_kernel_chart_draw (self->page, self->card, wpl_get_present_theme (), cr, layout, width);
+  wpl_kernel_chart_draw (self->page, self->card, wpl_theme_get_current (), cr, layout, width);
   cairo_destroy (cr);
 }
 

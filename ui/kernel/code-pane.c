@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "render/kernel-chart.h"
-#include "ui/kernel/chart-view.h"
+#include "ui/colors.h"
 #include "ui/kernel/heat-gutter.h"
 
 #define N_SHADES 8
@@ -33,7 +33,7 @@ G_DEFINE_FINAL_TYPE (WplCodePane, wpl_code_pane, ADW_TYPE_BIN)
 static void
 follow_theme (WplCodePane *self)
 {
-  const WplTheme *theme = wpl_get_present_theme ();
+  const WplTheme *theme = wpl_theme_get_current ();
   GdkRGBA marked = wpl_color_to_rgba (wpl_color_with_alpha (theme->accent, 0.24));
   GdkRGBA dim = wpl_color_to_rgba (theme->dim_text);
 

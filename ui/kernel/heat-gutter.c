@@ -4,7 +4,7 @@
 
 #include "base/units.h"
 #include "render/kernel-chart.h"
-#include "ui/kernel/chart-view.h"
+#include "ui/colors.h"
 
 #define BAR_PX 40
 #define GAP_PX 5
@@ -50,7 +50,7 @@ wpl_heat_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *s
   if (spot == NULL || spot->heat < MIN_HEAT)
     return;
 
-  const WplTheme *theme = wpl_get_present_theme ();
+  const WplTheme *theme = wpl_theme_get_current ();
   g_autofree char *text = wpl_format_percent (spot->heat);
   g_autoptr (PangoLayout) layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), text);
   GdkRGBA ink = wpl_color_to_rgba (spot->heat >= self->most / 10 ? theme->text : theme->dim_text);

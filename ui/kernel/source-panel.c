@@ -5,8 +5,8 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "render/kernel-chart.h"
+#include "ui/colors.h"
 #include "ui/dialogs.h"
-#include "ui/kernel/chart-view.h"
 #include "ui/kernel/code-pane.h"
 #include "ui/kernel/picker.h"
 
@@ -88,7 +88,7 @@ append_stalls (GString *markup, const WplCodeSpot *spot)
     g_autofree char *share = wpl_format_percent (rest[largest] / spot->costs[WPL_COST_SAMPLES]);
     g_autofree char *part = g_markup_printf_escaped (
         "    <span color='#%06x'>■</span> %s %s",
-        wpl_stall_group_get_color (info->group, wpl_get_present_theme ()) & 0xffffff,
+        wpl_stall_group_get_color (info->group, wpl_theme_get_current ()) & 0xffffff,
         _ (info->label), share);
 
     g_string_append (markup, part);

@@ -5,6 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "render/image.h"
+#include "ui/colors.h"
 #include "ui/timeline/hint-card.h"
 
 /* How long a frame waits for its scenes before it makes do with the last ones. */
@@ -59,8 +60,7 @@ wpl_timeline_get_picture (WplTimeline *self)
 {
   WplDocument *document = self->document;
   WplRowTree *rows = wpl_timeline_get_rows (self);
-  const WplTheme *theme =
-      wpl_theme_get (adw_style_manager_get_dark (adw_style_manager_get_default ()));
+  const WplTheme *theme = wpl_theme_get_current ();
 
   if (self->frame.palette == NULL && rows != NULL)
     self->frame.palette = wpl_palette_new (rows->trace, theme, self->frame.color_by);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/compare.h"
+
 /* The standard error of a median of N normal values is this times their median deviation, over √N.
  */
 #define ERROR_PER_DEVIATION 1.858
@@ -34,16 +36,10 @@ get_batch_mean (const WplSeries *series, guint batch)
   return MAX (series->batch_ns[batch] / MAX (series->batch_count[batch], 1), 1);
 }
 
-static int
-compare_numbers (const void *a, const void *b)
-{
-  return (*(const double *) a > *(const double *) b) - (*(const double *) a < *(const double *) b);
-}
-
 static double
 take_median (double *numbers, guint count)
 {
-  qsort (numbers, count, sizeof *numbers, compare_numbers);
+  qsort (numbers, count, sizeof *numbers, wpl_compare_doubles);
   return (numbers[(count - 1) / 2] + numbers[count / 2]) / 2;
 }
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -36,16 +37,14 @@ static const struct {
     {"branch_diverged", WPL_COST_DIVERGED},
 };
 
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
 static int
 compare_addresses (gconstpointer a_pointer, gconstpointer b_pointer)
 {
   const WplCodeSpot *a = a_pointer;
   const WplCodeSpot *b = b_pointer;
 
-  return a->function != b->function ? COMPARE (a->function, b->function)
-                                    : COMPARE (a->pc_offset, b->pc_offset);
+  return a->function != b->function ? WPL_COMPARE (a->function, b->function)
+                                    : WPL_COMPARE (a->pc_offset, b->pc_offset);
 }
 
 static int
@@ -54,19 +53,19 @@ compare_lines (gconstpointer a_pointer, gconstpointer b_pointer)
   const WplCodeSpot *a = a_pointer;
   const WplCodeSpot *b = b_pointer;
 
-  return a->file != b->file ? COMPARE (a->file, b->file) : COMPARE (a->line, b->line);
+  return a->file != b->file ? WPL_COMPARE (a->file, b->file) : WPL_COMPARE (a->line, b->line);
 }
 
 static int
 compare_heat (gconstpointer a, gconstpointer b)
 {
-  return COMPARE (((const WplCodeSpot *) b)->heat, ((const WplCodeSpot *) a)->heat);
+  return WPL_COMPARE (((const WplCodeSpot *) b)->heat, ((const WplCodeSpot *) a)->heat);
 }
 
 static int
 compare_files (gconstpointer a, gconstpointer b)
 {
-  return COMPARE (((const WplCodeFile *) b)->heat, ((const WplCodeFile *) a)->heat);
+  return WPL_COMPARE (((const WplCodeFile *) b)->heat, ((const WplCodeFile *) a)->heat);
 }
 
 /* `spots` is a tree whose keys are its values. */

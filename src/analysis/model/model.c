@@ -1,6 +1,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "analysis/model/model-private.h"
+#include "base/compare.h"
 #include "base/error.h"
 #include "base/units.h"
 #include "query/stats.h"
@@ -12,21 +13,12 @@
 #define USUAL_LAUNCH_LATENCY_NS 3000
 #define USUAL_STREAM_GAP_NS 1500
 
-static int
-compare_times (gconstpointer a, gconstpointer b)
-{
-  int64_t first = *(const int64_t *) a;
-  int64_t second = *(const int64_t *) b;
-
-  return (first > second) - (first < second);
-}
-
 static int64_t
 take_median (GArray *samples, int64_t fallback_ns)
 {
   if (samples->len < MIN_SAMPLES)
     return fallback_ns;
-  g_array_sort (samples, compare_times);
+  g_array_sort (samples, wpl_compare_int64s);
 
   int64_t median_ns = g_array_index (samples, int64_t, samples->len / 2);
 
