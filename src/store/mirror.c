@@ -17,6 +17,7 @@ struct WplMirror {
   GByteArray *incoming;
   GHashTable *inserts; /* statements, by table */
   sqlite3_stmt *insert;
+  char *origin; /* of a resumed copy, which tells its run from any other; or NULL */
   gboolean has_committed;
   gboolean is_whole;
 };
@@ -55,10 +56,27 @@ wpl_mirror_new (const char *path, gboolean overwrite, const char *host, const ch
   return wpl_sink_commit (mirror->sink, FALSE, error) ? g_steal_pointer (&mirror) : NULL;
 }
 
+static char *
+dup_origin (const WplMirror *mirror)
+{
+  g_autoptr (sqlite3_stmt) statement = NULL;
+
+  sqlite3_prepare_v2 (mirror->sink->database,
+                      "SELECT value FROM meta WHERE key = '" WPL_META_ORIGIN "'", -1, &statement,
+                      NULL);
+  return statement && sqlite3_step (statement) == SQLITE_ROW
+             ? g_strdup ((const char *) sqlite3_column_text (statement, 0))
+             : NULL;
+}
+
 WplMirror *
 wpl_mirror_resume (const char *path, GError **error)
 {
-  return wrap (wpl_sink_resume (path, error));
+  WplMirror *mirror = wrap (wpl_sink_resume (path, error));
+
+  if (mirror)
+    mirror->origin = dup_origin (mirror);
+  return mirror;
 }
 
 void
@@ -70,6 +88,7 @@ wpl_mirror_free (WplMirror *mirror)
   wpl_sink_free (mirror->sink);
   wpl_journal_settle (path);
   g_byte_array_unref (mirror->incoming);
+  g_free (mirror->origin);
   g_free (mirror);
 }
 
@@ -220,7 +239,14 @@ static void
 commit (WplMirror *mirror, gboolean last)
 {
   WplSink *sink = mirror->sink;
+  g_autofree char *origin = mirror->origin ? dup_origin (mirror) : NULL;
 
+  if (g_strcmp0 (origin, mirror->origin) != 0) {
+    g_set_error_literal (&sink->error, WPL_ERROR, WPL_ERROR_FAILED,
+                         _ ("The file on the host is now another run, so this trace stays as it "
+                            "was. Fetch that run under a new name, with --host."));
+    return;
+  }
   if (last) {
     wpl_sink_check (sink, sqlite3_exec (sink->database,
                                         "DELETE FROM meta WHERE key IN ('" WPL_META_REMOTE_HOST

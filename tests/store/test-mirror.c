@@ -2,6 +2,7 @@
 #include "query/stats.h"
 #include "store/feed.h"
 #include "store/mirror.h"
+#include "store/writer.h"
 #include "support/trace-text.h"
 
 #define N_ROUNDS 8
@@ -89,6 +90,35 @@ test_resumes_after_any_cut (void)
   }
 }
 
+static char *
+write_empty_run (const char *name, int64_t origin_ns)
+{
+  char *path = wpl_test_build_temp_path (name);
+  g_autoptr (WplWriter) writer = wpl_writer_new (path, 0, NULL);
+
+  wpl_writer_set_origin (writer, origin_ns);
+  g_assert_true (wpl_writer_finish (writer, NULL));
+  return path;
+}
+
+static void
+test_refuses_another_run (void)
+{
+  g_autofree char *path = write_empty_run ("first.warp", 1000);
+  g_autofree char *other_path = write_empty_run ("second.warp", 2000);
+  g_autoptr (GByteArray) bytes = read_feed (other_path, 0);
+  g_autoptr (GError) error = NULL;
+  WplMirror *mirror = wpl_mirror_resume (path, NULL);
+
+  g_assert_false (wpl_mirror_write (mirror, bytes->data, bytes->len, &error));
+  g_assert_nonnull (strstr (error->message, "another run"));
+  wpl_mirror_free (mirror);
+
+  g_autoptr (WplTrace) trace = wpl_trace_open (path, NULL);
+
+  g_assert_cmpint (wpl_trace_get_origin (trace), ==, 1000);
+}
+
 static void
 test_refuses_damage (void)
 {
@@ -117,5 +147,6 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/mirror/resumes-after-any-cut", test_resumes_after_any_cut);
   g_test_add_func ("/mirror/refuses-damage", test_refuses_damage);
+  g_test_add_func ("/mirror/refuses-another-run", test_refuses_another_run);
   return g_test_run ();
 }
