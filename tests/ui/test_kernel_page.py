@@ -1,5 +1,7 @@
 """The Kernel page, driven with the pointer and the keyboard."""
 
+import gzip
+
 import counters
 import harness
 import panel_case
@@ -169,6 +171,15 @@ class Collecting(Case):
         gui.wait_gone(type="WplCollectBar")
         gui.find(name="collect_button", sensitive=True)
         self.assertEqual(gui.find_all(text="Metrics", within=PAGE), [])
+
+    def test_a_compressed_trace_is_refused(self):
+        packed = self.dir / "run.warp.gz"
+        recorded = harness.FIXTURES / "counters" / "faults.warp"
+        packed.write_bytes(gzip.compress(recorded.read_bytes()))
+        gui = self.open(packed)
+        self.raise_page("Kernel")
+        gui.click(name="collect_button")
+        gui.find(contains="Unpack it first", within=DIALOG)
 
     def test_a_failed_run_is_explained(self):
         gui = self.record("exit 3")

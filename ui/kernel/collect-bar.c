@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "base/error.h"
 #include "base/text.h"
+#include "import/cache.h"
 #include "session/collection.h"
 #include "ui/console.h"
 #include "ui/dialogs.h"
@@ -143,6 +145,21 @@ new_command_view (const WplSettings *settings)
                        200, "overlay-scrolling", FALSE, NULL);
 }
 
+/* A compressed trace is read from a copy in the cache, where whatever was added would be lost. */
+static WplSettings *
+dup_settings (WplTrace *trace, GError **error)
+{
+  g_autoptr (WplSettings) settings = wpl_collection_dup_settings (trace, error);
+  g_autofree char *folder = g_path_get_dirname (wpl_trace_get_path (trace));
+  g_autofree char *cache = wpl_cache_dup_folder ();
+
+  if (settings == NULL || g_strcmp0 (folder, cache) != 0)
+    return g_steal_pointer (&settings);
+  g_set_error_literal (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
+                       _ ("Nothing can be added to a compressed trace. Unpack it first."));
+  return NULL;
+}
+
 void
 wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
                        const WplEvent *launch)
@@ -154,7 +171,7 @@ wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
     return;
   g_set_object (&self->document, document);
   g_clear_pointer (&self->settings, wpl_settings_free);
-  self->settings = wpl_collection_dup_settings (trace, &error);
+  self->settings = dup_settings (trace, &error);
   self->site = site;
   self->launch = launch != NULL ? *launch : (WplEvent){0};
   if (self->settings == NULL) {
