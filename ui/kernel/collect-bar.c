@@ -186,7 +186,7 @@ wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
          "hot lines. The results are added to this trace, and its timeline stays as it is."),
       name);
   AdwMessageDialog *dialog = wpl_dialog_ask (GTK_WIDGET (self), _ ("Run the Program Again?"), body,
-                                             _ ("_Collect"), ADW_RESPONSE_SUGGESTED);
+                                             _ ("C_ollect"), ADW_RESPONSE_SUGGESTED);
 
   adw_message_dialog_set_extra_child (dialog, new_command_view (self->settings));
   g_signal_connect_object (dialog, "response::accept", G_CALLBACK (start), self, G_CONNECT_SWAPPED);
