@@ -38,6 +38,10 @@ class Accuracy(harness.TestCase):
     def test_each_pytorch_fault_ranks_first_with_its_saving(self):
         self.check_faults(self.open("faults-pytorch.warp"), {"no-tensor-cores", "unfused-kernels"})
 
+    def test_each_fault_inside_a_kernel_ranks_first_with_its_saving(self):
+        rules = {"bank-conflicts", "divergence", "register-spills", "uncoalesced-access"}
+        self.check_faults(self.open("kernels.warp"), rules)
+
     def check_faults(self, recording, rules):
         self.assertCountEqual(recording.cases, rules)
         for rule in recording.cases:

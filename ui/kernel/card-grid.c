@@ -43,6 +43,15 @@ count_columns (GtkWidget *grid, int width)
   return MAX (MIN (MIN ((width + GAP_PX) / (needed + GAP_PX), MAX_COLUMNS), total), 1);
 }
 
+static gboolean
+precedes_wide_card (GtkWidget *card)
+{
+  while ((card = gtk_widget_get_next_sibling (card)) != NULL)
+    if (get_span (card) > 1)
+      return TRUE;
+  return FALSE;
+}
+
 /* Returns the height. */
 static int
 arrange (GtkWidget *grid, int width, gboolean allocate)
@@ -57,9 +66,10 @@ arrange (GtkWidget *grid, int width, gboolean allocate)
     int span = MIN (get_span (card), n_columns);
     GtkAllocation place = {.y = G_MAXINT,
                            .width = MAX (span * pitch - GAP_PX, get_min_width (card))};
-    int first = 0;
+    /* A narrow card in the columns of the wide ones would leave a hole beside it. */
+    int first = span == 1 && tops[0] > 0 && n_columns == 3 && precedes_wide_card (card) ? 2 : 0;
 
-    for (int column = 0; column + span <= n_columns; column++) {
+    for (int column = first; column + span <= n_columns; column++) {
       if (MAX (tops[column], tops[column + span - 1]) < place.y) {
         place.y = MAX (tops[column], tops[column + span - 1]);
         first = column;

@@ -382,11 +382,14 @@ add_notes (WplKernelPage *page)
     g_ptr_array_add (page->notes, g_strdup (_ ("The kernel was compiled without -lineinfo, so its "
                                                "instructions have no source lines.")));
   if (profile->dropped_samples > 0) {
-    g_autofree char *count = wpl_format_count (profile->dropped_samples);
+    double dropped = (double) profile->dropped_samples;
+    double kept = profile->code != NULL ? profile->code->total.costs[WPL_COST_SAMPLES] : 0;
+    g_autofree char *share = wpl_format_percent (dropped / (dropped + kept));
 
     g_ptr_array_add (
         page->notes,
-        g_strdup_printf (_ ("Samples were dropped (%s), so the heat of lines is rough."), count));
+        g_strdup_printf (_ ("%s of the samples were dropped, and are missing from the lines."),
+                         share));
   }
 }
 
