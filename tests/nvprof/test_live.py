@@ -147,6 +147,13 @@ class Counters(recording.FakeTestCase):
     def test_a_metric_that_is_gone_names_the_nearest(self):
         self.assertRegex(self.nvprof("-m", "cf_issued,ipc"), r"(?s) ipc .*Warning: .*cf_executed")
 
+    def test_an_unknown_name_does_not_stop_the_others(self):
+        text = self.nvprof("-e", "l1_global_load_miss", "-m", "alu_fu_utilization,ipc")
+        self.assertRegex(text, "Warning: .l1_global_load_miss. is not a metric")
+        self.assertRegex(text, "Warning: .alu_fu_utilization. .* ldst_fu_utilization")
+        self.assertRegex(text, r"4 +ipc +Executed IPC")
+        self.assertIn("No events/metrics were", self.nvprof("-m", "alu_fu_utilization"))
+
     def test_analysis_metrics_run_the_program_again_within_the_framing(self):
         text = self.nvprof("--analysis-metrics", "-o", self.output)
         self.assertEqual(self.n_runs, 3)

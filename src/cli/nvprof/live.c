@@ -70,8 +70,11 @@ choose_counters (WplSettings *settings, const WplNvprofOptions *options)
         INT64_C (1000000);
     return;
   }
-  for (guint i = 0; i < options->requests->len; i++)
-    g_string_append_printf (metrics, ",%s", wpl_request_get_list (options->requests->pdata[i]));
+  for (guint i = 0; i < options->requests->len; i++) {
+    const char *list = wpl_request_get_list (options->requests->pdata[i]);
+
+    g_string_append_printf (metrics, "%s%s", *list ? "," : "", list);
+  }
   if (GIVEN ("analysis-metrics"))
     g_string_append (metrics, ",full");
   if (HAS ("source-level-analysis", "global_access") ||
@@ -130,6 +133,12 @@ static void
 explain_remapping (WplPrinter *printer, const WplNvprofOptions *options,
                    const WplSettings *settings)
 {
+  for (guint i = 0; i < options->requests->len; i++) {
+    const GPtrArray *refusals = wpl_request_get_refusals (options->requests->pdata[i]);
+
+    for (guint j = 0; j < refusals->len; j++)
+      wpl_printer_say (printer, "Warning: %s", (const char *) refusals->pdata[j]);
+  }
   if (settings->pm_sampling && options->requests->len + options->analyses->len > 0)
     wpl_printer_say (printer, "Warning: The continuous mode samples a fixed set (SM, tensor, DRAM "
                               "and PCIe activity), in place of the counters that were named.");

@@ -20,6 +20,7 @@ typedef struct {
 struct WplRequest {
   char *list;
   GStrv names;
+  GPtrArray *refusals;
   gboolean is_events;
   GArray *devices; /* of int64_t; empty for all */
   Field fields[N_FIELDS];
@@ -30,16 +31,23 @@ parse_names (WplRequest *request, const char *names, GError **error)
 {
   g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
   g_auto (GStrv) words = g_strsplit (names, ",", -1);
+  g_autoptr (GString) list = g_string_new (NULL);
   g_autoptr (GPtrArray) choices = NULL;
 
   for (char **word = words; *word; word++) {
-    if (g_str_equal (g_strstrip (*word), "all")) {
-      g_free (*word);
-      *word = g_strdup (request->is_events ? "nvprof-events" : "nvprof");
-    }
+    const char *all = request->is_events ? "nvprof-events" : "nvprof";
+    const char *name = g_str_equal (g_strstrip (*word), "all") ? all : *word;
+    g_autoptr (GError) refusal = NULL;
+    g_autoptr (GPtrArray) chosen = *name ? wpl_catalogue_choose (name, &refusal) : NULL;
+
+    /* Old scripts name the counters of old GPUs, and nvprof went on without those too. */
+    if (refusal)
+      g_ptr_array_add (request->refusals, g_strdup (refusal->message));
+    else if (chosen)
+      g_string_append_printf (list, "%s%s", list->len ? "," : "", name);
   }
-  request->list = g_strjoinv (",", words);
-  if (*names && !(choices = wpl_catalogue_choose (request->list, error)))
+  request->list = g_strdup (list->str);
+  if (list->len > 0 && !(choices = wpl_catalogue_choose (request->list, error)))
     return FALSE;
   for (guint i = 0; choices && i < choices->len; i++)
     g_strv_builder_add (builder, ((WplMetricChoice *) choices->pdata[i])->name);
@@ -115,6 +123,7 @@ wpl_request_new (const char *names, gboolean is_events, const char *devices, con
   g_autoptr (WplRequest) request = g_new0 (WplRequest, 1);
 
   request->is_events = is_events;
+  request->refusals = g_ptr_array_new_with_free_func (g_free);
   request->devices = g_array_new (FALSE, FALSE, sizeof (int64_t));
   if (!parse_names (request, names, error) ||
       (devices && !parse_devices (request, devices, error)) ||
@@ -129,6 +138,7 @@ wpl_request_free (WplRequest *request)
   for (int i = 0; i < N_FIELDS; i++)
     g_clear_pointer (&request->fields[i].regex, g_regex_unref);
   g_array_unref (request->devices);
+  g_ptr_array_unref (request->refusals);
   g_strfreev (request->names);
   g_free (request->list);
   g_free (request);
@@ -144,6 +154,12 @@ const char *
 wpl_request_get_list (const WplRequest *request)
 {
   return request->list;
+}
+
+const GPtrArray *
+wpl_request_get_refusals (const WplRequest *request)
+{
+  return request->refusals;
 }
 
 gboolean

@@ -29,6 +29,10 @@ const char *const *wpl_request_get_names (const WplRequest *request);
 /* The same as the catalogue reads it: "all" stays one word, so that what a GPU lacks is no fault.
  */
 const char *wpl_request_get_list (const WplRequest *request);
+
+/* A message for each name that the catalogue does not know, and that was left out. */
+const GPtrArray *wpl_request_get_refusals (const WplRequest *request);
+
 gboolean wpl_request_is_events (const WplRequest *request);
 
 /* The expression for the kernel's name, or "" for any. */
