@@ -383,6 +383,7 @@ write_header (Writer *writer)
   int64_t base_ns;
 
   g_string_append (writer->out, "{\"schemaVersion\":1,\"displayTimeUnit\":\"ns\"");
+  g_string_append (writer->out, ",\"exportedBy\":\"Warpline\"");
   if (epoch && g_ascii_string_to_signed (epoch, 10, 0, INT64_MAX, &base_ns, NULL) &&
       !__builtin_add_overflow (base_ns, wpl_trace_get_origin (trace), &base_ns) &&
       !__builtin_sub_overflow (base_ns, wpl_viewer_get_time_shift (writer->viewer), &base_ns))

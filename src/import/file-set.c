@@ -189,8 +189,11 @@ wpl_file_set_dup_title (const char *name)
 {
   g_auto (GStrv) paths = wpl_file_set_split (name);
 
-  if (!paths[1])
-    return g_filename_display_basename (name);
+  if (!paths[1]) {
+    g_autofree char *whole = g_canonicalize_filename (name, NULL); /* "." says nothing */
+
+    return g_filename_display_basename (whole);
+  }
 
   const char *start = strchr (name, '{');
 

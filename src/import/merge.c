@@ -19,9 +19,9 @@
 typedef struct {
   WplClock clock;
   const char *path;
-  WplTrace *trace;    /* kept only if it could not be opened again */
-  guint64 world_size; /* 0 if unknown */
-  gboolean is_merged;
+  WplTrace *trace;               /* kept only if it could not be opened again */
+  guint64 world_size;            /* 0 if unknown */
+  gboolean is_derived;           /* a merge, slice or export */
   gboolean has_ownerless_tracks; /* which any other source may share */
   GArray *ranks;                 /* int32_t */
   GPtrArray *uuids;
@@ -115,7 +115,8 @@ source_new (const char *path, WplTrace *trace, GCancellable *cancellable)
 
   *source = (Source){
       .path = path,
-      .is_merged = wpl_trace_get_meta (trace, WPL_META_MERGED_FILES) != NULL,
+      .is_derived = wpl_trace_get_meta (trace, WPL_META_MERGED_FILES) != NULL ||
+                    wpl_trace_get_meta (trace, WPL_META_DERIVED) != NULL,
       .ranks = g_array_new (FALSE, FALSE, sizeof (int32_t)),
       .uuids = g_ptr_array_new_with_free_func (g_free),
       .problems = g_ptr_array_new_with_free_func (g_free),
@@ -161,21 +162,21 @@ compare_sources (gconstpointer a, gconstpointer b)
   return (first > second) - (first < second);
 }
 
-/* An earlier merge that lies beside its sources would count everything twice. */
+/* A merge, slice or export that lies beside its sources would count everything twice. */
 static void
-drop_earlier_merges (GPtrArray *sources, const WplMergeInputs *inputs, WplImporter *out)
+drop_derived (GPtrArray *sources, const WplMergeInputs *inputs, WplImporter *out)
 {
   gboolean has_others = FALSE;
 
   for (guint i = 0; i < sources->len; i++)
-    has_others |= !((Source *) sources->pdata[i])->is_merged;
+    has_others |= !((Source *) sources->pdata[i])->is_derived;
   for (guint i = sources->len; has_others && i-- > 0;) {
     const Source *source = sources->pdata[i];
 
-    if (source->is_merged && g_hash_table_contains (inputs->found, source->path)) {
+    if (source->is_derived && g_hash_table_contains (inputs->found, source->path)) {
       g_autofree char *name = g_filename_display_basename (source->path);
       g_autofree char *message =
-          g_strdup_printf (_ ("%s was left out, as it is itself a merge of several files."), name);
+          g_strdup_printf (_ ("%s was left out, as it was made from other traces."), name);
 
       wpl_importer_add_problem (out, WPL_SEVERITY_NOTE, "skipped-merge", 1, message);
       g_ptr_array_remove_index (sources, i);
@@ -220,7 +221,7 @@ survey (const WplMergeInputs *inputs, WplImporter *out, GError **error)
     g_propagate_error (error, g_steal_pointer (&first_failure));
     return NULL;
   }
-  drop_earlier_merges (sources, inputs, out);
+  drop_derived (sources, inputs, out);
   g_ptr_array_sort (sources, compare_sources);
   return g_steal_pointer (&sources);
 }

@@ -26,6 +26,10 @@ wpl_slice_write (WplTrace *trace, const WplSlice *slice, const WplConversion *co
     if (wpl_trace_get_meta (trace, *key) && !g_str_equal (*key, WPL_META_SETTINGS))
       wpl_writer_set_meta (writer, *key, wpl_trace_get_meta (trace, *key));
   wpl_writer_set_meta (writer, WPL_META_NOTE, slice->note);
+  wpl_writer_set_meta (writer, WPL_META_DERIVED, "slice");
+  if (wpl_trace_get_meta (trace, WPL_META_MERGED_FILES))
+    wpl_writer_set_meta (writer, WPL_META_MERGED_FILES,
+                         wpl_trace_get_meta (trace, WPL_META_MERGED_FILES));
   if (wpl_trace_find_wall_origin (trace, &source.shift_ns))
     wpl_writer_set_meta (writer, WPL_META_EPOCH_NS, "0");
   wpl_writer_set_origin (writer, source.shift_ns);

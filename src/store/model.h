@@ -272,6 +272,7 @@ typedef struct {
 #define WPL_META_NOTE "note"             /* shown beside the title, such as "Example recording" */
 #define WPL_META_WORLD_SIZE "world_size" /* how many ranks the job had */
 #define WPL_META_MERGED_FILES "merged_files" /* how many, if the trace was made of several */
+#define WPL_META_DERIVED "derived"           /* "slice" or "export", if made from another trace */
 
 /* A format for the key of one process's metadata, from its id and a name such as the next. */
 #define WPL_META_OF_PROCESS "process.%u.%s"

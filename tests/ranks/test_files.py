@@ -64,6 +64,17 @@ class Files(harness.TestCase):
         self.warpline("import", "job", "-o", "job/all.warp")
         self.assertEqual(self.summarise("job"), (30, ["skipped-merge"]))
 
+    def test_a_slice_or_an_export_in_the_folder_does_not_count(self):
+        self.warpline("import", "job", "--from", "0", "-o", "job/slice.warp")
+        self.warpline("export", *self.paths, "-o", "job/all.json")
+        self.warpline("import", self.paths[0], "--from", "0", "-o", "job/part.warp")
+        self.assertEqual(self.summarise("job"), (30, ["skipped-merge"] * 3))
+        self.assertEqual(self.summarise("job/part.warp", self.paths[1])[0], 20)
+
+    def test_the_current_folder_is_called_by_its_name(self):
+        for name in ("job/.", "job/", "job/../job/./"):
+            self.assertEqual(self.warpline("summary", name).stdout.splitlines()[0], "job")
+
     def test_a_folder_for_each_host(self):
         for rank, path in enumerate(self.paths):
             (self.dir / f"job/node{rank}").mkdir()

@@ -103,6 +103,8 @@ wpl_kineto_metadata_read (WplKinetoMetadata *metadata, WplChrome *chrome,
     metadata->host = wpl_json_dup_text (&member->value);
     return FALSE;
   default:
+    metadata->is_our_export |= wpl_json_equals (&member->name, "exportedBy") &&
+                               wpl_json_equals (&member->value, "Warpline");
     return member->key == WPL_KEY_SCHEMA_VERSION;
   }
 }
@@ -131,6 +133,8 @@ wpl_kineto_metadata_apply (const WplKinetoMetadata *metadata, WplChrome *chrome)
     wpl_writer_edit_process (chrome->writer, id)->host = host;
   if (host != 0)
     wpl_writer_set_meta (chrome->writer, WPL_META_HOST, metadata->host);
+  if (metadata->is_our_export)
+    wpl_writer_set_meta (chrome->writer, WPL_META_DERIVED, "export");
   if (metadata->has_rank && chrome->owner != 0)
     wpl_writer_edit_process (chrome->writer, chrome->owner)->rank = metadata->rank;
   if (metadata->world_size > 0) {
