@@ -181,8 +181,11 @@ run_sql (int argc, char **argv)
   g_autofree char *sql = read_query (argv[2], argv[1], &error);
   g_autoptr (WplTrace) trace =
       sql ? wpl_input_open_scoped (argv[1], &scope_options, &scope, &error) : NULL;
+  g_autoptr (WplScopeWork) work =
+      trace && scope.occurrences ? wpl_scope_work_new (trace, &scope, NULL) : NULL;
+  WplFilter filter = work ? wpl_scope_work_get_filter (work) : scope.filter;
   g_autoptr (WplSqlQuery) query =
-      trace ? wpl_sql_query_new (trace, &scope.filter, sql, NULL, &error) : NULL;
+      trace ? wpl_sql_query_new (trace, &filter, work, sql, NULL, &error) : NULL;
   if (!query)
     return wpl_terminal_fail (error);
 

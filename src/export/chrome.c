@@ -417,7 +417,7 @@ wpl_export_chrome (WplExporter *exporter, GError **error)
   Writer writer = {trace,   viewer, exporter->buffer, "\n", (char **) heads->pdata,
                    details, rows,   row_keys};
   write_header (&writer);
-  while (wpl_cursor_next (cursor, &event)) {
+  while (wpl_exporter_next (exporter, cursor, &event)) {
     write_event (&writer, &event);
     if (!wpl_exporter_advance (exporter, error))
       return FALSE;

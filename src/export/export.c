@@ -81,6 +81,15 @@ wpl_exporter_advance (WplExporter *exporter, GError **error)
   return exporter->buffer->len < BUFFER_BYTES || write_buffer (exporter, error);
 }
 
+gboolean
+wpl_exporter_next (const WplExporter *exporter, WplCursor *cursor, WplEvent *event)
+{
+  while (wpl_cursor_next (cursor, event))
+    if (!exporter->work || wpl_scope_work_contains (exporter->work, event))
+      return TRUE;
+  return FALSE;
+}
+
 static int64_t
 count_events (const WplExporter *exporter)
 {
@@ -113,11 +122,17 @@ gboolean
 wpl_export (WplTrace *trace, WplOutputFile *output, const WplExportOptions *options, GError **error)
 {
   g_autoptr (GString) buffer = g_string_new (NULL);
+  g_autoptr (WplScopeWork) work =
+      options->scope && options->scope->occurrences && options->format != WPL_EXPORT_HTML
+          ? wpl_scope_work_new (trace, options->scope, options->cancellable)
+          : NULL;
+  WplFilter window = work ? wpl_scope_work_get_filter (work) : options->filter;
   WplExporter exporter = {
       .trace = trace,
       .output = output,
       .options = options,
-      .filter = {.start_ns = options->filter.start_ns, .end_ns = options->filter.end_ns},
+      .filter = {.start_ns = window.start_ns, .end_ns = window.end_ns},
+      .work = work,
       .buffer = buffer,
   };
 

@@ -25,9 +25,8 @@ typedef struct {
   const char *table; /* for CSV; NULL for all events */
   gboolean gzip;     /* not for SQLite */
 
-  /* For HTML; both nullable. */
-  const char *title;
-  const WplScope *scope; /* where the filter's window stands for a range */
+  const char *title;     /* for HTML; nullable */
+  const WplScope *scope; /* where the filter's window stands for a range; nullable */
 
   WplProgressFunc progress; /* these three are nullable */
   gpointer progress_data;

@@ -4,18 +4,23 @@
 #include <zlib.h>
 
 #include "export/export.h"
+#include "query/cursor.h"
 
 typedef struct {
   WplTrace *trace;
   WplOutputFile *output;
   const WplExportOptions *options;
   WplFilter filter;
+  const WplScopeWork *work; /* NULL unless a range narrows the filter further */
 
   GString *buffer; /* a format that is a stream appends here */
   gzFile stream;
   int64_t n_done;
   int64_t n_events;
 } WplExporter;
+
+/* Like wpl_cursor_next(), for a cursor over the exporter's filter. */
+gboolean wpl_exporter_next (const WplExporter *exporter, WplCursor *cursor, WplEvent *event);
 
 /* Call it after each event or row. It writes a full buffer out, and reports progress. */
 gboolean wpl_exporter_advance (WplExporter *exporter, GError **error);

@@ -391,7 +391,7 @@ wpl_export_perfetto (WplExporter *exporter, GError **error)
   gboolean succeeded = TRUE;
   WplEvent event;
 
-  while (succeeded && wpl_cursor_next (cursor, &event)) {
+  while (succeeded && wpl_exporter_next (exporter, cursor, &event)) {
     write_event (&writer, &event);
     succeeded = wpl_exporter_advance (exporter, error);
   }

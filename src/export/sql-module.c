@@ -26,6 +26,7 @@ enum {
 typedef struct {
   WplTrace *trace;
   WplFilter filter;
+  const WplScopeWork *work; /* nullable */
   GCancellable *cancellable;
 } Source;
 
@@ -208,11 +209,16 @@ advance_cursor (sqlite3_vtab_cursor *base)
     return SQLITE_OK;
   }
 
-  if (cursor->index < cursor->found->len) {
-    row->event = g_array_index (cursor->found, WplEvent, cursor->index);
-    cursor->at_end = FALSE;
-  } else {
-    cursor->at_end = !cursor->events || !wpl_cursor_next (cursor->events, &row->event);
+  for (;; cursor->index++) {
+    if (cursor->index < cursor->found->len) {
+      row->event = g_array_index (cursor->found, WplEvent, cursor->index);
+      cursor->at_end = FALSE;
+    } else {
+      cursor->at_end = !cursor->events || !wpl_cursor_next (cursor->events, &row->event);
+    }
+    if (cursor->at_end || !table->source->work ||
+        wpl_scope_work_contains (table->source->work, &row->event))
+      break;
   }
   if (cursor->at_end)
     return g_cancellable_is_cancelled (table->source->cancellable) ? SQLITE_INTERRUPT : SQLITE_OK;
@@ -394,7 +400,7 @@ read_row_id (sqlite3_vtab_cursor *base, sqlite3_int64 *id)
 }
 
 int
-wpl_sql_add_tables (sqlite3 *db, WplTrace *trace, const WplFilter *filter,
+wpl_sql_add_tables (sqlite3 *db, WplTrace *trace, const WplFilter *filter, const WplScopeWork *work,
                     GCancellable *cancellable)
 {
   static const sqlite3_module module = {
@@ -411,7 +417,8 @@ wpl_sql_add_tables (sqlite3 *db, WplTrace *trace, const WplFilter *filter,
       .xColumn = read_column,
       .xRowid = read_row_id,
   };
-  Source source = {trace, {.start_ns = filter->start_ns, .end_ns = filter->end_ns}, cancellable};
+  Source source = {
+      trace, {.start_ns = filter->start_ns, .end_ns = filter->end_ns}, work, cancellable};
   int status = sqlite3_create_module_v2 (db, "warpline", &module,
                                          g_memdup2 (&source, sizeof source), g_free);
   const WplSqlTable *table;

@@ -6,6 +6,7 @@
 #include <gio/gio.h>
 #include <sqlite3.h>
 
+#include "analysis/scope.h"
 #include "base/table.h"
 #include "query/filter.h"
 
@@ -65,7 +66,7 @@ char *wpl_sql_table_declare (const WplSqlTable *table);
 
 /* Adds every table to `db`, which must be closed before the arguments are freed. */
 int wpl_sql_add_tables (sqlite3 *db, WplTrace *trace, const WplFilter *filter,
-                        GCancellable *cancellable);
+                        const WplScopeWork *work, GCancellable *cancellable);
 
 /* Adds median(), percentile(), stdev(), format_duration() and format_bytes(). */
 int wpl_sql_add_functions (sqlite3 *db);

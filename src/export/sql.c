@@ -39,10 +39,10 @@ is_cancelled (void *cancellable)
 }
 
 static gboolean
-open_database (WplSqlQuery *query, const WplFilter *filter)
+open_database (WplSqlQuery *query, const WplFilter *filter, const WplScopeWork *work)
 {
   if (sqlite3_open_v2 (":memory:", &query->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) ||
-      wpl_sql_add_tables (query->db, query->trace, filter, query->cancellable) ||
+      wpl_sql_add_tables (query->db, query->trace, filter, work, query->cancellable) ||
       wpl_sql_add_functions (query->db))
     return FALSE;
 
@@ -141,8 +141,8 @@ name_columns (WplSqlQuery *query)
 }
 
 WplSqlQuery *
-wpl_sql_query_new (WplTrace *trace, const WplFilter *filter, const char *sql,
-                   GCancellable *cancellable, GError **error)
+wpl_sql_query_new (WplTrace *trace, const WplFilter *filter, const WplScopeWork *work,
+                   const char *sql, GCancellable *cancellable, GError **error)
 {
   g_autoptr (WplSqlQuery) query = g_new0 (WplSqlQuery, 1);
   const char *rest = NULL;
@@ -152,7 +152,7 @@ wpl_sql_query_new (WplTrace *trace, const WplFilter *filter, const char *sql,
   query->names = g_ptr_array_new_with_free_func (g_free);
   query->blobs = g_ptr_array_new_with_free_func (g_free);
 
-  if (!open_database (query, filter) ||
+  if (!open_database (query, filter, work) ||
       sqlite3_prepare_v2 (query->db, sql, -1, &query->statement, &rest) != SQLITE_OK) {
     explain_failure (query, sql, error);
     return NULL;

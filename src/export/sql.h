@@ -6,14 +6,15 @@
 
 #include <gio/gio.h>
 
+#include "analysis/scope.h"
 #include "base/table.h"
-#include "query/filter.h"
 
 typedef struct WplSqlQuery WplSqlQuery;
 
-/* Prepares one statement. The tables of events hold those in the filter's window of time. */
-WplSqlQuery *wpl_sql_query_new (WplTrace *trace, const WplFilter *filter, const char *sql,
-                                GCancellable *cancellable, GError **error);
+/* Prepares one statement. The tables of events hold those in the filter's window of time,
+ * and of those only the ones in `work` (nullable), which must outlive the query. */
+WplSqlQuery *wpl_sql_query_new (WplTrace *trace, const WplFilter *filter, const WplScopeWork *work,
+                                const char *sql, GCancellable *cancellable, GError **error);
 void wpl_sql_query_free (WplSqlQuery *query);
 
 guint wpl_sql_query_get_n_columns (const WplSqlQuery *query);

@@ -15,8 +15,8 @@ select_all (WplExporter *exporter, const WplSqlTable *table, GError **error)
 {
   g_autofree char *sql = g_strdup_printf ("SELECT * FROM \"%s\"", table->name);
 
-  return wpl_sql_query_new (exporter->trace, &exporter->filter, sql, exporter->options->cancellable,
-                            error);
+  return wpl_sql_query_new (exporter->trace, &exporter->filter, exporter->work, sql,
+                            exporter->options->cancellable, error);
 }
 
 static gboolean

@@ -172,6 +172,36 @@ class Sql(harness.TestCase):
             with self.subTest(sql):
                 self.assertIn(hint, self.warpline("sql", trace, sql, status=2).stderr)
 
+    def test_a_range_holds_the_work_that_it_launched(self):
+        trace = self.make_trace(
+            """
+            runtime cudaLaunchKernel 1us 2us corr=1
+            range step 10us 20us
+            runtime cudaLaunchKernel 11us 12us corr=2
+            runtime cudaLaunchKernel 21us 22us corr=3
+            range step 30us 40us
+            runtime cudaLaunchKernel 31us 32us corr=4
+            kernel earlier 15us 16us corr=1
+            kernel first 23us 24us corr=2
+            kernel between 25us 26us corr=3
+            kernel second 50us 51us corr=4
+            """
+        )
+        part = ["--range", "step"]
+        expected = [("first",), ("second",)]
+        join = "SELECT k.name FROM api JOIN kernel k USING (correlation) ORDER BY 1"
+        self.assertEqual(self.query(trace, "SELECT name FROM kernel", *part), expected)
+        self.assertEqual(self.query(trace, join, *part), expected)
+        self.warpline("export", trace, *part, "-o", "part.json")
+        self.assertEqual(self.query("part.json", "SELECT name FROM kernel"), expected)
+        self.warpline("export", trace, *part, "-o", "part.db")
+        with closing(sqlite3.connect(self.dir / "part.db")) as db:
+            self.assertEqual(db.execute("SELECT name FROM kernel").fetchall(), expected)
+        self.warpline("export", trace, *part, "-o", "part.pftrace")
+        written = (self.dir / "part.pftrace").read_bytes()
+        names = set(re.findall(b"earlier|first|between|second", written))
+        self.assertEqual(names, {b"first", b"second"})
+
     def test_problems_are_told(self):
         self.assertIn(
             "ring was full", self.warpline("sql", self.make_trace(sample.TEXT), "SELECT 1").stderr
