@@ -10,6 +10,9 @@
 #include "collector/inject/profiler.h"
 #include "collector/inject/request.h"
 
+/* CUPTI does not promise to hand over the samples that it says remain. */
+#define MAX_EMPTY_FETCHES 1000
+
 #define MAX_REASONS 128
 #define BATCH_PCS 4096
 
@@ -186,6 +189,7 @@ fetch (Sampler *sampler, WplWireMeasured *result)
   CUpti_PCSamplingData *data = &sampler->fetched.data;
   CUpti_PCSamplingGetDataParams get = {CUpti_PCSamplingGetDataParamsSize, NULL, sampler->context,
                                        data};
+  int n_empty = 0;
 
   do {
     init_batch (&sampler->fetched);
@@ -193,7 +197,8 @@ fetch (Sampler *sampler, WplWireMeasured *result)
       return false;
     result->dropped_samples += data->droppedSamples;
     send_batch (sampler);
-  } while (data->totalNumPcs > 0 || data->remainingNumPcs > 0);
+    n_empty = data->totalNumPcs > 0 ? 0 : n_empty + 1;
+  } while (n_empty == 0 || (data->remainingNumPcs > 0 && n_empty < MAX_EMPTY_FETCHES));
   return true;
 }
 

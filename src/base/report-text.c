@@ -98,8 +98,8 @@ append_problem (GString *out, const WplReportItem *problem, const WplTextStyle *
       append_label (out, labels[problem->severity], width, inks[problem->severity], style), style);
 }
 
-void
-wpl_report_append_problems (GString *out, const WplReport *report, const WplTextStyle *style)
+static void
+append_problems (GString *out, const WplReport *report, const WplTextStyle *style)
 {
   gboolean first = TRUE;
 
@@ -153,5 +153,5 @@ wpl_report_append_text (GString *out, const WplReport *report, const WplTextStyl
     }
     previous = item->kind;
   }
-  wpl_report_append_problems (out, report, style);
+  append_problems (out, report, style);
 }

@@ -64,7 +64,6 @@ WplValue wpl_report_find_fact (const WplReport *report, const char *key);
 
 /* Problems come last, wherever they were added. */
 void wpl_report_append_text (GString *out, const WplReport *report, const WplTextStyle *style);
-void wpl_report_append_problems (GString *out, const WplReport *report, const WplTextStyle *style);
 
 /* One object: the facts and tables by key, then "problems", which is always there. */
 void wpl_report_append_json (GString *out, const WplReport *report);

@@ -15,4 +15,7 @@ sqlite3 *wpl_writer_get_database (WplWriter *writer);
 sqlite3 *wpl_trace_lock_database (WplTrace *trace);
 void wpl_trace_unlock_database (WplTrace *trace);
 
+/* Has the trace list the damage among its problems from now on. */
+void wpl_trace_note_damaged_table (WplTrace *trace);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (sqlite3_stmt, sqlite3_finalize)

@@ -92,15 +92,18 @@ collect (WplMeasurements *measurements, const char *select, const char *key, Wpl
                             : g_strdup_printf ("%s ORDER BY %s", select, key);
   sqlite3 *db = wpl_trace_lock_database (measurements->trace);
   Row row = {.owner = measurements};
+  int status = SQLITE_DONE;
 
   if (sqlite3_prepare_v2 (db, sql, -1, &row.statement, NULL) == SQLITE_OK) {
-    while (sqlite3_step (row.statement) == SQLITE_ROW) {
+    while ((status = sqlite3_step (row.statement)) == SQLITE_ROW) {
       row.column = 0;
       decode (&row, array);
     }
   }
   sqlite3_finalize (row.statement);
   wpl_trace_unlock_database (measurements->trace);
+  if ((status & 0xff) == SQLITE_CORRUPT || (status & 0xff) == SQLITE_IOERR)
+    wpl_trace_note_damaged_table (measurements->trace);
   return array;
 }
 

@@ -327,6 +327,15 @@ wpl_trace_file_dup_block (WplTraceFile *file, const WplBlockRequest *request)
   return block;
 }
 
+void
+wpl_trace_file_note_damaged_table (WplTraceFile *file)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&file->cache_lock);
+
+  /* No node has the id 0. */
+  g_hash_table_add (file->damaged_nodes, GUINT_TO_POINTER (0));
+}
+
 uint32_t
 wpl_trace_file_count_damaged_blocks (WplTraceFile *file)
 {

@@ -40,6 +40,7 @@ typedef struct {
 WplBlock *wpl_trace_file_dup_block (WplTraceFile *file, const WplBlockRequest *request);
 
 uint32_t wpl_trace_file_count_damaged_blocks (WplTraceFile *file);
+void wpl_trace_file_note_damaged_table (WplTraceFile *file);
 
 /* `symbol` is a string that the file keeps, and so is the result. */
 const char *wpl_trace_file_get_function_name (WplTraceFile *file, const char *symbol,

@@ -274,6 +274,12 @@ wpl_trace_get_n_problems (const WplTrace *trace)
   return trace->problems->len + (wpl_trace_file_count_damaged_blocks (trace->file) > 0);
 }
 
+void
+wpl_trace_note_damaged_table (WplTrace *trace)
+{
+  wpl_trace_file_note_damaged_table (trace->file);
+}
+
 WplProblem
 wpl_trace_get_problem (const WplTrace *trace, uint32_t index)
 {
@@ -281,8 +287,8 @@ wpl_trace_get_problem (const WplTrace *trace, uint32_t index)
     return g_array_index (trace->problems, WplProblem, index);
   return (WplProblem){
       .kind = "damaged-blocks",
-      .message = _ ("Blocks of events are damaged and were skipped; totals may still count them. "
-                    "Copy the file again from where it was recorded."),
+      .message = _ ("Blocks of events or counters are damaged and were skipped; totals may still "
+                    "count them. Copy the file again from where it was recorded."),
       .severity = WPL_SEVERITY_LOSS,
       .count = wpl_trace_file_count_damaged_blocks (trace->file),
   };

@@ -3,9 +3,12 @@
 A format's expected.json was written when it was released. Neither it nor the traces may change.
 """
 
+import contextlib
 import hashlib
 import json
 import shutil
+import sqlite3
+from pathlib import Path
 
 import harness
 
@@ -45,6 +48,17 @@ class Formats(harness.TestCase):
         trace = shutil.copy(harness.FIXTURES / "format-1" / "heat" / "run-2.warp", self.dir)
         text = self.warpline("kernel", trace, "stencil").stdout
         self.assertRegex(text, r"48\.1% +heat\.cu:35 .*next\[i\] = 0\.25f")
+
+    def test_damaged_counters_are_reported(self):
+        trace = Path(shutil.copy(harness.FIXTURES / "format-1" / "heat" / "run-2.warp", self.dir))
+        with contextlib.closing(sqlite3.connect(trace)) as db:
+            query = "SELECT rootpage, page_size FROM sqlite_schema, pragma_page_size WHERE name = ?"
+            page, size = db.execute(query, ["launch_metric"]).fetchone()
+        data = bytearray(trace.read_bytes())
+        data[(page - 1) * size : page * size] = bytes(size)
+        trace.write_bytes(data)
+        problems = self.warpline_json("kernel", trace, "stencil")["problems"]
+        self.assertIn("damaged-blocks", [problem["kind"] for problem in problems])
 
 
 def digest(rows):
