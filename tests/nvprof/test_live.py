@@ -152,7 +152,6 @@ class Counters(recording.FakeTestCase):
         self.assertRegex(text, "Warning: .l1_global_load_miss. is not a metric")
         self.assertRegex(text, "Warning: .alu_fu_utilization. .* ldst_fu_utilization")
         self.assertRegex(text, r"4 +ipc +Executed IPC")
-        self.assertIn("No events/metrics were", self.nvprof("-m", "alu_fu_utilization"))
 
     def test_analysis_metrics_run_the_program_again_within_the_framing(self):
         text = self.nvprof("--analysis-metrics", "-o", self.output)

@@ -193,6 +193,25 @@ check_together (const WplNvprofOptions *options, GError **error)
   return !conflict;
 }
 
+/* Unknown names are left out, but a run that would measure nothing is not worth its time. */
+static gboolean
+check_names (const WplNvprofOptions *options, GError **error)
+{
+  const char *refusal = NULL;
+
+  for (guint i = 0; i < options->requests->len; i++) {
+    const GPtrArray *refusals = wpl_request_get_refusals (options->requests->pdata[i]);
+
+    if (*wpl_request_get_list (options->requests->pdata[i]))
+      return TRUE;
+    if (!refusal && refusals->len > 0)
+      refusal = refusals->pdata[0];
+  }
+  if (refusal)
+    g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE, refusal);
+  return !refusal;
+}
+
 WplNvprofOptions *
 wpl_nvprof_options_parse (char **argv, GError **error)
 {
@@ -206,7 +225,8 @@ wpl_nvprof_options_parse (char **argv, GError **error)
     if (!parse_option (options, &argv, error))
       return NULL;
   options->command = argv + (g_strcmp0 (*argv, "--") == 0);
-  if (!check_templates (options, error) || !check_together (options, error))
+  if (!check_templates (options, error) || !check_together (options, error) ||
+      !check_names (options, error))
     return NULL;
   return g_steal_pointer (&options);
 }
