@@ -185,3 +185,15 @@ EVENT ("tensor_pipe_active_cycles_s3",
 EVENT ("thread_inst_executed", N_ ("Instructions executed, counted for each thread"),
     "smsp__thread_inst_executed.sum", NULL)
 EVENT ("warps_launched", N_ ("Warps launched"), "smsp__warps_launched.sum", NULL)
+
+/* These ended with Kepler or Pascal, and textbooks still use them. */
+EVENT ("branch", N_ ("Branches, counted once for each warp"), "smsp__sass_branch_targets.sum", NULL)
+EVENT ("divergent_branch", N_ ("Branches at which a warp’s threads went different ways"),
+    "smsp__sass_branch_targets_threads_divergent.sum", NULL)
+EVENT ("gld_request", N_ ("Global load instructions"), "smsp__inst_executed_op_global_ld.sum", NULL)
+EVENT ("gst_request", N_ ("Global store instructions"), "smsp__inst_executed_op_global_st.sum",
+    NULL)
+EVENT ("l1_global_load_hit", N_ ("32-byte sectors of global loads that L1 had"),
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum", NULL)
+EVENT ("l1_global_load_miss", N_ ("32-byte sectors of global loads that L1 lacked"),
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_miss.sum", NULL)

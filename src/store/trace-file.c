@@ -162,9 +162,10 @@ open_database (WplTraceFile *file, GError **error)
                                  &file->get_part[part], NULL);
   }
   if (status != SQLITE_OK)
-    g_set_error (error, WPL_ERROR, WPL_ERROR_DAMAGED,
-                 _ ("“%s” is too damaged to open (%s). Copy it again from where it was recorded."),
-                 name, sqlite3_errstr (status));
+    g_set_error (
+        error, WPL_ERROR, WPL_ERROR_DAMAGED,
+        _ ("“%s” is too damaged to open (%s). Copy it again from where it was recorded."), name,
+        status == SQLITE_ERROR ? _ ("its list of tables is gone") : sqlite3_errstr (status));
   return status == SQLITE_OK;
 }
 

@@ -148,8 +148,8 @@ class Counters(recording.FakeTestCase):
         self.assertRegex(self.nvprof("-m", "cf_issued,ipc"), r"(?s) ipc .*Warning: .*cf_executed")
 
     def test_an_unknown_name_does_not_stop_the_others(self):
-        text = self.nvprof("-e", "l1_global_load_miss", "-m", "alu_fu_utilization,ipc")
-        self.assertRegex(text, "Warning: .l1_global_load_miss. is not a metric")
+        text = self.nvprof("-e", "uncached_global_load_transaction", "-m", "alu_fu_utilization,ipc")
+        self.assertRegex(text, "Warning: .uncached_global_load_transaction. is not a metric")
         self.assertRegex(text, "Warning: .alu_fu_utilization. .* ldst_fu_utilization")
         self.assertRegex(text, r"4 +ipc +Executed IPC")
 
