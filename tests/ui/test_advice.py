@@ -195,6 +195,12 @@ class WhatIf(Case):
         self.select("Kernels", "aside")
         gui.find(text="None of them is on the critical path.")
 
+    def test_a_cutlass_kernel_has_its_real_name_and_the_labels_have_room(self):
+        gui = self.open(self.make_trace("kernel 'void cutlass::Kernel2<sgemm_128>(Params)' 0 1ms"))
+        gui.click(contains="sgemm_128", within={"type": "WplColumns"}, count=2)
+        question = gui.find(text="What if every sgemm_128 were 2× faster?")
+        self.assertGreaterEqual(gui.find(text="slower", within=WHATIF).x, question.x)
+
     def test_removing_a_call(self):
         gui = self.open_loop(5)
         self.select("API", "cudaMalloc")

@@ -8,6 +8,7 @@
 #include "analysis/whatif.h"
 #include "base/text.h"
 #include "base/units.h"
+#include "query/site-title.h"
 #include "ui/advice/advisor.h"
 #include "ui/advice/parts.h"
 #include "ui/job.h"
@@ -128,7 +129,7 @@ show (gpointer owner, WplTrace *trace, gpointer input, gpointer unused)
 static char *
 phrase_question (const WplTrace *trace, WplId site, double speed)
 {
-  g_autofree char *safe = wpl_text_make_safe (wpl_trace_get_site_short_name (trace, site));
+  g_autofree char *safe = wpl_text_make_safe (wpl_site_get_title (trace, site));
   g_autofree char *name = wpl_text_ellipsize (safe, MAX_NAME_CELLS);
   char factor[G_ASCII_DTOSTR_BUF_SIZE];
 
