@@ -10,6 +10,7 @@
 #include "ui/help.h"
 #include "ui/job.h"
 #include "ui/ssh-questions.h"
+#include "ui/tab.h"
 #include "ui/window.h"
 
 #define EXIT_USAGE 2
@@ -112,7 +113,8 @@ set_accelerators (GtkApplication *application)
     gtk_application_set_accels_for_action (application, accelerators[i].action,
                                            accelerators[i].keys);
   for (int page = 0; page < N_PAGE_KEYS; page++) {
-    g_autofree char *action = g_strdup_printf ("win.focus-page(%d)", page);
+    int position = page == N_PAGE_KEYS - 1 ? WPL_TAB_LAST_PAGE : page;
+    g_autofree char *action = g_strdup_printf ("win.focus-page(%d)", position);
     g_autofree char *key = g_strdup_printf ("<Control>%d", page + 1);
     gtk_application_set_accels_for_action (application, action, (const char *[]){key, NULL});
   }

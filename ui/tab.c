@@ -450,9 +450,11 @@ wpl_tab_has_failed (WplTab *self)
 }
 
 void
-wpl_tab_focus_page (WplTab *self, guint position)
+wpl_tab_focus_page (WplTab *self, int position)
 {
-  GtkWidget *page = gtk_widget_get_first_child (GTK_WIDGET (self->pages));
+  GtkWidget *pages = GTK_WIDGET (self->pages);
+  GtkWidget *page = position == WPL_TAB_LAST_PAGE ? gtk_widget_get_last_child (pages)
+                                                  : gtk_widget_get_first_child (pages);
 
   for (; page != NULL && position > 0; position--)
     page = gtk_widget_get_next_sibling (page);

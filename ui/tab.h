@@ -40,8 +40,10 @@ void wpl_tab_show_banner (WplTab *self, const char *text, gboolean is_warning);
 /* Adds a page on what changed since the run in that file, in place of any earlier such page. */
 void wpl_tab_compare (WplTab *self, const char *before_path);
 
-/* Raises and focuses a page of the bottom panel, counted from 0. */
-void wpl_tab_focus_page (WplTab *self, guint position);
+#define WPL_TAB_LAST_PAGE (-1)
+
+/* Raises and focuses a page of the bottom panel: one counted from 0, or WPL_TAB_LAST_PAGE. */
+void wpl_tab_focus_page (WplTab *self, int position);
 
 /* The host that has the rest of a trace whose link dropped, or NULL. */
 const char *wpl_tab_get_host_with_more (WplTab *self);

@@ -51,6 +51,15 @@ class Console(RecordingCase):
         wait_for_line(gui, "The program finished.")
         gui.wait_gone(name="input")
 
+    def test_ctrl_9_reaches_it_as_the_last_page(self):
+        gui = self.record(WAITS)
+        gui.find(type="WplTimeline")
+        pages = gui.find(name="pages")
+        gui.key("ctrl+1")
+        self.assertEqual(pages.get("visible-child-name"), "findings")
+        gui.key("ctrl+9")
+        self.assertEqual(pages.get("visible-child-name"), "console")
+
     def test_a_flood_is_bounded_and_its_end_is_in_view(self):
         gui = self.record("seq 200000; read _; echo more; read _")
         wait_for_line(gui, "200000")
