@@ -4,20 +4,37 @@
 
 #include "base/text.h"
 
-static AdwMessageDialog *
-new_dialog (GtkWidget *parent, const char *heading, const char *body)
+#define MIN_HEADING_WIDTH 100
+
+/* Newer versions of libadwaita keep a large heading, shown only where it fits, beside one that
+ * wraps. They measure both at any width, and GTK warns unless the large one can shrink too. */
+static void
+let_heading_shrink (GtkWidget *dialog)
+{
+  GObject *label = gtk_widget_get_template_child (dialog, ADW_TYPE_MESSAGE_DIALOG, "heading_label");
+
+  if (!GTK_IS_LABEL (label) || gtk_label_get_wrap (GTK_LABEL (label)))
+    return;
+  gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_END);
+  gtk_widget_set_size_request (gtk_widget_get_parent (GTK_WIDGET (label)), MIN_HEADING_WIDTH, -1);
+}
+
+AdwMessageDialog *
+wpl_dialog_new (GtkWidget *parent, const char *heading, const char *body)
 {
   g_autofree char *safe_heading = wpl_text_make_safe (heading);
   g_autofree char *safe_body = body != NULL ? wpl_text_make_safe_lines (body) : NULL;
+  GtkWidget *dialog =
+      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), safe_heading, safe_body);
 
-  return ADW_MESSAGE_DIALOG (
-      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), safe_heading, safe_body));
+  let_heading_shrink (dialog);
+  return ADW_MESSAGE_DIALOG (dialog);
 }
 
 void
 wpl_dialog_show_error (GtkWidget *parent, const char *heading, const char *body)
 {
-  AdwMessageDialog *dialog = new_dialog (parent, heading, body);
+  AdwMessageDialog *dialog = wpl_dialog_new (parent, heading, body);
 
   adw_message_dialog_add_response (dialog, "close", _ ("_Close"));
   adw_message_dialog_set_default_response (dialog, "close");
@@ -28,7 +45,7 @@ AdwMessageDialog *
 wpl_dialog_ask (GtkWidget *parent, const char *heading, const char *body, const char *accept_label,
                 AdwResponseAppearance appearance)
 {
-  AdwMessageDialog *dialog = new_dialog (parent, heading, body);
+  AdwMessageDialog *dialog = wpl_dialog_new (parent, heading, body);
 
   adw_message_dialog_add_responses (dialog, "close", _ ("_Cancel"), "accept", accept_label, NULL);
   adw_message_dialog_set_response_appearance (dialog, "accept", appearance);

@@ -3,6 +3,9 @@
 
 #include <adwaita.h>
 
+/* Returns a dialog without buttons. Add some, then present it. */
+AdwMessageDialog *wpl_dialog_new (GtkWidget *parent, const char *heading, const char *body);
+
 void wpl_dialog_show_error (GtkWidget *parent, const char *heading, const char *body);
 
 /* Shows a question with Cancel and one other button. Connect to "response::accept". */

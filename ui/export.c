@@ -106,8 +106,7 @@ on_chosen (gpointer parent, const char *path)
   static const WplJobType type = {write_file, on_written, request_free};
   Request *request = g_object_steal_data (parent, "export");
   Progress *progress = g_new0 (Progress, 1);
-  GtkWidget *dialog =
-      adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), _ ("Exporting…"), NULL);
+  GtkWidget *dialog = GTK_WIDGET (wpl_dialog_new (parent, _ ("Exporting…"), NULL));
 
   request->path = g_strdup (path);
   progress->request = request;
