@@ -59,8 +59,11 @@ wpl_heat_gutter_snapshot_line (GtkSourceGutterRenderer *renderer, GtkSnapshot *s
   double samples = spot->costs[WPL_COST_SAMPLES];
   int top, height, text_width, text_height;
 
+  /* Its successor needs GtkSourceView 5.16. */
+  G_GNUC_BEGIN_IGNORE_DEPRECATIONS
   gtk_source_gutter_lines_get_line_yrange (
       lines, line, GTK_SOURCE_GUTTER_RENDERER_ALIGNMENT_MODE_CELL, &top, &height);
+  G_GNUC_END_IGNORE_DEPRECATIONS
   pango_layout_get_pixel_size (layout, &text_width, &text_height);
   gtk_snapshot_save (snapshot);
   gtk_snapshot_translate (
