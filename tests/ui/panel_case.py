@@ -43,7 +43,8 @@ class Case(driver.TestCase):
 
     def rows(self):
         """The texts of the rows that have widgets, from the top."""
-        items = self.gui.find_all(type="GtkListItemWidget", within={"type": "GtkColumnListView"})
+        widgets = self.gui.find_all(within={"type": "GtkColumnListView"})
+        items = [widget for widget in widgets if widget.parent.type == "GtkColumnListView"]
         return [item.texts() for item in sorted(items, key=lambda w: w.y) if len(item.texts()) > 1]
 
     def expect_column(self, index, texts):

@@ -121,8 +121,15 @@ class NewSession(SessionCase):
         (self.dir / "link").symlink_to("my solver")
         gui = self.open_dialog()
         gui.click(tooltip="Choose a Program")
-        tree = gui.find(type="GtkTreeView", within={"type": "GtkFileChooserWidget"})
-        gui.wait(lambda: tree.get("model.n-rows") == 3, "three files")
+        files = gui.wait(
+            lambda: [
+                widget
+                for widget in gui.find_all(within={"type": "GtkFileChooserWidget"})
+                if widget.type in ("GtkTreeView", "GtkColumnView")  # The latter from GTK 4.10 on.
+            ],
+            "the list of files",
+        )[0]
+        gui.wait(lambda: files.get("model.n-rows") == 3, "three files")
         gui.choose_file(self.dir / "my solver")
         wait_for_command(gui, "--", str(self.dir / "my solver"))
 

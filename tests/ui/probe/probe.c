@@ -229,6 +229,9 @@ read_property (GObject *object, char **path)
   if (GTK_IS_TREE_MODEL (object) && g_str_equal (path[0], "n-rows"))
     return json_node_init_int (json_node_alloc (),
                                gtk_tree_model_iter_n_children (GTK_TREE_MODEL (object), NULL));
+  if (G_IS_LIST_MODEL (object) && g_str_equal (path[0], "n-rows"))
+    return json_node_init_int (json_node_alloc (),
+                               g_list_model_get_n_items (G_LIST_MODEL (object)));
   if (g_object_class_find_property (G_OBJECT_GET_CLASS (object), path[0]) == NULL)
     return json_from_string ("{\"error\": \"no such property\"}", NULL);
   g_object_get_property (object, path[0], &value);
