@@ -252,6 +252,8 @@ class Layout(driver.TestCase):
 
     def test_controls_have_accessible_names(self):
         gui = self.start(self.make_trace(TRACE))
+        gui.click(text="Kernels", within={"css": "page-bar"})
+        gui.find(name="sort")
         gui.key("ctrl+n")
         gui.find(type="WplSessionDialog")
         controls = {"GtkButton", "GtkToggleButton", "GtkEntry", "GtkSearchEntry", "GtkSwitch"}

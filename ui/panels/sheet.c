@@ -245,6 +245,10 @@ static void
 wpl_sheet_init (WplSheet *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
+  /* The inner button takes the focus, and newer versions of GTK do not link it to this name. */
+  gtk_accessible_update_relation (
+      GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (self->sort))),
+      GTK_ACCESSIBLE_RELATION_LABELLED_BY, self->sort, NULL, -1);
   g_signal_connect (self->columns, "sort-changed", G_CALLBACK (wpl_columns_scroll_to_top), NULL);
 }
 
