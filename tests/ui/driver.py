@@ -25,6 +25,7 @@ import socket
 import subprocess
 import tempfile
 import time
+import unittest
 from pathlib import Path
 
 import harness
@@ -35,6 +36,8 @@ PATIENCE_S = float(os.environ.get("WARPLINE_TEST_PATIENCE_S", "60"))
 POLL_S = 0.03
 FRAME_POLL_S = 0.005
 DOUBLE_CLICK_MS = 400
+
+records = unittest.skipUnless(harness.INJECT.exists(), "needs the CUDA Toolkit to build")
 
 
 class Widget:

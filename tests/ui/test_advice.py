@@ -2,6 +2,7 @@
 
 import shutil
 
+import driver
 import harness
 import panel_case
 
@@ -229,6 +230,7 @@ class Compare(Case):
         gui.find(**FINDINGS)
         gui.wait_gone(text="Compare")
 
+    @driver.records
     def test_runs_of_a_session(self):
         gui = self.start("--record", "true")
         sidebar = {"type": "WplSidebar"}

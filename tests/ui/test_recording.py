@@ -33,6 +33,7 @@ def wait_for_end(gui):
     gui.wait(lambda: gui.document("recording") is False, "the trace to end")
 
 
+@driver.records
 class Console(RecordingCase):
     def test_shows_output_as_it_comes_and_takes_input(self):
         gui = self.record(
@@ -142,12 +143,14 @@ class Example(RecordingCase):
         self.assertEqual(self.traces(), [])
 
 
+@driver.records
 class Environment(RecordingCase):
     def test_the_windows_own_variables_do_not_reach_the_program(self):
         gui = self.record('echo "[$GSK_RENDERER$GDK_DEBUG$GDK_DISABLE] $GDK_SCALE"')
         wait_for_line(gui, "[] 1")
 
 
+@driver.records
 class Endings(RecordingCase):
     def test_a_failing_program_is_reported(self):
         gui = self.record("echo oops; exit 3")
@@ -203,6 +206,7 @@ class Endings(RecordingCase):
         self.assertEqual([trace.name for trace in self.traces()], ["run-1.warp", "run-2.warp"])
 
 
+@driver.records
 class History(RecordingCase):
     def test_run_again_open_and_trash(self):
         gui = self.record("true")

@@ -191,6 +191,7 @@ class Sidebar(SessionCase):
 
 
 class ForeignCommands(SessionCase):
+    @driver.records
     def test_a_traces_command_is_shown_before_it_runs(self):
         gui = self.start(self.make_trace('kernel k 0 1us\nmeta command "touch ran"'))
         gui.key("ctrl+r")
