@@ -40,11 +40,11 @@ class Listing(harness.TestCase):
 class Chips(harness.TestCase):
     def setUp(self):
         super().setUp()
-        if (
-            "needs the CUPTI"
-            in self.warpline("metrics", "basic", "--chip=GH100", status=None).stderr
-        ):
+        complaint = self.warpline("metrics", "basic", "--chip=GH100", status=None).stderr
+        if "needs the CUPTI" in complaint:
             self.skipTest("there is no CUPTI of CUDA 12.6 or later")
+        if "RTLD_DEEPBIND" in complaint:
+            self.skipTest("CUPTI loads Perfworks in a way that AddressSanitizer refuses")
 
     def test_every_entry_resolves_or_has_an_alternative_that_does(self):
         anywhere = set()

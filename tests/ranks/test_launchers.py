@@ -14,7 +14,9 @@ class Launchers(recording.TestCase):
     def run_mpi(self, *command):
         options = "--allow-run-as-root --oversubscribe --bind-to none --mca plm isolated"
         transport = "--mca pml ob1 --mca btl self,vader --mca mpi_yield_when_idle 1"
-        self.run_program("mpirun", *options.split(), *transport.split(), "-n", "3", *command)
+        words = ["mpirun", *options.split(), *transport.split(), "-n", "3", *command]
+        # Open MPI leaks, in plug-ins that it unloads before anything could name them.
+        self.run_program(*words, env={"ASAN_OPTIONS": "detect_leaks=0"})
 
     @unittest.skipUnless(MPI_PROGRAM.exists() and shutil.which("mpirun"), "Open MPI is missing")
     def test_open_mpi_with_a_slow_rank(self):

@@ -31,7 +31,9 @@ class Render(harness.TestCase):
         self.assertEqual(self.size(doubled), (1600, 600))
 
     def test_height_fits_the_rows(self):
-        self.assertGreater(self.size(self.render())[1], self.size(self.render("--rows", "copies"))[1])
+        self.assertGreater(
+            self.size(self.render())[1], self.size(self.render("--rows", "copies"))[1]
+        )
 
     def test_svg_is_vectors(self):
         root = ElementTree.fromstring(self.render("--width", "640", name="OUT.SVG"))

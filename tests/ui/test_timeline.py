@@ -88,7 +88,9 @@ class TimelineCase(driver.TestCase):
     def expect_selected(self, name, milliseconds):
         wanted = (name, round(START + milliseconds * MS))
         self.gui.wait(
-            lambda: (self.gui.document("selected-name"), self.gui.document("selected-start")) == wanted,
+            lambda: (
+                (self.gui.document("selected-name"), self.gui.document("selected-start")) == wanted
+            ),
             f"{wanted} to be selected",
         )
         self.rest()
@@ -258,7 +260,13 @@ class Selecting(TimelineCase):
         gui.wait(lambda: gui.document("search") == "GEMM" and gui.document("search-matches") == 3)
         gui.wait(lambda: sum(self.pixel("Stream 7", 3.8)) > sum(relu), "others to dim")
         self.assertEqual(self.pixel("Stream 7", 1.5), gemm)
-        for key, start in [("Return", 0), ("Return", 5), ("Return", 7), ("Return", 0), ("ctrl+shift+g", 7)]:
+        for key, start in [
+            ("Return", 0),
+            ("Return", 5),
+            ("Return", 7),
+            ("Return", 0),
+            ("ctrl+shift+g", 7),
+        ]:
             gui.key(key)
             self.expect_selected("gemm", start)
 
@@ -316,7 +324,13 @@ class Rows(TimelineCase):
         self.assertNotEqual(self.pixel("Stream 7", 1.5), self.pixel("Stream 7", 3.8))
         gui.menu("View", "Color By", "Stream")
         gui.wait_gone(type="GtkModelButton")
-        gui.wait(lambda: self.pixel("Stream 7", 1.5) == self.pixel("Stream 7", 3.8) != self.pixel("Stream 7", 4.6))
+        gui.wait(
+            lambda: (
+                self.pixel("Stream 7", 1.5)
+                == self.pixel("Stream 7", 3.8)
+                != self.pixel("Stream 7", 4.6)
+            )
+        )
 
     def test_empty_trace_takes_any_input(self):
         gui = self.open(self.make_trace(""))
@@ -367,7 +381,9 @@ class Keeping(TimelineCase):
             gui.find(contains=f"Saved “{name}”")
         png = (self.dir / "view.png").read_bytes()
         svg = ElementTree.parse(self.dir / "view.svg").getroot()
-        self.assertEqual(int.from_bytes(png[16:20], "big"), 2 * int(svg.get("width").removesuffix("px")))
+        self.assertEqual(
+            int.from_bytes(png[16:20], "big"), 2 * int(svg.get("width").removesuffix("px"))
+        )
 
 
 class Live(TimelineCase):

@@ -8,7 +8,7 @@
 #include "analysis/model/causes.h"
 
 /* Keeps sums of shifts from overflowing, whatever factor the user asks for. */
-#define MAX_SHIFT_NS (WPL_TIME_LIMIT_NS / 8)
+#define MAX_SHIFT_NS (WPL_TIME_LIMIT_NS >> 3)
 
 typedef struct {
   const WplModel *model;
