@@ -6,6 +6,8 @@
 #include "ui/dialogs.h"
 #include "ui/machine.h"
 
+#define ENTRY_NATURAL_CHARS 100
+
 struct WplFormField {
   const WplOption *option; /* NULL for a plain entry */
   GtkWidget *row;
@@ -56,6 +58,9 @@ wpl_form_field_add_entry (AdwPreferencesGroup *group, const char *id, const char
 {
   GtkWidget *row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", title, NULL);
 
+  /* Ask for all of the page's width. With less, libadwaita 1.7 measures the form at two widths,
+   * and GTK warns when the heights disagree. */
+  gtk_editable_set_max_width_chars (GTK_EDITABLE (row), ENTRY_NATURAL_CHARS);
   g_signal_connect_swapped (row, "changed", changed, owner);
   g_signal_connect (row, "entry-activated", G_CALLBACK (activate_default), NULL);
   return add_field (group, id, row, row);
