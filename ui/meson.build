@@ -71,5 +71,4 @@ ui_lib = static_library('wpl-ui', ui_sources,
 ui_dep = declare_dependency(link_whole: ui_lib, compile_args: ui_args,
                             include_directories: src_include, dependencies: ui_deps)
 
-leak_check = get_option('b_sanitize').contains('address') ? files('leak-check.c') : []
-warpline_gui = executable('warpline-gui', 'main.c', leak_check, dependencies: ui_dep, install: true)
+warpline_gui = executable('warpline-gui', 'main.c', dependencies: ui_dep, install: true)

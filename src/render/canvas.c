@@ -262,7 +262,7 @@ write_label (WplCanvas *canvas, const WplLabel *label, WplPixelBox box, WplColor
 
       if (weight == 0)
         continue;
-      if (box.right - x < fade)
+      if (fade > 0 && box.right - x < fade)
         weight = weight * (box.right - x) / fade;
       line[x] = blend (line[x], color, weight + (weight >> 7));
     }

@@ -311,6 +311,7 @@ start_merge (WplSorter *sorter)
   g_clear_pointer (&sorter->payloads, g_byte_array_unref);
 
   sorter->heap = g_new (Run *, sorter->runs->len + 1);
+  sorter->heap_size = 0;
   for (guint i = 0; i < sorter->runs->len; i++)
     if (advance (sorter, &g_array_index (sorter->runs, Run, i)))
       sorter->heap[sorter->heap_size++] = &g_array_index (sorter->runs, Run, i);

@@ -174,8 +174,9 @@ test_survives_damage (Fixture **fixture, gconstpointer unused)
     WplRingStatus status;
 
     memset (ring->data, 0, ring->capacity);
-    ring->position = ring->cursors->head = ring->cursors->tail =
-        8 * (uint64_t) g_test_rand_int_range (0, 1 << 20);
+    ring->position = 8 * (uint64_t) g_test_rand_int_range (0, 1 << 20);
+    ring->cursors->head = ring->position;
+    ring->cursors->tail = ring->position;
     for (int i = 0; i < 200; i++)
       write_record (ring, g_test_rand_int_range (1, 96));
     for (int i = 0; i < 200; i++)

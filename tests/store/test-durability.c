@@ -120,7 +120,7 @@ write_for_ever (const char *path, int report_fd)
 
   for (int64_t batch = 0; write (report_fd, "", 1) == 1 && write_batch (writer, batch, &error);)
     batch++;
-  _exit (g_error_matches (error, WPL_ERROR, WPL_ERROR_IO) &&
+  _exit (error != NULL && g_error_matches (error, WPL_ERROR, WPL_ERROR_IO) &&
                  strstr (error->message, "Free some space")
              ? 0
              : 1);
@@ -245,8 +245,8 @@ test_damaged_directory (void)
       "UPDATE lane SET depth = 4000000000",
       "UPDATE track SET process = 9",
       "INSERT INTO stack_frame VALUES (1, 1, 0, 0, 0, 0)",
-      "DROP TABLE string; CREATE VIEW string AS WITH RECURSIVE s (id, text) AS (SELECT 1, 'a' "
-      "UNION ALL SELECT id + 1, 'a' FROM s) SELECT * FROM s",
+      ("DROP TABLE string; CREATE VIEW string AS WITH RECURSIVE s (id, text) AS (SELECT 1, 'a' "
+       "UNION ALL SELECT id + 1, 'a' FROM s) SELECT * FROM s"),
   };
 
   for (size_t i = 0; i < G_N_ELEMENTS (edits); i++) {

@@ -123,6 +123,8 @@ class Gui:
             "DBUS_SESSION_BUS_ADDRESS": "disabled:",
             "LC_ALL": "C.UTF-8",
             "ADW_DEBUG_COLOR_SCHEME": "prefer-dark" if dark else "default",
+            # GLib and GTK leak in g_malloc(), where no suppression can tell their leaks from ours.
+            "ASAN_OPTIONS": "detect_leaks=0",
             "G_DEBUG": "fatal-criticals",
             "GDK_SCALE": str(scale),
             "GIO_EXTRA_MODULES": str(BUILD / "tests/ui/probe"),

@@ -10,7 +10,7 @@ find_command (const char *name)
 {
   const WplTimelineCommand *command = wpl_timeline_commands;
 
-  while (!g_str_equal (command->name, name))
+  while (command->name != NULL && g_strcmp0 (command->name, name) != 0)
     command++;
   return command;
 }
