@@ -9,14 +9,21 @@
 /* Newer versions of libadwaita keep a large heading, shown only where it fits, beside one that
  * wraps. They measure both at any width, and GTK warns unless the large one can shrink too. */
 static void
-let_heading_shrink (GtkWidget *dialog)
+mend_label_sizes (GtkWidget *dialog)
 {
   GObject *label = gtk_widget_get_template_child (dialog, ADW_TYPE_MESSAGE_DIALOG, "heading_label");
 
   if (!GTK_IS_LABEL (label) || gtk_label_get_wrap (GTK_LABEL (label)))
     return;
   gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_END);
-  gtk_widget_set_size_request (gtk_widget_get_parent (GTK_WIDGET (label)), MIN_HEADING_WIDTH, -1);
+
+  GtkWidget *heading = gtk_widget_get_parent (GTK_WIDGET (label));
+  GtkWidget *body = gtk_widget_get_next_sibling (heading);
+
+  gtk_widget_set_size_request (heading, MIN_HEADING_WIDTH, -1);
+  /* GTK also warns when the body, to fill a given height, asks for less width than is needed. */
+  if (GTK_IS_LABEL (body))
+    gtk_label_set_natural_wrap_mode (GTK_LABEL (body), GTK_NATURAL_WRAP_NONE);
 }
 
 AdwMessageDialog *
@@ -27,7 +34,7 @@ wpl_dialog_new (GtkWidget *parent, const char *heading, const char *body)
   GtkWidget *dialog =
       adw_message_dialog_new (GTK_WINDOW (gtk_widget_get_root (parent)), safe_heading, safe_body);
 
-  let_heading_shrink (dialog);
+  mend_label_sizes (dialog);
   return ADW_MESSAGE_DIALOG (dialog);
 }
 
