@@ -40,8 +40,10 @@ class Counters(gpu.TestCase):
         return [value for (value,) in self.query(sql, name, kernel)]
 
     def count_faults_at_hottest_lines(self):
+        # A program that was built on another machine names a source file that is not here.
+        installed = gpu.FAULTS.resolve().with_suffix(".cu")
         return sum(
-            " Fault: " in text.splitlines()[line - 1]
+            " Fault: " in (text or installed.read_text()).splitlines()[line - 1]
             for _, line, text, _ in self.query(HOTTEST_LINES)
         )
 
