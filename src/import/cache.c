@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "import/importer.h"
 #include "import/scratch.h"
+#include "store/journal.h"
 
 #define KEY_DIGITS 32
 #define SUFFIX ".warp"
@@ -93,6 +94,10 @@ wpl_cache_dup_merged_entry (const char *folder, const char *const *paths, guint 
 
   g_checksum_update (sum, (const guchar *) &variant, sizeof variant);
   for (; *paths; paths++) {
+    /* It is about to change, and closing it would release this process's locks on it. */
+    if (wpl_journal_has_writer (*paths))
+      return NULL;
+
     g_auto (WplFd) fd =
         g_file_test (*paths, G_FILE_TEST_IS_REGULAR) ? open (*paths, O_RDONLY | O_CLOEXEC) : -1;
     g_autofree char *entry = fd >= 0 ? wpl_cache_dup_entry (folder, fd, *paths) : NULL;

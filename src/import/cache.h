@@ -15,8 +15,8 @@ char *wpl_cache_dup_folder (void);
 /* Returns the path of the entry for the regular file `fd`, which was opened from `path`. */
 char *wpl_cache_dup_entry (const char *folder, int fd, const char *path);
 
-/* The same for the merge of the NULL-terminated `paths`; NULL unless all are regular files.
- * `variant` tells apart merges of the same files. */
+/* The same for the merge of the NULL-terminated `paths`; NULL unless all are regular files that
+ * nobody is recording into. `variant` tells apart merges of the same files. */
 char *wpl_cache_dup_merged_entry (const char *folder, const char *const *paths, guint variant);
 
 void wpl_cache_mark_used (const char *entry);

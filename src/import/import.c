@@ -15,6 +15,7 @@
 #include "import/merge.h"
 #include "import/slice.h"
 #include "import/sniff.h"
+#include "store/journal.h"
 
 #define SIGNATURE_BYTES 72
 
@@ -69,6 +70,13 @@ static gboolean
 is_standard_input (const char *path)
 {
   return strcmp (path, "-") == 0 || strcmp (path, "/dev/stdin") == 0;
+}
+
+/* To be asked before input_open(), as closing a trace releases this process's locks on it. */
+static gboolean
+names_trace (const char *path)
+{
+  return !is_standard_input (path) && wpl_journal_sniff_trace (path);
 }
 
 static gboolean
@@ -180,6 +188,8 @@ wpl_import_open_file (const char *path, WplProgressFunc progress, gpointer user_
       .progress = progress, .user_data = user_data, .cancellable = cancellable};
   g_auto (Input) input = {.fd = -1};
 
+  if (names_trace (path))
+    return wpl_trace_open (path, error);
   if (!input_open (&input, path, error))
     return NULL;
   if (input_is_trace (&input)) {
@@ -260,22 +270,21 @@ wpl_import_check_output (const char *const *paths, const char *output, WplImport
 static gboolean
 publish (const char *converted, const char *output, WplImportFlags flags, GError **error)
 {
-  g_autofree char *log = g_strconcat (output, "-wal", NULL);
+  gboolean is_linked = FALSE;
 
   /* Not every file system has hard links, the only portable way to move without replacing. */
   if (!(flags & WPL_IMPORT_OVERWRITE)) {
-    if (link (converted, output) == 0)
-      return TRUE;
-    if (errno == EEXIST)
+    is_linked = link (converted, output) == 0;
+    if (!is_linked && errno == EEXIST)
       return fail_to_replace (output, error);
   }
-  if (rename (converted, output) != 0) {
+  if (!is_linked && rename (converted, output) != 0) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_IO, _ ("Cannot write %s: %s."), output,
                  g_strerror (errno));
     return FALSE;
   }
-  /* The log of an interrupted trace that was replaced would be applied to the new one. */
-  unlink (log);
+  /* The journal of an interrupted trace that had this name would be applied to the new one. */
+  wpl_journal_remove (output);
   return TRUE;
 }
 
@@ -285,9 +294,11 @@ convert_files (const WplMergeInputs *files, WplConversion *conversion, GError **
   g_auto (Input) input = {.fd = -1};
 
   conversion->name = files->paths->pdata[0];
-  if (files->paths->len == 1 && !input_open (&input, conversion->name, error))
+  if (files->paths->len > 1 || names_trace (conversion->name))
+    return wpl_merge (files, conversion, error);
+  if (!input_open (&input, conversion->name, error))
     return NULL;
-  if (files->paths->len > 1 || input_is_trace (&input))
+  if (input_is_trace (&input))
     return wpl_merge (files, conversion, error);
   return input_convert (&input, conversion, error);
 }
@@ -348,6 +359,8 @@ wpl_import_is_profile (const char *path)
   WplFormat format;
   size_t size;
 
+  if (names_trace (path))
+    return TRUE;
   /* Merely opening a named pipe would use it up. */
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || !input_open (&input, path, NULL))
     return FALSE;

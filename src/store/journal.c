@@ -12,6 +12,7 @@
 
 #define LOG_SUFFIX "-wal"
 #define ROLLBACK_SUFFIX "-journal"
+#define HEADER_BYTES 100
 
 static const char *const journal_suffixes[] = {LOG_SUFFIX, ROLLBACK_SUFFIX};
 
@@ -80,6 +81,26 @@ wpl_journal_open_database (const char *path, int flags, const char *parameters, 
     return SQLITE_OK;
   sqlite3_close (*database);
   return open_uri (path, flags, parameters, "unix-none", database);
+}
+
+gboolean
+wpl_journal_sniff_trace (const char *path)
+{
+  sqlite3 *database = NULL;
+  sqlite3_file *file = NULL;
+  char header[HEADER_BYTES];
+
+  /* A statement would wait for locks, and fail on a trace that is damaged. */
+  if (g_file_test (path, G_FILE_TEST_IS_REGULAR) &&
+      open_uri (path, SQLITE_OPEN_READONLY, NULL, NULL, &database) == SQLITE_OK)
+    sqlite3_file_control (database, "main", SQLITE_FCNTL_FILE_POINTER, (void *) &file);
+
+  gboolean found = file && file->pMethods &&
+                   file->pMethods->xRead (file, header, sizeof header, 0) == SQLITE_OK &&
+                   wpl_trace_has_signature (header, sizeof header);
+
+  sqlite3_close (database);
+  return found;
 }
 
 static gboolean

@@ -13,6 +13,10 @@
 int wpl_journal_open_database (const char *path, int flags, const char *parameters,
                                sqlite3 **database);
 
+/* Whether a regular file starts as a trace does. SQLite opens and closes it: a plain close() would
+ * release the locks of every connection that this process has to the file. */
+gboolean wpl_journal_sniff_trace (const char *path);
+
 /* Starts journalling: with a write-ahead log, or with a rollback journal where the log's shared
  * memory cannot be trusted. Returns the descriptor that holds the lock, or -1 if none can be had.
  */

@@ -1,4 +1,4 @@
-foreach name : ['source', 'measurements']
+foreach name : ['source', 'measurements', 'journals']
   test('import-' + name,
     executable('test-' + name, 'test-' + name + '.c', dependencies: [support_dep, import_dep]),
     env: test_env, protocol: 'tap', suite: 'import', timeout: 120,
