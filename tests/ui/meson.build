@@ -5,6 +5,9 @@ endif
 test('terminal', executable('test-terminal', 'test-terminal.c', '../../ui/terminal.c',
                             dependencies: base_dep),
      env: test_env, protocol: 'tap', suite: 'ui')
+test('row-model', executable('test-row-model', 'test-row-model.c', '../../ui/panels/row-model.c',
+                             dependencies: base_dep),
+     env: test_env, protocol: 'tap', suite: 'ui')
 test('desktop', python, args: files('test_desktop.py'), env: test_env, protocol: 'tap',
      depends: test_programs + [warpline_gui, desktop_file, metainfo_file], suite: 'ui')
 
