@@ -29,7 +29,7 @@ class Endings(recording.FakeTestCase):
                 process = self.start_fake(*WORK, "say ready", "hang")
                 self.expect_line(process, "ready")
                 os.kill(recording.find_descendant(process.pid, "fake-program"), number)
-                process.wait()
+                process.wait(harness.TIMEOUT_S)
                 trace = recording.Trace(self.output)
                 self.assert_work_is_whole(trace)
                 self.assertEqual(trace.processes[0].status, 128 + number)
@@ -97,7 +97,7 @@ class Endings(recording.FakeTestCase):
         )  # fmt: skip
         self.expect_line(process, "blocked")
         process.terminate()
-        process.wait()
+        process.wait(harness.TIMEOUT_S)
         trace = recording.Trace(self.output)
         self.assert_work_is_whole(trace)
         self.assertEqual(

@@ -14,6 +14,7 @@ Arguments choose cases, as in `test_summary.py Summary.test_counts_kernels`.
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -130,6 +131,10 @@ class TapResult(unittest.TestResult):
 def main():
     """Runs the calling script's cases, and exits."""
     sys.stdout.reconfigure(errors="backslashreplace")
+    # Under nohup or in the background these are ignored, which tested programs would inherit.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+        if signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, signal.SIG_DFL)
     module = sys.modules["__main__"]
     loader = unittest.defaultTestLoader
     names = sys.argv[1:]
