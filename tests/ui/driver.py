@@ -370,7 +370,14 @@ class Gui:
         self.wait(lambda: entry.get("text") == text, f"{text} in {name}")
 
     def menu(self, title, *items):
-        self.click(text=title, within={"type": "GtkPopoverMenuBar"})
+        # The first click after a file chooser has closed is sometimes lost.
+        for _ in range(3):
+            self.click(text=title, within={"type": "GtkPopoverMenuBar"})
+            deadline = time.monotonic() + PATIENCE_S / 10
+            while time.monotonic() < deadline and not self.find_all(type="GtkModelButton"):
+                time.sleep(POLL_S)
+            if self.find_all(type="GtkModelButton"):
+                break
         for submenu in items[:-1]:
             self.hover(text=submenu, within={"type": "GtkModelButton"})
         for item in items[-1:]:
