@@ -15,13 +15,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import measure, show
+from measuring import has_room_for, measure, show
 from profiles import ACTIVITY, EPOCH_NS, Nvprof
 
 TARGET_SPEEDUP = 3
 TARGET_MEMORY_SHARE = 0.1
 TARGET_CACHED_MS = 50
-PEER_LIMIT_EVENTS = 10_000_000  # nvprof needs about 520 bytes of memory for each
+PEER_BYTES_PER_EVENT = 200
 N_NAMES = 200
 
 # SQL for launch number i. Multiplying by a large odd number gives repeatable jitter.
@@ -138,7 +138,7 @@ def main():
         print(
             f"The second time: {wall_ms:.0f} ms wall, {processor_ms:.0f} ms processor; target: {TARGET_CACHED_MS} ms"
         )
-        if options.events <= PEER_LIMIT_EVENTS:
+        if has_room_for("nvprof", options.events * PEER_BYTES_PER_EVENT):
             compare(first, source, folder)
 
 

@@ -14,11 +14,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measuring import measure, show
+from measuring import has_room_for, measure, show
 
 TARGET_SPEEDUP = 5
 TARGET_MEGABYTES = 200
-PEER_LIMIT_MEGABYTES = 500  # json.load needs about four times the file's size in memory
+PEER_BYTES_PER_BYTE = 5
 PID = 2869224
 TYPES = ["float", "c10::Half", "c10::BFloat16", "long int"]
 
@@ -146,15 +146,13 @@ def main():
     parser.add_argument("--megabytes", type=int, default=200)
     parser.add_argument("--keep", type=Path, help="where to leave the generated trace")
     options = parser.parse_args()
-    with_peer = options.megabytes <= PEER_LIMIT_MEGABYTES
+    n_runs = 3 if options.megabytes <= 500 else 1
 
     with tempfile.TemporaryDirectory() as folder:
         source, output = options.keep or Path(folder) / "trace.json", Path(folder) / "trace.warp"
         generator = Generator()
         generator.write(source, options.megabytes * 10**6)
-        ours = measure(
-            [options.warpline, "import", "-f", source, "-o", output], 3 if with_peer else 1
-        )
+        ours = measure([options.warpline, "import", "-f", source, "-o", output], n_runs)
         summary = json.loads(
             subprocess.check_output([options.warpline, "summary", "--json", output])
         )
@@ -166,9 +164,9 @@ def main():
         )
         show("warpline import", ours)
         print(f"Memory target: under {TARGET_MEGABYTES} MB")
-        if with_peer:
+        if has_room_for("json.load", source.stat().st_size * PEER_BYTES_PER_BYTE):
             load = "import json, os, sys; trace = json.load(open(sys.argv[1])); os._exit(0)"
-            peer = measure([sys.executable, "-c", load, source], 3)
+            peer = measure([sys.executable, "-c", load, source], n_runs)
             show("Python json.load", peer)
             print(
                 f"{peer[0] / ours[0]:.1f} times as fast ({peer[1] / ours[1]:.1f} by processor time); "

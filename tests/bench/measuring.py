@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 
 def measure(command, runs):
@@ -20,6 +21,17 @@ def measure(command, runs):
         results.append((wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6))
     walls, cpus, peaks = zip(*results, strict=True)
     return min(walls), min(cpus), max(peaks)
+
+
+def has_room_for(peer, n_bytes):
+    """Whether a peer fits into memory. It would otherwise be timed swapping, or be killed."""
+    fields = Path("/proc/meminfo").read_text().split()
+    available = int(fields[fields.index("MemAvailable:") + 1]) * 1024
+    if n_bytes > available:
+        print(
+            f"{peer} is not run: it needs {n_bytes / 1e9:.0f} GB, and {available / 1e9:.0f} are free"
+        )
+    return n_bytes <= available
 
 
 def show(label, figures):
