@@ -4,6 +4,7 @@
 
 #include "import/import.h"
 #include "store/writer.h"
+#include "support/home.h"
 #include "support/trace-text.h"
 
 /* A query for an open file description's lock also sees the locks of this process. */
@@ -72,7 +73,8 @@ test_drops_old_journals (void)
 int
 main (int argc, char **argv)
 {
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  wpl_test_home_init ();
+  g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/journals/keeps-locks", test_keeps_locks);
   g_test_add_func ("/journals/drops-old-journals", test_drops_old_journals);
   return g_test_run ();

@@ -1,5 +1,5 @@
 foreach name : ['settings', 'sessions']
-  test(name, executable('test-' + name, 'test-' + name + '.c', 'home.c', dependencies: session_dep),
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: [session_dep, support_dep]),
        env: test_env, protocol: 'tap', suite: 'session')
 endforeach
 
@@ -13,7 +13,7 @@ needs_library = executable('needs-library', 'needs-library.c',
                            link_with: shared_library('marker', 'marker-library.c'))
 session_programs = [recording_programs, driver_stand_ins, needs_library]
 
-test('run', executable('test-run', 'test-run.c', 'home.c', dependencies: session_dep),
+test('run', executable('test-run', 'test-run.c', dependencies: [session_dep, support_dep]),
      env: test_env, protocol: 'tap', depends: session_programs, suite: 'session', timeout: 120)
 foreach name : ['preflight', 'launch', 'doctor', 'lost_data', 'network', 'random_kills', 'remote']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',

@@ -2,10 +2,10 @@
 #include <glib/gstdio.h>
 #include <signal.h>
 
-#include "home.h"
 #include "session/preflight.h"
 #include "session/run.h"
 #include "store/trace.h"
+#include "support/home.h"
 
 typedef struct {
   WplRun *run;

@@ -1,9 +1,9 @@
 #include <glib/gstdio.h>
 
 #include "base/error.h"
-#include "home.h"
 #include "session/output.h"
 #include "session/session.h"
+#include "support/home.h"
 
 static WplSession *
 create (const char *name, const char *parent)

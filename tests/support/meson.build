@@ -7,7 +7,7 @@ test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 test_env.prepend('PYTHONPATH', meson.current_source_dir())
 
 support_include = include_directories('..')
-support_lib = static_library('wpl-test-support', 'trace-text.c',
+support_lib = static_library('wpl-test-support', 'home.c', 'trace-text.c',
   include_directories: support_include,
   dependencies: query_dep,
 )

@@ -1,4 +1,4 @@
-#include "home.h"
+#include "support/home.h"
 
 #include <glib.h>
 #include <stdlib.h>
@@ -21,6 +21,7 @@ wpl_test_home_init (void)
   home = g_dir_make_tmp ("warpline-test-XXXXXX", NULL);
   g_assert_nonnull (home);
   g_setenv ("HOME", home, TRUE);
+  g_unsetenv ("XDG_CACHE_HOME");
   g_unsetenv ("XDG_DATA_HOME");
   g_assert_cmpstr (g_get_home_dir (), ==, home);
   atexit (remove_home);
