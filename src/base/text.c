@@ -95,20 +95,57 @@ wpl_text_ellipsize (const char *text, guint width)
   return g_strdup_printf ("%.*s…%s", (int) (head_end - text), text, tail);
 }
 
+static gboolean
+is_opening (gunichar c)
+{
+  GUnicodeType type = g_unichar_type (c);
+
+  return type == G_UNICODE_OPEN_PUNCTUATION || type == G_UNICODE_INITIAL_PUNCTUATION;
+}
+
+/* Chinese has no spaces, so a line may end beside any of its characters. Punctuation stays with
+ * what it belongs to. */
+static gboolean
+may_break_between (gunichar before, gunichar after)
+{
+  return (g_unichar_iswide (before) || g_unichar_iswide (after)) && !is_opening (before) &&
+         !g_unichar_iszerowidth (after) && (is_opening (after) || !g_unichar_ispunct (after));
+}
+
+/* The bytes up to the next place where a line may end. A path is one word in any script. */
+static size_t
+measure_word (const char *text)
+{
+  const char *at = text;
+  gunichar previous = 0;
+  gboolean in_path = FALSE;
+
+  for (; *at && *at != ' ' && *at != '\n'; at = g_utf8_next_char (at)) {
+    gunichar c = g_utf8_get_char (at);
+
+    if (previous && !in_path && may_break_between (previous, c))
+      break;
+    in_path = c == '/' || (in_path && (c < 0x80 || !g_unichar_ispunct (c)));
+    previous = c;
+  }
+  return (size_t) (at - text);
+}
+
 void
 wpl_text_append_wrapped (GString *out, const char *text, guint indent, guint width)
 {
   guint column = indent;
+  gboolean follows_space = FALSE;
 
   while (*text) {
-    size_t length = strcspn (text, " \n");
+    size_t length = measure_word (text);
     g_autofree char *word = g_strndup (text, length);
     guint word_width = wpl_text_get_width (word);
 
-    if (column > indent && column + 1 + word_width > width) {
+    if (column > indent && column + follows_space + word_width > width) {
       g_string_append_printf (out, "\n%*s", (int) indent, "");
       column = indent;
-    } else if (column > indent) {
+    } else if (column > indent && follows_space) {
       g_string_append_c (out, ' ');
       column++;
     }
@@ -120,7 +157,8 @@ wpl_text_append_wrapped (GString *out, const char *text, guint indent, guint wid
       g_string_append_printf (out, "\n%*s", text[1] == '\n' ? 0 : (int) indent, "");
       column = indent;
     }
-    text += *text != '\0';
+    follows_space = *text == ' ';
+    text += *text == ' ' || *text == '\n';
   }
   g_string_append_c (out, '\n');
 }

@@ -29,6 +29,28 @@ test_width (void)
 }
 
 static void
+test_wrapping (void)
+{
+  static const char *const cases[][2] = {
+      {"one two three four", "one two\n  three four\n"},
+      {"one\ntwo", "one\n  two\n"},
+      {"unbreakable_word ends", "unbreakable_word\n  ends\n"},
+      {"一二三四五六七", "一二三四五\n  六七\n"},
+      {"用 GPU 运行程序", "用 GPU 运\n  行程序\n"},
+      {"一二三四五。六", "一二三四\n  五。六\n"},
+      {"一二三四（五）", "一二三四\n  （五）\n"},
+      {"读取“/家目录/运行结果”失败", "读取\n  “/家目录/运行结果”\n  失败\n"},
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (cases); i++) {
+    g_autoptr (GString) out = g_string_new (NULL);
+
+    wpl_text_append_wrapped (out, cases[i][0], 2, 12);
+    g_assert_cmpstr (out->str, ==, cases[i][1]);
+  }
+}
+
+static void
 test_csv_field (void)
 {
   static const char *const cases[][2] = {
@@ -214,6 +236,7 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/text/safe", test_safe_text);
   g_test_add_func ("/text/width", test_width);
+  g_test_add_func ("/text/wrapping", test_wrapping);
   g_test_add_func ("/text/csv-field", test_csv_field);
   g_test_add_func ("/text/json-reads-back", test_json_reads_back);
   g_test_add_func ("/table/text", test_table_text);
