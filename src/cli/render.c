@@ -15,6 +15,7 @@
 #define MIN_WIDTH 320
 #define MIN_HEIGHT 100
 #define MAX_SCALE 4
+#define HEAD_BYTES 512
 #define MAX_PROJECTED_EVENTS 10000000
 /* The bounds of the height that is chosen to fit the rows. */
 #define MIN_FITTED_HEIGHT 200
@@ -22,6 +23,7 @@
 
 typedef struct {
   char *output;
+  gboolean force;
   int width;
   int height; /* FIT to fit the rows */
   int scale;
@@ -55,6 +57,8 @@ parse_options (Options *options, int *argc, char ***argv)
   const GOptionEntry entries[] = {
       {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
        N_ ("The image to write, ending in .png or .svg"), N_ ("OUT")},
+      {"force", 'f', 0, G_OPTION_ARG_NONE, &options->force,
+       N_ ("Replace OUT even if it is no image")},
       {"width", 0, 0, G_OPTION_ARG_INT, &options->width, N_ ("In pixels (default: 1600)"), "N"},
       {"height", 0, 0, G_OPTION_ARG_INT, &options->height,
        N_ ("In pixels (default: to fit the rows)"), "N"},
@@ -81,6 +85,22 @@ parse_options (Options *options, int *argc, char ***argv)
   return wpl_input_parse (&wpl_render_command, parser, argc, argv, 0);
 }
 
+/* A picture can be drawn again, and an empty file, as from mktemp, holds nothing to lose. */
+static gboolean
+is_replaceable (const char *path)
+{
+  FILE *stream = g_file_test (path, G_FILE_TEST_IS_REGULAR) ? fopen (path, "re") : NULL;
+  char head[HEAD_BYTES + 1] = "";
+
+  if (stream == NULL)
+    return !g_file_test (path, G_FILE_TEST_IS_REGULAR);
+
+  gboolean is_empty = fread (head, 1, HEAD_BYTES, stream) == 0 && !ferror (stream);
+  (void) fclose (stream);
+  return is_empty || g_str_has_prefix (head, "\x89PNG\r\n") || g_str_has_prefix (head, "<svg") ||
+         (g_str_has_prefix (head, "<?xml") && strstr (head, "<svg") != NULL);
+}
+
 /* Returns what is wrong, or NULL. */
 static char *
 find_mistake (const Options *options, const char *input, WplColorBy *color_by)
@@ -89,6 +109,10 @@ find_mistake (const Options *options, const char *input, WplColorBy *color_by)
     return g_strdup (_ ("Name the image to write, as in -o timeline.png."));
   if (wpl_import_reads (input, options->output))
     return g_strdup (_ ("The image would replace the trace. Give -o another name."));
+  if (!options->force && !is_replaceable (options->output))
+    return g_strdup_printf (
+        _ ("%s exists, and is no image. Choose another name, or add --force to replace it."),
+        options->output);
   if (options->color_by != NULL && !wpl_color_by_parse (options->color_by, color_by))
     return g_strdup (_ ("--color-by takes kernel, stream or process."));
   if (options->scale < 1 || options->scale > MAX_SCALE)

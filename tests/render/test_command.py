@@ -72,6 +72,23 @@ class Render(harness.TestCase):
                 self.assertEqual(self.size(self.render("--expand", text=text))[0], 1600)
                 ElementTree.fromstring(self.render(text=text, name="out.svg"))
 
+    def test_only_an_image_is_replaced_unasked(self):
+        trace = self.make_trace("kernel axpy 0 10us")
+        for name in "out.png", "out.svg":
+            (self.dir / name).touch()
+            self.warpline("render", trace, "-o", name)
+            light = (self.dir / name).read_bytes()
+            self.warpline("render", trace, "-o", name, "--dark")
+            self.assertNotEqual((self.dir / name).read_bytes(), light)
+
+        other = self.make_trace("kernel scale 0 5us", name="other.png")
+        before = other.read_bytes()
+        self.assertIn("--force", self.warpline("render", trace, "-o", other, status=2).stderr)
+        self.warpline("render", other, "-f", "-o", other, status=2)
+        self.assertEqual(other.read_bytes(), before)
+        self.warpline("render", trace, "-f", "-o", other)
+        self.assertEqual(other.read_bytes()[1:4], b"PNG")
+
     def test_mistakes_are_named_and_write_nothing(self):
         trace = self.make_trace(TRACE, "trace.png")
         before = trace.read_bytes()
