@@ -95,7 +95,6 @@ run (int argc, char **argv)
 
 const WplCommand wpl_env_command = {
     .name = "env",
-    .arguments = "",
     .purpose = N_ ("Let a shell's programs record themselves"),
     .description =
         N_ ("Prints the variables with which a CUDA program writes the classic log when\n"
