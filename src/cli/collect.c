@@ -93,27 +93,17 @@ static int
 run_collect (int argc, char **argv)
 {
   gboolean agreed = FALSE;
-  gboolean help = FALSE;
   const GOptionEntry entries[] = {
       {"yes", 'y', 0, G_OPTION_ARG_NONE, &agreed, N_ ("Run the program without asking")},
-      {"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_ ("Show this help")},
       {NULL},
   };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_collect_command, entries);
   g_autoptr (WplSettings) typed = wpl_settings_new ();
   g_autoptr (GError) error = NULL;
 
-  g_option_context_add_group (parser, wpl_settings_new_option_group_of (typed, option_ids));
-  /* GLib's own --help would leave that group out. */
-  g_option_context_set_help_enabled (parser, FALSE);
+  wpl_command_add_group (parser, wpl_settings_new_option_group_of (typed, option_ids));
   if (!wpl_command_parse (&wpl_collect_command, parser, &argc, &argv, 0, 1))
     return WPL_STATUS_BAD_INPUT;
-  if (help) {
-    g_autofree char *text = g_option_context_get_help (parser, FALSE, NULL);
-
-    g_print ("%s", text);
-    return WPL_STATUS_OK;
-  }
   if (argc < 2)
     return wpl_command_fail_usage (&wpl_collect_command, _ ("Name the trace to add to."));
 

@@ -79,8 +79,7 @@ on_notice (WplCollection *collection, const char *text, gpointer user_data)
 gboolean
 wpl_collecting_follow (WplCollection *collection, const char *trace_path, off_t input_offset)
 {
-  Follower follower = {trace_path,
-                       isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0};
+  Follower follower = {trace_path, wpl_terminal_is_capable (stderr)};
 
   g_signal_connect (collection, "progress", G_CALLBACK (on_progress), &follower);
   g_signal_connect (collection, "notice", G_CALLBACK (on_notice), &follower);

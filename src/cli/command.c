@@ -13,7 +13,7 @@ wpl_command_new_parser (const WplCommand *command, const GOptionEntry *entries)
   g_autofree char *program = g_strconcat ("warpline ", command->name, NULL);
 
   g_set_prgname (program);
-  g_option_context_set_main_group (parser, g_option_group_new (NULL, NULL, NULL, NULL, NULL));
+  g_option_context_set_main_group (parser, g_option_group_new (NULL, NULL, NULL, parser, NULL));
   g_option_group_set_translation_domain (g_option_context_get_main_group (parser), GETTEXT_PACKAGE);
   g_option_context_set_summary (parser, command->description ? _ (command->description)
                                                              : _ (command->purpose));
@@ -24,6 +24,29 @@ wpl_command_new_parser (const WplCommand *command, const GOptionEntry *entries)
   if (entries)
     g_option_context_add_main_entries (parser, entries, GETTEXT_PACKAGE);
   return parser;
+}
+
+static gboolean
+print_whole_help (const char *option, const char *value, gpointer parser, GError **error)
+{
+  g_autofree char *text = g_option_context_get_help (parser, FALSE, NULL);
+
+  g_print ("%s", text);
+  exit (WPL_STATUS_OK);
+}
+
+void
+wpl_command_add_group (GOptionContext *parser, GOptionGroup *group)
+{
+  const GOptionEntry entries[] = {
+      {"help", 'h', G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, (gpointer) print_whole_help,
+       N_ ("Show this help")},
+      {NULL},
+  };
+
+  g_option_context_add_group (parser, group);
+  g_option_context_set_help_enabled (parser, FALSE);
+  g_option_context_add_main_entries (parser, entries, GETTEXT_PACKAGE);
 }
 
 int

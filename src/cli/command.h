@@ -1,5 +1,5 @@
 /* A command of the `warpline` program. Each lives in a file of its own, is declared here and is
- * listed in main.c. summary.c is a short example.
+ * listed in main.c. One that prints a report on a trace starts from reporter.h.
  */
 #pragma once
 
@@ -15,7 +15,7 @@ enum {
 /* Mark the texts with N_(). */
 typedef struct {
   const char *name;
-  const char *arguments;   /* "FILE [QUERY]" */
+  const char *arguments;   /* "FILE [QUERY]", or NULL */
   const char *purpose;     /* a few words, for the list of commands */
   const char *description; /* lines of up to 76 columns, above the options */
   const char *examples;    /* lines that start with two spaces, below the options */
@@ -46,6 +46,9 @@ extern const WplCommand wpl_env_command;
 /* Returns a parser that knows --help and `entries` (nullable). Give every text option the type
  * G_OPTION_ARG_FILENAME, which keeps the bytes: other types refuse UTF-8 in the C locale. */
 GOptionContext *wpl_command_new_parser (const WplCommand *command, const GOptionEntry *entries);
+
+/* Takes a group of options that --help is to show. GLib's own would leave it out. */
+void wpl_command_add_group (GOptionContext *parser, GOptionGroup *group);
 
 /* Leaves in argv the command's name and its arguments, without a leading "--". If an option is
  * wrong, or there are too few or too many arguments, says so and returns FALSE. */

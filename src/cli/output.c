@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/analysis.h"
 #include "analysis/summary.h"
 #include "base/error.h"
 #include "base/ink.h"
@@ -10,13 +9,6 @@
 #include "cli/command.h"
 #include "cli/terminal.h"
 #include "export/html.h"
-
-#define FINDINGS_AFTER_RECORDING 3
-
-/* A larger run would keep the user from the prompt for seconds; "warpline analyze" takes it. */
-#define MAX_EVENTS_FOR_FINDINGS 10000000
-
-#define ROWS_AFTER_RECORDING 6
 
 void
 wpl_output_options_add (WplOutputOptions *options, GOptionContext *parser)
@@ -177,43 +169,4 @@ wpl_output_print (const WplReport *report, const WplOutputOptions *options)
       append_hint_on_rows (text, report, &style);
   }
   return wpl_terminal_write (stdout, text, &error) ? WPL_STATUS_OK : wpl_terminal_fail (error);
-}
-
-static void
-print_top_findings (FILE *stream, WplTrace *trace)
-{
-  g_autoptr (WplModel) model = wpl_trace_get_n_events (trace) <= MAX_EVENTS_FOR_FINDINGS
-                                   ? wpl_model_new (trace, NULL, NULL)
-                                   : NULL;
-
-  if (!model || !model->first_work)
-    return;
-
-  g_autoptr (WplAnalysis) analysis = wpl_analysis_new (model, &(WplScope) WPL_SCOPE_ALL, NULL);
-  g_autoptr (WplTable) findings = wpl_analysis_build_findings_table (analysis, TRUE);
-  g_autofree char *verdict = wpl_analysis_describe_verdict (analysis);
-  g_autoptr (WplReport) report = wpl_report_new (NULL);
-  g_autoptr (GString) text = g_string_new ("\n");
-  WplTextStyle style = wpl_terminal_get_style (stream);
-
-  wpl_report_add_table (report, findings);
-  if (*verdict)
-    wpl_report_add_note (report, "%s", verdict);
-  style.max_rows = FINDINGS_AFTER_RECORDING;
-  wpl_report_append_text (text, report, &style);
-  wpl_terminal_write (stream, text, NULL);
-}
-
-void
-wpl_output_print_summary (FILE *stream, WplTrace *trace, const char *title)
-{
-  g_autoptr (WplSummary) summary = wpl_summary_new (trace, &(WplFilter) WPL_FILTER_ALL, NULL);
-  g_autoptr (WplReport) report = wpl_summary_build_report (summary, title);
-  g_autoptr (GString) text = g_string_new (NULL);
-  WplTextStyle style = wpl_terminal_get_style (stream);
-
-  style.max_rows = ROWS_AFTER_RECORDING;
-  wpl_report_append_text (text, report, &style);
-  wpl_terminal_write (stream, text, NULL);
-  print_top_findings (stream, trace);
 }

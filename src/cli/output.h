@@ -1,8 +1,6 @@
 /* How a command prints its report. */
 #pragma once
 
-#include <stdio.h>
-
 #include "base/report.h"
 #include "store/trace.h"
 
@@ -28,8 +26,5 @@ int wpl_output_print (const WplReport *report, const WplOutputOptions *options);
 
 /* For output that has no place for them: warns on stderr of what the trace lost or repaired. */
 void wpl_output_warn_of_problems (const WplTrace *trace);
-
-/* The short summary that follows a recording. `title` is nullable. */
-void wpl_output_print_summary (FILE *stream, WplTrace *trace, const char *title);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WplOutputOptions, wpl_output_options_clear)

@@ -1,36 +1,23 @@
 #include <glib/gi18n.h>
 
 #include "analysis/ranks/ranks.h"
-#include "cli/command.h"
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
+#include "cli/reporter.h"
+
+static WplReport *
+build (WplTrace *trace, const WplScope *scope, const char *title, gpointer data, GError **error)
+{
+  g_autoptr (WplRanks) ranks =
+      wpl_ranks_new (trace, scope->filter.start_ns, scope->filter.end_ns, NULL);
+
+  return wpl_ranks_build_report (ranks, scope, title);
+}
 
 static int
 run_ranks (int argc, char **argv)
 {
-  g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_ranks_command, NULL);
-  g_auto (WplOutputOptions) output = {.default_top = 32};
-  g_auto (WplScopeOptions) scope_options = {0};
-  g_auto (WplScope) scope = WPL_SCOPE_ALL;
-  g_autoptr (GError) error = NULL;
+  const WplReporter reporter = {&wpl_ranks_command, .default_top = 32, .build = build};
 
-  wpl_scope_options_add (&scope_options, parser);
-  wpl_output_options_add (&output, parser);
-  if (!wpl_input_parse (&wpl_ranks_command, parser, &argc, &argv, 0))
-    return WPL_STATUS_BAD_INPUT;
-  if (!wpl_output_options_check (&output, &error))
-    return wpl_terminal_fail (error);
-
-  g_autoptr (WplTrace) trace = wpl_input_open_scoped (argv[1], &scope_options, &scope, &error);
-  if (!trace)
-    return wpl_terminal_fail (error);
-
-  g_autofree char *title = wpl_input_dup_title (argv[1]);
-  g_autoptr (WplRanks) ranks =
-      wpl_ranks_new (trace, scope.filter.start_ns, scope.filter.end_ns, NULL);
-  g_autoptr (WplReport) report = wpl_ranks_build_report (ranks, &scope, title);
-  return wpl_output_print (report, &output);
+  return wpl_reporter_run (&reporter, argc, argv);
 }
 
 const WplCommand wpl_ranks_command = {

@@ -2,6 +2,8 @@
 #include <glib/gi18n.h>
 #include <signal.h>
 
+#include "analysis/analysis.h"
+#include "analysis/summary.h"
 #include "base/units.h"
 #include "cli/command.h"
 #include "cli/output.h"
@@ -9,6 +11,54 @@
 #include "cli/terminal.h"
 #include "session/preflight.h"
 #include "session/shell.h"
+
+#define SUMMARY_ROWS 6
+#define SUMMARY_FINDINGS 3
+
+/* A larger run would keep the user from the prompt for seconds; "warpline analyze" takes it. */
+#define MAX_EVENTS_FOR_FINDINGS 10000000
+
+/* A blank line goes before it. */
+static void
+print_report (const WplReport *report, guint max_rows)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  WplTextStyle style = wpl_terminal_get_style (stderr);
+
+  style.max_rows = max_rows;
+  wpl_report_append_text (text, report, &style);
+  wpl_terminal_write (stderr, g_string_prepend_c (text, '\n'), NULL);
+}
+
+static void
+print_findings (WplTrace *trace)
+{
+  g_autoptr (WplModel) model = wpl_trace_get_n_events (trace) <= MAX_EVENTS_FOR_FINDINGS
+                                   ? wpl_model_new (trace, NULL, NULL)
+                                   : NULL;
+
+  if (!model || !model->first_work)
+    return;
+
+  g_autoptr (WplAnalysis) analysis = wpl_analysis_new (model, &(WplScope) WPL_SCOPE_ALL, NULL);
+  g_autoptr (WplTable) findings = wpl_analysis_build_findings_table (analysis, TRUE);
+  g_autofree char *verdict = wpl_analysis_describe_verdict (analysis);
+  g_autoptr (WplReport) report = wpl_report_new (NULL);
+
+  wpl_report_add_table (report, findings);
+  if (*verdict)
+    wpl_report_add_note (report, "%s", verdict);
+  print_report (report, SUMMARY_FINDINGS);
+}
+
+static void
+print_summary (WplTrace *trace, const char *title)
+{
+  g_autoptr (WplSummary) summary = wpl_summary_new (trace, &(WplFilter) WPL_FILTER_ALL, NULL);
+  g_autoptr (WplReport) report = wpl_summary_build_report (summary, title);
+
+  print_report (report, SUMMARY_ROWS);
+}
 
 /* The shortest way to type the path from here. */
 static char *
@@ -23,7 +73,7 @@ quote_for_typing (const char *path)
 }
 
 static void
-report (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
+report_ending (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (WplTrace) trace = wpl_trace_open (recorded->trace_path, &error);
@@ -41,8 +91,8 @@ report (const WplRecorded *recorded, gboolean with_summary, gboolean quiet)
     return;
   }
   if (with_summary) {
-    (void) fputc ('\n', stderr);
-    wpl_output_print_summary (stderr, trace, path);
+    print_summary (trace, path);
+    print_findings (trace);
     (void) fputc ('\n', stderr);
   } else {
     wpl_output_warn_of_problems (trace);
@@ -65,34 +115,24 @@ run (int argc, char **argv)
   g_autoptr (WplSettings) settings = wpl_settings_new ();
   gboolean with_summary = !g_str_equal (argv[0], wpl_record_command.name);
   gboolean quiet = FALSE;
-  gboolean help = FALSE;
   const GOptionEntry entries[] = {
       {"summary", 's', 0, G_OPTION_ARG_NONE, &with_summary,
        N_ ("Print the summary afterwards, on stderr")},
       {"quiet", 'q', 0, G_OPTION_ARG_NONE, &quiet, N_ ("Do not say where the trace is")},
-      {"help", 'h', 0, G_OPTION_ARG_NONE, &help, N_ ("Show this help")},
       {NULL},
   };
   g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_record_command, entries);
   WplRecorded recorded;
 
-  g_option_context_add_group (parser, wpl_settings_new_option_group (settings));
-  /* GLib's own --help would leave that group out. */
-  g_option_context_set_help_enabled (parser, FALSE);
+  wpl_command_add_group (parser, wpl_settings_new_option_group (settings));
   g_option_context_set_strict_posix (parser, TRUE);
   if (!wpl_command_parse (&wpl_record_command, parser, &argc, &argv, 0, G_MAXINT))
     return WPL_EXIT_OWN_FAILURE;
-  if (help) {
-    g_autofree char *text = g_option_context_get_help (parser, FALSE, NULL);
-
-    g_print ("%s", text);
-    return WPL_STATUS_OK;
-  }
   wpl_settings_set_command (settings, (const char *const *) argv + 1);
 
   recorded = wpl_record (settings);
   if (recorded.trace_path)
-    report (&recorded, with_summary, quiet);
+    report_ending (&recorded, with_summary, quiet);
   return wpl_recorded_conclude (&recorded);
 }
 

@@ -11,6 +11,7 @@
 #include "cli/collecting.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
+#include "session/output.h"
 #include "session/preflight.h"
 #include "session/program.h"
 #include "session/run.h"
@@ -214,10 +215,9 @@ wpl_record_and_open (const WplSettings *settings, const char *scratch, WplFollow
     return NULL;
   }
   if (folder) {
-    GString *pattern = g_string_new (folder);
+    g_autofree char *path = g_build_filename (folder, "run.warp", NULL);
 
-    g_string_replace (pattern, "%", "%%", 0);
-    own->output = g_string_free (g_string_append (pattern, "/run.warp"), FALSE);
+    own->output = wpl_output_escape (path);
   }
   *recorded = record (own, on_run, user_data);
   if (recorded->trace_path)

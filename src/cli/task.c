@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <semaphore.h>
 #include <signal.h>
-#include <unistd.h>
 
 #include "base/text.h"
 
@@ -72,7 +71,7 @@ wpl_task_new (const char *label)
   task->label = wpl_text_make_safe (label);
   task->cancellable = g_cancellable_new ();
   task->next_draw_us = g_get_monotonic_time () + QUIET_US;
-  task->on_terminal = isatty (STDERR_FILENO) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0;
+  task->on_terminal = wpl_terminal_is_capable (stderr);
 
   sem_init (&wake_watcher, 0, 0);
   task->watcher = g_thread_new ("signals", watch_for_signal, task->cancellable);

@@ -28,6 +28,12 @@ get_width (FILE *stream)
   return PIPE_WIDTH;
 }
 
+gboolean
+wpl_terminal_is_capable (FILE *stream)
+{
+  return isatty (fileno (stream)) && g_strcmp0 (g_getenv ("TERM"), "dumb") != 0;
+}
+
 WplTextStyle
 wpl_terminal_get_style (FILE *stream)
 {
@@ -35,8 +41,7 @@ wpl_terminal_get_style (FILE *stream)
 
   return (WplTextStyle){
       .width = get_width (stream),
-      .color = isatty (fileno (stream)) && !(no_color && *no_color) &&
-               g_strcmp0 (g_getenv ("TERM"), "dumb") != 0,
+      .color = wpl_terminal_is_capable (stream) && !(no_color && *no_color),
   };
 }
 

@@ -9,6 +9,9 @@
 #include "base/ink.h"
 #include "base/table.h"
 
+/* Whether it is a terminal that takes colours, and on which a line can be drawn again. */
+gboolean wpl_terminal_is_capable (FILE *stream);
+
 /* The terminal's width, or COLUMNS, and colour unless NO_COLOR is set. A pipe gets no colour, and
  * a width that keeps tables readable in a log. */
 WplTextStyle wpl_terminal_get_style (FILE *stream);

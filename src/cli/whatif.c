@@ -7,10 +7,7 @@
 #include "analysis/summary.h"
 #include "base/error.h"
 #include "base/names.h"
-#include "cli/command.h"
-#include "cli/input.h"
-#include "cli/output.h"
-#include "cli/terminal.h"
+#include "cli/reporter.h"
 
 #define MAX_FACTOR 1e6
 #define MAX_SUGGESTIONS 5
@@ -28,6 +25,21 @@ typedef struct {
   char *name;
   double factor;
 } Request;
+
+typedef struct {
+  GStrv typed[N_TARGETS];
+  GArray *requests;
+} Options;
+
+static void
+options_clear (Options *options)
+{
+  for (Target target = 0; target < N_TARGETS; target++)
+    g_strfreev (options->typed[target]);
+  g_array_unref (options->requests);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Options, options_clear)
 
 static void
 request_clear (gpointer data)
@@ -145,8 +157,9 @@ build_report (WplModel *model, const WplScope *scope, const WplWhatIf *whatifs, 
 }
 
 static WplReport *
-predict (WplTrace *trace, const WplScope *scope, const GArray *requests, GError **error)
+predict (WplTrace *trace, const WplScope *scope, const char *title, gpointer data, GError **error)
 {
+  const GArray *requests = ((const Options *) data)->requests;
   g_autoptr (GPtrArray) site_lists = g_ptr_array_new_with_free_func (g_free);
   g_autofree WplWhatIf *whatifs = g_new (WplWhatIf, requests->len);
 
@@ -165,66 +178,46 @@ predict (WplTrace *trace, const WplScope *scope, const GArray *requests, GError 
   return model ? build_report (model, scope, whatifs, requests->len) : NULL;
 }
 
-/* Arguments after FILE are further kernels, as in "--kernel a=0.5 b=2". */
+/* Arguments after the files are further kernels, as in "--kernel a=0.5 b=2". */
 static gboolean
-gather_requests (GArray *requests, GStrv *const options[N_TARGETS], char **more_kernels,
-                 GError **error)
+gather_requests (int *argc, char **argv, gpointer data, GError **error)
 {
+  Options *options = data;
+  int first_kernel = 2;
+
+  while (first_kernel < *argc && g_file_test (argv[first_kernel], G_FILE_TEST_EXISTS))
+    first_kernel++;
   for (Target target = 0; target < N_TARGETS; target++)
-    for (char **text = *options[target]; text && *text; text++)
-      if (!add_request (requests, target, *text, error))
+    for (char **text = options->typed[target]; text && *text; text++)
+      if (!add_request (options->requests, target, *text, error))
         return FALSE;
-  for (; *more_kernels; more_kernels++)
-    if (!add_request (requests, TARGET_KERNEL, *more_kernels, error))
+  for (int i = first_kernel; i < *argc; i++)
+    if (!add_request (options->requests, TARGET_KERNEL, argv[i], error))
       return FALSE;
+  *argc = first_kernel;
   return TRUE;
 }
 
 static int
 run_whatif (int argc, char **argv)
 {
-  g_auto (GStrv) kernels = NULL;
-  g_auto (GStrv) copies = NULL;
-  g_auto (GStrv) calls = NULL;
-  g_auto (GStrv) removed = NULL;
+  g_auto (Options) options = {.requests = g_array_new (FALSE, FALSE, sizeof (Request))};
   const GOptionEntry entries[] = {
-      {"kernel", 'k', 0, G_OPTION_ARG_FILENAME_ARRAY, &kernels,
+      {"kernel", 'k', 0, G_OPTION_ARG_FILENAME_ARRAY, &options.typed[TARGET_KERNEL],
        N_ ("The kernel takes FACTOR times as long"), N_ ("NAME=FACTOR")},
-      {"copy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &copies,
+      {"copy", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.typed[TARGET_COPY],
        N_ ("The same for copies: HtoD, DtoH, DtoD or all"), N_ ("WAY=FACTOR")},
-      {"call", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &calls,
+      {"call", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.typed[TARGET_CALL],
        N_ ("The same for an API call, less its waiting"), N_ ("NAME=FACTOR")},
-      {"remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &removed,
+      {"remove", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options.typed[TARGET_REMOVED_CALL],
        N_ ("The API call takes no time and waits for nothing"), N_ ("NAME")},
       {NULL},
   };
-  g_autoptr (GOptionContext) parser = wpl_command_new_parser (&wpl_whatif_command, entries);
-  g_autoptr (GArray) requests = g_array_new (FALSE, FALSE, sizeof (Request));
-  g_auto (WplOutputOptions) output = {0};
-  g_auto (WplScopeOptions) scope_options = {0};
-  g_auto (WplScope) scope = WPL_SCOPE_ALL;
-  g_autoptr (GError) error = NULL;
+  const WplReporter reporter = {&wpl_whatif_command, .build = predict, .entries = entries,
+                                .prepare = gather_requests, .data = &options};
 
-  g_array_set_clear_func (requests, request_clear);
-  wpl_scope_options_add (&scope_options, parser);
-  wpl_output_options_add (&output, parser);
-  if (!wpl_command_parse (&wpl_whatif_command, parser, &argc, &argv, 1, G_MAXINT))
-    return WPL_STATUS_BAD_INPUT;
-
-  int n_files = 1;
-
-  while (n_files + 1 < argc && g_file_test (argv[n_files + 1], G_FILE_TEST_EXISTS))
-    n_files++;
-  wpl_input_gather (&argc, argv, argc - 1 - n_files);
-  if (!wpl_output_options_check (&output, &error) ||
-      !gather_requests (requests, (GStrv *[]){&kernels, &copies, &calls, &removed}, argv + 2,
-                        &error))
-    return wpl_terminal_fail (error);
-
-  g_autoptr (WplTrace) trace = wpl_input_open_scoped (argv[1], &scope_options, &scope, &error);
-  g_autoptr (WplReport) report = trace ? predict (trace, &scope, requests, &error) : NULL;
-
-  return report ? wpl_output_print (report, &output) : wpl_terminal_fail (error);
+  g_array_set_clear_func (options.requests, request_clear);
+  return wpl_reporter_run (&reporter, argc, argv);
 }
 
 const WplCommand wpl_whatif_command = {

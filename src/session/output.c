@@ -82,6 +82,15 @@ wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError
   return expand_for_host (pattern, NULL, envp, pid, id, error);
 }
 
+char *
+wpl_output_escape (const char *path)
+{
+  GString *pattern = g_string_new (path);
+
+  g_string_replace (pattern, "%", "%%", 0);
+  return g_string_free (pattern, FALSE);
+}
+
 static char *
 expand (const WplSettings *settings, int pid, GError **error)
 {

@@ -11,5 +11,8 @@ char *wpl_output_choose (const WplSettings *settings, int pid, GError **error);
 /* Fills in %p, %h, %q{NAME} and %%, and also %i unless `id` is -1. */
 char *wpl_output_expand (const char *pattern, char **envp, int pid, int64_t id, GError **error);
 
+/* The pattern that stands for exactly this path. */
+char *wpl_output_escape (const char *path);
+
 /* Adds the WplChecks about the output. */
 void wpl_output_check (const WplSettings *settings, GPtrArray *checks);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "session/output.h"
 #include "session/session-file.h"
 #include "session/shell.h"
 #include "store/journal.h"
@@ -215,15 +216,6 @@ wpl_session_set_settings (WplSession *session, const WplSettings *settings, GErr
   return end_change (session, file, lock, error);
 }
 
-static char *
-escape_pattern (const char *path)
-{
-  GString *pattern = g_string_new (path);
-
-  g_string_replace (pattern, "%", "%%", 0);
-  return g_string_free (pattern, FALSE);
-}
-
 WplSettings *
 wpl_session_begin_run (WplSession *session, guint *number, GError **error)
 {
@@ -243,7 +235,7 @@ wpl_session_begin_run (WplSession *session, guint *number, GError **error)
       file->seal = compute_seal (session->folder, settings);
     }
     g_free (settings->output);
-    settings->output = escape_pattern (run->trace_path);
+    settings->output = wpl_output_escape (run->trace_path);
     settings->overwrite = FALSE;
     *number = run->number;
     g_hash_table_insert (session->start_times, GUINT_TO_POINTER (*number),

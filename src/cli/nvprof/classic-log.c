@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/compare.h"
 #include "cli/command.h"
 #include "cli/nvprof/classic-config.h"
 #include "cli/nvprof/readings.h"
@@ -222,10 +223,7 @@ write_context (const Log *log, const WplTrack *stream, guint number, int pid)
 static int
 compare_contexts (gconstpointer a, gconstpointer b)
 {
-  uint32_t x = ((const WplTrack *) a)->context;
-  uint32_t y = ((const WplTrack *) b)->context;
-
-  return (x > y) - (x < y);
+  return WPL_COMPARE (((const WplTrack *) a)->context, ((const WplTrack *) b)->context);
 }
 
 static void

@@ -6,9 +6,6 @@
 #include "session/preflight.h"
 #include "session/variables.h"
 
-#define GIVEN(name) (wpl_nvprof_options_get (options, name) != NULL)
-#define HAS(name, word) wpl_nvprof_options_has (options, name, word)
-
 #define WATCH_INTERVAL_MS 100
 
 /* From the SIGTERM at a timeout to SIGKILL. */

@@ -9,8 +9,6 @@
 #include "config.h"
 #include "session/preflight.h"
 
-#define GIVEN(name) (wpl_nvprof_options_get (options, name) != NULL)
-
 static int
 import (WplNvprofJob *job, const char *path)
 {

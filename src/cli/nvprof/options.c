@@ -171,11 +171,11 @@ check_templates (const WplNvprofOptions *options, GError **error)
 static gboolean
 check_together (const WplNvprofOptions *options, GError **error)
 {
-  gboolean has_all = wpl_nvprof_options_get (options, "profile-all-processes") != NULL;
+  gboolean has_all = GIVEN ("profile-all-processes");
   const char *output = wpl_nvprof_options_get (options, "export-profile");
   const char *conflict = NULL;
 
-  if (!wpl_nvprof_options_get (options, "import-profile")) {
+  if (!GIVEN ("import-profile")) {
     if (has_all && options->command[0])
       conflict = "--profile-all-processes takes no application.";
     else if (has_all && output && !strstr (output, "%p"))
@@ -244,7 +244,7 @@ wpl_nvprof_options_free (WplNvprofOptions *options)
 void
 wpl_nvprof_options_warn (const WplNvprofOptions *options, WplPrinter *printer)
 {
-  gboolean is_import = wpl_nvprof_options_get (options, "import-profile") != NULL;
+  gboolean is_import = GIVEN ("import-profile");
 
   for (size_t i = 0; i < G_N_ELEMENTS (table); i++)
     if (table[i].excuse && g_hash_table_contains (options->values, table[i].name) &&

@@ -31,6 +31,10 @@ int wpl_nvprof_options_get_number (const WplNvprofOptions *options, const char *
 gboolean wpl_nvprof_options_has (const WplNvprofOptions *options, const char *name,
                                  const char *word);
 
+/* Short forms, where `options` is in scope. */
+#define GIVEN(name) (wpl_nvprof_options_get (options, name) != NULL)
+#define HAS(name, word) wpl_nvprof_options_has (options, name, word)
+
 /* Says once of each option that has no effect that it has none, and why. */
 void wpl_nvprof_options_warn (const WplNvprofOptions *options, WplPrinter *printer);
 

@@ -1,4 +1,5 @@
 /* NVTX ranges by thread, domain and name, each with the GPU work that was launched inside it. */
+#include "base/compare.h"
 #include "cli/nvprof/sections.h"
 
 /* nvprof tells ranges apart by this much of their names, and shows the first that ended. */
@@ -57,10 +58,7 @@ count_range (const WplView *view, GHashTable *ranges, const WplEvent *event)
 static int
 compare_work (gconstpointer a, gconstpointer b)
 {
-  uint64_t x = ((const Work *) a)->correlation;
-  uint64_t y = ((const Work *) b)->correlation;
-
-  return (x > y) - (x < y);
+  return WPL_COMPARE (((const Work *) a)->correlation, ((const Work *) b)->correlation);
 }
 
 static GArray *
