@@ -197,3 +197,11 @@ EVENT ("l1_global_load_hit", N_ ("32-byte sectors of global loads that L1 had"),
     "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum", NULL)
 EVENT ("l1_global_load_miss", N_ ("32-byte sectors of global loads that L1 lacked"),
     "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_miss.sum", NULL)
+EVENT ("l1_shared_load_transactions", N_ ("Rounds that shared memory took to serve loads"),
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_ld.sum", NULL)
+EVENT ("l1_shared_store_transactions", N_ ("Rounds that shared memory took to serve stores"),
+    "l1tex__data_pipe_lsu_wavefronts_mem_shared_op_st.sum", NULL)
+EVENT ("shared_load_replay", N_ ("Bank conflicts in shared memory loads"),
+    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum", NULL)
+EVENT ("shared_store_replay", N_ ("Bank conflicts in shared memory stores"),
+    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum", NULL)

@@ -428,3 +428,56 @@ NVPROF ("warp_execution_efficiency", "%", "Warp Execution Efficiency",
     "100 * smsp__thread_inst_executed_per_inst_executed.ratio / 32", NULL)
 NVPROF ("warp_nonpred_execution_efficiency", "%", "Warp Non-Predicated Execution Efficiency",
     "100 * smsp__thread_inst_executed_pred_on_per_inst_executed.ratio / 32", NULL)
+
+/* These ended with Kepler, and textbooks still use them. L1 and the texture cache, which also served
+ * non-coherent loads, have since become one, and only shared memory still shows its replays. */
+NVPROF ("alu_fu_utilization", "level", "Arithmetic Function Unit Utilization", NULL,
+    "single_precision_fu_utilization")
+NVPROF ("atomic_replay_overhead", "ratio", "Atomic Replay Overhead", NULL,
+    "atomic_transactions_per_request")
+NVPROF ("atomic_throughput", "B/s", "Atomic Throughput", NULL, "l2_atomic_throughput")
+NVPROF ("global_cache_replay_overhead", "ratio", "Global Memory Cache Replay Overhead", NULL,
+    "global_hit_rate")
+NVPROF ("global_replay_overhead", "ratio", "Global Memory Replay Overhead", NULL,
+    "gld_transactions_per_request")
+NVPROF ("ipc_instance", "ratio", "Executed IPC", NULL, "ipc")
+NVPROF ("l1_cache_global_hit_rate", "%", "L1 Global Hit Rate",
+    "100 * l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum / "
+    "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum", NULL)
+NVPROF ("l1_cache_local_hit_rate", "%", "L1 Local Hit Rate",
+    "100 * (l1tex__t_sectors_pipe_lsu_mem_local_op_ld_lookup_hit.sum + "
+    "l1tex__t_sectors_pipe_lsu_mem_local_op_st_lookup_hit.sum) / "
+    "(l1tex__t_sectors_pipe_lsu_mem_local_op_ld.sum + "
+    "l1tex__t_sectors_pipe_lsu_mem_local_op_st.sum)", NULL)
+NVPROF ("l1_shared_utilization", "level", "L1/Shared Memory Utilization", NULL, "tex_utilization")
+NVPROF ("l2_l1_read_hit_rate", "%", "L2 Hit Rate (L1 Reads)",
+    "100 * lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum / "
+    "lts__t_sectors_srcunit_tex_op_read.sum", NULL)
+NVPROF ("l2_l1_read_throughput", "B/s", "L2 Throughput (L1 Reads)",
+    "32 * lts__t_sectors_srcunit_tex_op_read.sum.per_second", NULL)
+NVPROF ("l2_l1_read_transactions", "count", "L2 Read Transactions (L1 read requests)",
+    "lts__t_sectors_srcunit_tex_op_read.sum", NULL)
+NVPROF ("l2_l1_write_throughput", "B/s", "L2 Throughput (L1 Writes)",
+    "32 * lts__t_sectors_srcunit_tex_op_write.sum.per_second", NULL)
+NVPROF ("l2_l1_write_transactions", "count", "L2 Write Transactions (L1 write requests)",
+    "lts__t_sectors_srcunit_tex_op_write.sum", NULL)
+NVPROF ("l2_texture_read_hit_rate", "%", "L2 Hit Rate (Texture Reads)", NULL,
+    "l2_tex_read_hit_rate")
+NVPROF ("l2_texture_read_throughput", "B/s", "L2 Throughput (Texture Reads)", NULL,
+    "l2_tex_read_throughput")
+NVPROF ("local_replay_overhead", "ratio", "Local Memory Cache Replay Overhead", NULL,
+    "local_hit_rate")
+NVPROF ("nc_cache_global_hit_rate", "%", "Non-Coherent Global Hit Rate", NULL, "global_hit_rate")
+NVPROF ("nc_gld_efficiency", "%", "Non-Coherent Global Load Efficiency", NULL, "gld_efficiency")
+NVPROF ("nc_gld_requested_throughput", "B/s", "Requested Non-Coherent Global Load Throughput", NULL,
+    "gld_requested_throughput")
+NVPROF ("nc_gld_throughput", "B/s", "Non-Coherent Global Memory Load Throughput", NULL,
+    "gld_throughput")
+NVPROF ("nc_l2_read_throughput", "B/s", "L2 Throughput (Non-Coherent Reads)", NULL,
+    "l2_tex_read_throughput")
+NVPROF ("nc_l2_read_transactions", "count", "L2 Non-Coherent Read Transactions", NULL,
+    "l2_tex_read_transactions")
+NVPROF ("shared_replay_overhead", "ratio", "Shared Memory Replay Overhead",
+    "(l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_ld.sum + "
+    "l1tex__data_bank_conflicts_pipe_lsu_mem_shared_op_st.sum) / smsp__inst_executed.sum", NULL)
+NVPROF ("sm_efficiency_instance", "%", "Multiprocessor Activity", NULL, "sm_efficiency")
