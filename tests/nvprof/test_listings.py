@@ -54,6 +54,37 @@ class Listings(TestCase):
         self.assertIn("10.000000us   70.000000us  cudaDeviceSynchronize\n", text)
         text = self.nvprof("--print-dependency-analysis-trace", "-i", trace)
         self.assertIn("10.000us  80.000us    80.000000us           0ns  axpy\n", text)
+        self.assertIn("GPU activities", text)
+
+    def test_dependencies_span_the_calls_and_share_one_unit(self):
+        trace = self.make_trace(
+            "range setup 0 5s\n"
+            "runtime cudaLaunchKernel 5s 5.0095s corr=1\n"
+            "kernel axpy 5.0095s 5.01s corr=1\n"
+            "runtime cudaDeviceSynchronize 5.0095s 5.01s corr=2\n"
+            "sync context 5.0095s 5.01s corr=2"
+        )
+        text = self.nvprof("--dependency-analysis", "--csv", "-i", trace)
+        self.assertIn('%,ms,ms,\n95.000000,9.500000,0.000000,"cudaLaunchKernel"\n', text)
+        text = self.nvprof("--dependency-analysis", "-u", "us", "-i", trace)
+        self.assertIn("  95.00  9.5000000e+03      0.000000  cudaLaunchKernel\n", text)
+
+    def test_samples_of_functions_at_one_offset_add_up(self):
+        with Nvprof(self.dir / "old") as p:
+            p.kernel("outer", 0, 5, "~KERNEL")
+            for id, name, count in (1, "outer", 30), (2, "inner", 12):
+                p.add("~FUNCTION", id=id, moduleId=1, name=p.string(name))
+                at = {"correlationId": 1, "functionId": id, "pcOffset": 8}
+                p.add("~PC_SAMPLING", stallReason=1, samples=count, **at)
+        text = self.nvprof("--csv", "-i", "old")
+        self.assertEqual(re.findall(r'"0x8",0,(\d+),', text), ["42"])
+        self.assertIn("Total Samples: 42\n", text)
+
+    def test_a_file_without_openacc_says_so(self):
+        trace = self.make_trace("kernel axpy 0 5us")
+        for option in "--print-openacc-summary", "--print-openacc-trace":
+            self.assertIn("No OpenACC activities", self.nvprof(option, "-i", trace))
+        self.assertNotIn("OpenACC", self.nvprof("-i", trace))
 
     def test_a_summary_for_each_gpu(self):
         trace = self.make_trace("device A\ndevice B\nkernel axpy 0 5us device=2")
@@ -113,6 +144,13 @@ class Options(TestCase):
             with self.subTest(option):
                 self.nvprof(f"{option}={value}" if values else option, "--version")
 
+    def test_short_options_join_and_old_spellings_work(self):
+        file = self.timeline()
+        self.assertEqual(self.nvprof("-su", "ms", "-fi", file), self.nvprof("-u", "ms", "-i", file))
+        self.assertIn(samples.SAXPY, self.nvprof("--no-demangling", "-i", file))
+        self.assertIn("Can't export", self.nvprof("--output-profile", "a", "-i", file, status=5))
+        self.nvprof("--cpu-profiling-percentage-threshold", "0.5", "-i", file)
+
     def test_options_without_effect_say_so_once(self):
         twice = ["--cpu-profiling", "on", "--cpu-profiling=on", "--device-cdp-buffer-size", "4"]
         warnings = re.findall(
@@ -125,6 +163,9 @@ class Options(TestCase):
             ([], 3, "no application specified"),
             (["--print-gpu-trac"], 5, "did you mean --print-gpu-trace?"),
             (["-"], 5, "invalid option : -"),
+            (["-us", "ms"], 5, "invalid option : -us"),
+            (["--no-demangling=on"], 5, "invalid option : --no-demangling=on"),
+            (["-t", "nan"], 5, "invalid option : nan"),
             (["-u", "min"], 5, "takes auto|s|ms|us|ns|col"),
             (["--csv=1"], 5, "invalid option : --csv=1"),
             (["--pc-sampling-period", "4"], 5, "5..31"),
@@ -168,6 +209,14 @@ class Options(TestCase):
         self.assertIn("gld_efficiency:  Global Memory Load Efficiency\n", metrics)
         self.assertNotIn("cf_issued", metrics)
         self.assertIn(" active_warps:  ", self.warpline("nvprof", "--query-events").stdout)
+
+    def test_every_metric_that_a_file_can_hold_is_in_the_catalogue(self):
+        tables = (harness.SOURCE / "src/import/nvprof/id-tables.inc").read_text()
+        stored = set(re.findall(r'{ "(\w+)"', tables.split("events[]")[0]))
+        self.assertIn("alu_fu_utilization", stored)
+        self.assertEqual(
+            stored - {m["name"] for m in self.warpline_json("metrics")["metrics"]}, set()
+        )
 
     def test_a_link_named_nvprof(self):
         (self.dir / "nvprof").symlink_to(harness.WARPLINE)

@@ -79,7 +79,7 @@ class Live(recording.FakeTestCase):
         self.assertEqual(len(re.findall("Warning: .*launch latency", text)), 1)
 
     def test_the_timeout_stops_a_program_that_hangs(self):
-        text = self.nvprof("-t", "1", *WORK, "hang")
+        text = self.nvprof("-t", "0.5", *WORK, "hang")
         self.assertRegex(text, r"(?s)Execution timeout.*GPU activities")
 
     def test_the_timeout_counts_from_the_start_of_cuda(self):
@@ -145,12 +145,19 @@ class Counters(recording.FakeTestCase):
         self.assertIn("No events/metrics were", self.nvprof("--devices", "1", "-m", "ipc"))
 
     def test_a_metric_that_is_gone_names_the_nearest(self):
-        self.assertRegex(self.nvprof("-m", "cf_issued,ipc"), r"(?s) ipc .*Warning: .*cf_executed")
+        self.assertRegex(self.nvprof("-m", "cf_issued,ipc"), r"(?s)Warning: .*cf_executed.* ipc ")
+        refusal = self.warpline("nvprof", "-m", "alu_fu_utilization", "true", status=5).stderr
+        self.assertIn("The nearest metric is single_precision_fu_utilization.", refusal)
+
+    def test_a_metric_of_kepler_is_measured(self):
+        self.assertRegex(
+            self.nvprof("-m", "l1_cache_global_hit_rate"), r"L1 Global Hit Rate +100.00%"
+        )
 
     def test_an_unknown_name_does_not_stop_the_others(self):
-        text = self.nvprof("-e", "uncached_global_load_transaction", "-m", "alu_fu_utilization,ipc")
+        text = self.nvprof("-e", "uncached_global_load_transaction", "-m", "lsu_fu_utilization,ipc")
         self.assertRegex(text, "Warning: .uncached_global_load_transaction. is not a metric")
-        self.assertRegex(text, "Warning: .alu_fu_utilization. .* ldst_fu_utilization")
+        self.assertRegex(text, "Warning: .lsu_fu_utilization. .* ldst_fu_utilization")
         self.assertRegex(text, r"4 +ipc +Executed IPC")
 
     def test_analysis_metrics_run_the_program_again_within_the_framing(self):

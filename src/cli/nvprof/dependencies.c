@@ -89,20 +89,34 @@ compare_shares (gconstpointer a, gconstpointer b)
   return strcmp (y->name, x->name);
 }
 
+/* nvprof's path runs from the first call to the last call or work, not over the whole trace. */
+static int64_t
+measure_path (const WplModel *model)
+{
+  int64_t start_ns = INT64_MAX;
+  int64_t end_ns = INT64_MIN;
+
+  for (WplOpId op = 1; op < model->n_ops; op++) {
+    start_ns = MIN (start_ns, model->ops[op].start_ns);
+    end_ns = MAX (end_ns, model->ops[op].end_ns);
+  }
+  return model->n_ops > 1 ? end_ns - start_ns : 0;
+}
+
 static void
 print_shares (Analysis *analysis)
 {
   static const WplListingColumn columns[] = {
       {"Critical path(%)", 16, WPL_VALUE_PERCENT},
       {"Critical path", 13, WPL_VALUE_DURATION, WPL_LISTING_PRECISE},
-      {"Waiting time", 12, WPL_VALUE_DURATION, WPL_LISTING_PRECISE},
+      {"Waiting time", 12, WPL_VALUE_DURATION, WPL_LISTING_PRECISE | WPL_LISTING_UNIT_OF_LEFT},
       {"Name", 4},
   };
   const WplModel *model = analysis->model;
   g_autoptr (GHashTable) shares = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, g_free);
   Share *other = get_share (shares, "<Other>");
 
-  other->path_ns = analysis->total_ns = model->end_ns - model->start_ns;
+  other->path_ns = analysis->total_ns = measure_path (model);
   for (WplOpId op = 1; op < model->n_ops; op++) {
     Share *share;
 

@@ -153,13 +153,12 @@ append_in_unit (const WplPrinter *printer, GString *out, const Column *column, W
   gboolean is_base = column->scale->size == 1;
   gboolean is_whole =
       value.type == WPL_VALUE_DURATION ? number < 1000 : (flags & WPL_LISTING_WHOLE_BYTES) != 0;
-  gboolean is_precise = printer->csv || (flags & WPL_LISTING_PRECISE);
 
   if (is_base && is_whole)
     wpl_text_append_integer (out, value.integer);
-  else if (!is_precise && number != 0 && number < 0.01)
+  else if (!printer->csv && number != 0 && number < 0.01)
     wpl_number_append_exponent (out, number, column->spec.width);
-  else if (is_precise || (flags & WPL_LISTING_METRIC))
+  else if (printer->csv || (flags & WPL_LISTING_METRIC))
     wpl_number_append_fixed (out, number, DECIMALS);
   else
     wpl_number_append_fitted (out, number, column->spec.width, 1000);
@@ -356,7 +355,9 @@ wpl_listing_print (WplPrinter *printer, const WplListingColumn *columns, guint n
   if (listing.measuring)
     make_rows (&listing, data);
   for (guint i = 0; i < listing.n_columns; i++)
-    shown[i].scale = choose_scale (printer, &shown[i]);
+    shown[i].scale = shown[i].spec.flags & WPL_LISTING_UNIT_OF_LEFT
+                         ? shown[i - 1].scale
+                         : choose_scale (printer, &shown[i]);
   listing.measuring = FALSE;
   make_rows (&listing, data);
 }

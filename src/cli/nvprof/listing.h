@@ -29,13 +29,14 @@ typedef enum {
   WPL_LISTING_HIDDEN = 1 << 0,
   WPL_LISTING_TEXT_ONLY = 1 << 1,
   WPL_LISTING_CSV_ONLY = 1 << 2,
-  WPL_LISTING_CUT = 1 << 3,         /* longer text loses its end */
-  WPL_LISTING_GROWS = 1 << 4,       /* to its longest text and a space */
-  WPL_LISTING_PRECISE = 1 << 5,     /* six decimals, however wide that is */
-  WPL_LISTING_OWN_UNITS = 1 << 6,   /* each cell has its unit, also in CSV */
-  WPL_LISTING_WHOLE_BYTES = 1 << 7, /* a size in bytes has no decimals */
-  WPL_LISTING_BASE_UNIT = 1 << 8,   /* the column's unit is always the smallest */
-  WPL_LISTING_METRIC = 1 << 9,      /* a number that does not fit gets an exponent */
+  WPL_LISTING_CUT = 1 << 3,           /* longer text loses its end */
+  WPL_LISTING_GROWS = 1 << 4,         /* to its longest text and a space */
+  WPL_LISTING_PRECISE = 1 << 5,       /* six decimals before a cell's own unit, however wide */
+  WPL_LISTING_OWN_UNITS = 1 << 6,     /* each cell has its unit, also in CSV */
+  WPL_LISTING_WHOLE_BYTES = 1 << 7,   /* a size in bytes has no decimals */
+  WPL_LISTING_BASE_UNIT = 1 << 8,     /* the column's unit is always the smallest */
+  WPL_LISTING_METRIC = 1 << 9,        /* a number that does not fit gets an exponent */
+  WPL_LISTING_UNIT_OF_LEFT = 1 << 10, /* the column's unit is that of the one before it */
 } WplListingFlags;
 
 typedef struct {

@@ -59,12 +59,10 @@ choose_counters (WplSettings *settings, const WplNvprofOptions *options)
   g_autoptr (GPtrArray) scopes = g_ptr_array_new ();
 
   if (HAS ("event-collection-mode", "continuous")) {
+    double interval_ms = wpl_nvprof_options_get_number (options, "continuous-sampling-interval");
+
     settings->pm_sampling = TRUE;
-    settings->pm_interval_ns =
-        (GIVEN ("continuous-sampling-interval")
-             ? wpl_nvprof_options_get_number (options, "continuous-sampling-interval")
-             : 2) *
-        INT64_C (1000000);
+    settings->pm_interval_ns = (int64_t) ((interval_ms > 0 ? interval_ms : 2) * 1e6);
     return;
   }
   for (guint i = 0; i < options->requests->len; i++) {
@@ -82,7 +80,7 @@ choose_counters (WplSettings *settings, const WplNvprofOptions *options)
     g_string_append (metrics, ",compute");
   settings->metrics = metrics->len > 0 ? g_strdup (metrics->str + 1) : NULL;
   settings->pc_sampling = options->analyses->len > 0;
-  settings->pc_period_log2 = wpl_nvprof_options_get_number (options, "pc-sampling-period");
+  settings->pc_period_log2 = (int) wpl_nvprof_options_get_number (options, "pc-sampling-period");
 
   /* One process cannot give both counters and PC samples. */
   settings->single_run = !settings->metrics != !settings->pc_sampling;
@@ -119,9 +117,12 @@ apply_options (WplSettings *settings, const WplNvprofOptions *options)
     set_variable (settings, WPL_ENV_SERIAL_KERNELS, "1");
   if (HAS ("kernel-latency-timestamps", "on"))
     set_variable (settings, WPL_ENV_LAUNCH_LATENCY, "1");
-  if (GIVEN ("device-buffer-size"))
-    set_variable (settings, WPL_ENV_DEVICE_BUFFER_MB,
-                  wpl_nvprof_options_get (options, "device-buffer-size"));
+  if (GIVEN ("device-buffer-size")) {
+    g_autofree char *size =
+        g_strdup_printf ("%d", (int) wpl_nvprof_options_get_number (options, "device-buffer-size"));
+
+    set_variable (settings, WPL_ENV_DEVICE_BUFFER_MB, size);
+  }
   choose_counters (settings, options);
 }
 
@@ -179,7 +180,7 @@ watch_for_cuda (gpointer data)
 
   for (WplId id = 1; trace && id <= wpl_trace_get_n_processes (trace); id++) {
     if (wpl_nvprof_has_started_cuda (trace, id)) {
-      int64_t seconds = wpl_nvprof_options_get_number (live->job->options, "timeout");
+      double seconds = wpl_nvprof_options_get_number (live->job->options, "timeout");
 
       live->timer = g_timeout_add ((guint) MIN (seconds * 1000, G_MAXUINT), on_time_up, live);
       return G_SOURCE_REMOVE;

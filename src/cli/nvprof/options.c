@@ -25,6 +25,19 @@ static const Option table[] = {
 #include "cli/nvprof/options.inc"
 };
 
+/* Spellings of early releases, which nvprof 12.9 still takes without listing them. */
+static const struct {
+  const char *old_name;
+  const char *name;
+  const char *value; /* NULL if the user gives it */
+} aliases[] = {
+    {"output-profile", "export-profile"},
+    {"no-demangling", "demangling", "off"},
+    {"concurrent-kernel-off", "concurrent-kernels", "off"},
+    {"profile-from-start-off", "profile-from-start", "off"},
+    {"aggregate-mode-off", "aggregate-mode", "off"},
+};
+
 static const Option *
 find_option (const char *name, char short_name)
 {
@@ -41,12 +54,12 @@ wpl_nvprof_options_get (const WplNvprofOptions *options, const char *name)
   return g_hash_table_lookup (options->values, name);
 }
 
-int
+double
 wpl_nvprof_options_get_number (const WplNvprofOptions *options, const char *name)
 {
   const char *value = wpl_nvprof_options_get (options, name);
 
-  return value ? (int) g_ascii_strtoll (value, NULL, 10) : 0;
+  return value ? g_ascii_strtod (value, NULL) : 0;
 }
 
 gboolean
@@ -59,15 +72,24 @@ wpl_nvprof_options_has (const WplNvprofOptions *options, const char *name, const
 }
 
 static gboolean
+is_in_range (const char *range, const char *value)
+{
+  char *end;
+  double number = g_ascii_strtod (value, &end);
+
+  return *value && !*end && !value[strspn (value, G_CSET_DIGITS ".")] &&
+         number >= g_ascii_strtod (range, NULL) &&
+         number <= g_ascii_strtod (strstr (range, "..") + 2, NULL);
+}
+
+static gboolean
 is_allowed (const Option *option, const char *value)
 {
-  const char *dots = strstr (option->values, "..");
   g_auto (GStrv) allowed = g_strsplit_set (option->values, "|,", -1);
   g_auto (GStrv) given = g_strsplit (value, ",", strchr (option->values, ',') ? -1 : 1);
 
-  if (dots)
-    return g_ascii_string_to_signed (value, 10, g_ascii_strtoll (option->values, NULL, 10),
-                                     g_ascii_strtoll (dots + 2, NULL, 10), NULL, NULL);
+  if (strstr (option->values, ".."))
+    return is_in_range (option->values, value);
   for (char **word = given; *word && g_ascii_islower (*option->values); word++)
     if (!g_strv_contains ((const char *const *) allowed, *word))
       return FALSE;
@@ -117,20 +139,11 @@ add_request (WplNvprofOptions *options, const Option *option, const char *value,
   return TRUE;
 }
 
-/* Moves past the option and its value. */
+/* Takes the value from `argv`, unless `word` held one. */
 static gboolean
-parse_option (WplNvprofOptions *options, char ***argv, GError **error)
+take_option (WplNvprofOptions *options, const Option *option, const char *word, const char *value,
+             char ***argv, GError **error)
 {
-  const char *word = *(*argv)++;
-  size_t n_dashes = word[1] == '-' ? 2 : 1;
-  g_autofree char *name = g_strndup (word + n_dashes, strcspn (word + n_dashes, "="));
-  const char *value = strchr (word, '=') ? strchr (word, '=') + 1 : NULL;
-  const Option *option = find_option (strlen (name) == 1 ? NULL : name, name[0]);
-
-  if (!option || (value && !option->values)) {
-    refuse_option (word, option ? "" : name, error);
-    return FALSE;
-  }
   if (option->values && !value && !(value = *(*argv)++)) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, "Missing argument for option : %s", word);
     return FALSE;
@@ -143,6 +156,48 @@ parse_option (WplNvprofOptions *options, char ***argv, GError **error)
   }
   g_hash_table_insert (options->values, (gpointer) option->name, (gpointer) (value ? value : ""));
   return add_request (options, option, value, error);
+}
+
+/* As in "-fo FILE": short options of which only the last may need a value. */
+static gboolean
+is_cluster (const char *letters)
+{
+  for (const char *letter = letters; *letter; letter++) {
+    const Option *option = find_option (NULL, *letter);
+
+    if (!option || (option->values && letter[1]))
+      return FALSE;
+  }
+  return *letters != '\0';
+}
+
+/* Moves past the option and its value. */
+static gboolean
+parse_option (WplNvprofOptions *options, char ***argv, GError **error)
+{
+  const char *word = *(*argv)++;
+  size_t n_dashes = word[1] == '-' ? 2 : 1;
+  g_autofree char *name = g_strndup (word + n_dashes, strcspn (word + n_dashes, "="));
+  const char *value = strchr (word, '=') ? strchr (word, '=') + 1 : NULL;
+  const Option *option = find_option (strlen (name) == 1 ? NULL : name, name[0]);
+
+  if (is_cluster (word + 1)) {
+    for (const char *letter = word + 1; *letter; letter++)
+      if (!take_option (options, find_option (NULL, *letter), word, NULL, argv, error))
+        return FALSE;
+    return TRUE;
+  }
+  for (size_t i = 0; i < G_N_ELEMENTS (aliases); i++) {
+    if (g_str_equal (name, aliases[i].old_name) && !(value && aliases[i].value)) {
+      option = find_option (aliases[i].name, 0);
+      value = value ? value : aliases[i].value;
+    }
+  }
+  if (!option || (value && !option->values)) {
+    refuse_option (word, option ? "" : name, error);
+    return FALSE;
+  }
+  return take_option (options, option, word, value, argv, error);
 }
 
 static gboolean

@@ -25,7 +25,7 @@ void wpl_nvprof_options_free (WplNvprofOptions *options);
 
 /* NULL or 0 if the option was not given. */
 const char *wpl_nvprof_options_get (const WplNvprofOptions *options, const char *name);
-int wpl_nvprof_options_get_number (const WplNvprofOptions *options, const char *name);
+double wpl_nvprof_options_get_number (const WplNvprofOptions *options, const char *name);
 
 /* Whether the option's value is this word, or a list that holds it. */
 gboolean wpl_nvprof_options_has (const WplNvprofOptions *options, const char *name,

@@ -1,6 +1,7 @@
 /* Where the warps of each measured launch were, and why they stalled there. */
 #include <inttypes.h>
 
+#include "base/compare.h"
 #include "cli/nvprof/sections.h"
 #include "store/measurements.h"
 
@@ -39,15 +40,12 @@ find_reason (const char *name)
   return OTHER;
 }
 
+/* The table has no column for the function, so those that a kernel calls share its rows. nvprof
+ * keeps only one function's samples at each offset; here they add up. */
 static int
 compare_samples (gconstpointer a, gconstpointer b)
 {
-  const WplPcSamples *x = a;
-  const WplPcSamples *y = b;
-
-  if (x->pc_offset != y->pc_offset)
-    return x->pc_offset < y->pc_offset ? -1 : 1;
-  return (x->function > y->function) - (x->function < y->function);
+  return WPL_COMPARE (((const WplPcSamples *) a)->pc_offset, ((const WplPcSamples *) b)->pc_offset);
 }
 
 static void

@@ -19,7 +19,6 @@ choose_prints (const WplNvprofOptions *options)
       {"print-gpu-trace", WPL_PRINT_GPU_TRACE},
       {"print-api-trace", WPL_PRINT_API_TRACE},
       {"print-openacc-trace", WPL_PRINT_OPENACC_TRACE},
-      {"print-dependency-analysis-trace", WPL_PRINT_DEPENDENCY_TRACE},
   };
   WplPrints prints = 0;
 
@@ -31,6 +30,8 @@ choose_prints (const WplNvprofOptions *options)
     prints = WPL_PRINT_SUMMARY;
   if (GIVEN ("dependency-analysis"))
     prints |= WPL_PRINT_DEPENDENCIES;
+  if (GIVEN ("print-dependency-analysis-trace"))
+    prints |= WPL_PRINT_DEPENDENCY_TRACE;
   if (prints && GIVEN ("print-openacc-constructs"))
     prints |= WPL_PRINT_CONSTRUCTS;
   return prints;

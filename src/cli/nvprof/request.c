@@ -26,6 +26,15 @@ struct WplRequest {
   Field fields[N_FIELDS];
 };
 
+static char *
+explain_gone (const WplMetric *entry)
+{
+  if (!entry->near)
+    return g_strdup_printf ("Today's GPUs cannot measure %s.", entry->name);
+  return g_strdup_printf ("Today's GPUs cannot measure %s. The nearest metric is %s.", entry->name,
+                          entry->near);
+}
+
 static gboolean
 parse_names (WplRequest *request, const char *names, GError **error)
 {
@@ -37,12 +46,15 @@ parse_names (WplRequest *request, const char *names, GError **error)
   for (char **word = words; *word; word++) {
     const char *all = request->is_events ? "nvprof-events" : "nvprof";
     const char *name = g_str_equal (g_strstrip (*word), "all") ? all : *word;
+    const WplMetric *entry = wpl_catalogue_find (name);
     g_autoptr (GError) refusal = NULL;
     g_autoptr (GPtrArray) chosen = *name ? wpl_catalogue_choose (name, &refusal) : NULL;
 
     /* Old scripts name the counters of old GPUs, and nvprof went on without those too. */
     if (refusal)
       g_ptr_array_add (request->refusals, g_strdup (refusal->message));
+    else if (entry && !entry->formula)
+      g_ptr_array_add (request->refusals, explain_gone (entry));
     else if (chosen)
       g_string_append_printf (list, "%s%s", list->len ? "," : "", name);
   }

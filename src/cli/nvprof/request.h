@@ -30,7 +30,7 @@ const char *const *wpl_request_get_names (const WplRequest *request);
  */
 const char *wpl_request_get_list (const WplRequest *request);
 
-/* A message for each name that the catalogue does not know, and that was left out. */
+/* A message for each name that was left out, as unknown or no longer measurable. */
 const GPtrArray *wpl_request_get_refusals (const WplRequest *request);
 
 gboolean wpl_request_is_events (const WplRequest *request);

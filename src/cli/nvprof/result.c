@@ -10,7 +10,7 @@ print_summaries (const WplView *view)
     for (WplId device = 1; device <= wpl_trace_get_n_devices (view->trace); device++) {
       wpl_printer_add_gap (view->printer);
       wpl_printer_say (view->printer, "Device \"%s\"", wpl_view_get_device_name (view, device));
-      wpl_print_summary (view, WPL_PRINT_GPU_SUMMARY, device);
+      wpl_print_summary (view, WPL_PRINT_GPU_SUMMARY | WPL_PRINT_OPENACC_SUMMARY, device);
       wpl_print_system_summary (view, device);
       wpl_print_unified_summary (view, device);
     }

@@ -230,4 +230,7 @@ wpl_print_summary (const WplView *view, WplPrints prints, WplId device)
   wpl_print_totals (view->printer, parts, G_N_ELEMENTS (parts));
   if ((prints & WPL_PRINT_API_SUMMARY) && g_hash_table_size (calls) == 0)
     wpl_printer_add_line (view->printer, "No API activities were profiled.");
+  if ((prints & WPL_PRINT_OPENACC_SUMMARY) && !(prints & WPL_PRINT_GPU_SUMMARY) &&
+      g_hash_table_size (openacc) == 0)
+    wpl_printer_add_line (view->printer, "No OpenACC activities were profiled.");
 }

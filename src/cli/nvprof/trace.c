@@ -502,7 +502,8 @@ choose_columns (const Table *table, WplListingColumn *columns)
 
   memcpy (columns, all_columns, sizeof all_columns);
   show_columns (columns, GRID, DYNAMIC_SHARED, with_gpu);
-  show_columns (columns, SIZE, SIZE, (found & KINDS_TRANSFERS) || with_openacc);
+  show_columns (columns, SIZE, SIZE,
+                (found & (KINDS_TRANSFERS | WPL_KINDS (WPL_KIND_DIRECTIVE))) != 0);
   show_columns (columns, THROUGHPUT, TARGET_MEMORY, (found & KINDS_TRANSFERS) != 0);
   show_columns (columns, DEVICE, STREAM, with_gpu || with_openacc);
   show_columns (columns, SOURCE_DEVICE, TARGET_CONTEXT, with_gpu && has_peer_copies (view));
@@ -552,6 +553,8 @@ wpl_print_trace (const WplView *view)
     wpl_printer_add_line (view->printer, "No kernels were profiled.");
   else if ((prints & WPL_PRINT_API_TRACE) && !wpl_view_find_kinds (view, WPL_KINDS_CALLS))
     wpl_printer_add_line (view->printer, "No API activities were profiled.");
+  else if ((prints & WPL_PRINT_OPENACC_TRACE) && !wpl_view_find_kinds (view, table.kinds))
+    wpl_printer_add_line (view->printer, "No OpenACC activities were profiled.");
   wpl_listing_print (view->printer, columns, N_COLUMNS, add_rows, &table);
   if ((prints & WPL_PRINT_GPU_TRACE) && !lacks_work && !csv)
     print_legend (view->printer, !(columns[SOURCE_MEMORY].flags & WPL_LISTING_HIDDEN));
