@@ -65,9 +65,33 @@ get_turn (void)
   return source != NULL ? g_source_get_time (source) : g_get_monotonic_time ();
 }
 
+/* After a click in a submenu, GTK 4.8's hover timer can open it again, although its menu has
+ * closed. It would take the next click. */
+static void
+on_submenu_shown (GtkWidget *submenu)
+{
+  if (!gtk_widget_get_mapped (gtk_widget_get_parent (submenu)))
+    gtk_widget_set_visible (submenu, FALSE);
+}
+
+static void
+watch_submenus (GtkWidget *widget)
+{
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child)) {
+    if (GTK_IS_POPOVER (child)) {
+      g_signal_handlers_disconnect_by_func (child, on_submenu_shown, NULL);
+      g_signal_connect (child, "show", G_CALLBACK (on_submenu_shown), NULL);
+    }
+    watch_submenus (child);
+  }
+}
+
 static void
 on_opened (Keeper *keeper, GtkWidget *menu)
 {
+  /* Submenus come and go with the model. */
+  watch_submenus (menu);
   keeper->n_open++;
   keeper->last_opened = menu;
   keeper->opened_at = get_turn ();
@@ -121,7 +145,7 @@ keeper_free (gpointer data)
 }
 
 void
-wpl_menu_bar_return_focus (GtkWidget *bar, GtkWindow *window)
+wpl_menu_bar_mend (GtkWidget *bar, GtkWindow *window)
 {
   Keeper *keeper = g_new0 (Keeper, 1);
   GType item_type = g_type_from_name ("GtkModelButton");

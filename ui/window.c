@@ -355,7 +355,7 @@ static void
 wpl_window_init (WplWindow *self)
 {
   gtk_widget_init_template (GTK_WIDGET (self));
-  wpl_menu_bar_return_focus (self->menu_bar, GTK_WINDOW (self));
+  wpl_menu_bar_mend (self->menu_bar, GTK_WINDOW (self));
 
   /* Tables and the console need these keys. */
   adw_tab_view_remove_shortcuts (self->tabs, ADW_TAB_VIEW_SHORTCUT_CONTROL_HOME |

@@ -24,7 +24,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import textwrap
 import time
 import unittest
 from pathlib import Path
@@ -301,7 +300,11 @@ class Gui:
         def has_arrived():
             found = self._locate(widget, query)
             self._give_focus()
-            self._send(None, "mousemove", *found.point(at))
+            x, y = found.point(at)
+            # GTK follows the first motion after a menu has closed with one of its own, for that
+            # menu. A mouse sends more, which put the pointer right again.
+            self._send(None, "mousemove", x + 1, y)
+            self._send(None, "mousemove", x, y)
             return all(now.point() == found.point() for now in self.find_all(id=found.id))
 
         self.wait(has_arrived, f"the pointer to reach {widget or query}")
@@ -370,14 +373,7 @@ class Gui:
         self.wait(lambda: entry.get("text") == text, f"{text} in {name}")
 
     def menu(self, title, *items):
-        # The first click after a file chooser has closed is sometimes lost.
-        for _ in range(3):
-            self.click(text=title, within={"type": "GtkPopoverMenuBar"})
-            deadline = time.monotonic() + PATIENCE_S / 10
-            while time.monotonic() < deadline and not self.find_all(type="GtkModelButton"):
-                time.sleep(POLL_S)
-            if self.find_all(type="GtkModelButton"):
-                break
+        self.click(text=title, within={"type": "GtkPopoverMenuBar"})
         for submenu in items[:-1]:
             self.hover(text=submenu, within={"type": "GtkModelButton"})
         for item in items[-1:]:
@@ -406,19 +402,6 @@ class Gui:
 
 
 class TestCase(harness.TestCase):
-    def run(self, result):
-        """Without a window manager, a click now and then never arrives. So a case that fails runs
-        once more, and the first failure is printed."""
-        first = unittest.TestResult()
-        harness.TestCase.run(type(self)(self._testMethodName), first)
-        if first.wasSuccessful() and not first.skipped:
-            result.startTest(self)
-            result.stopTest(self)
-            return result
-        for _, details in first.errors + first.failures:
-            print(textwrap.indent(f"First try of {self.id()}:\n{details}", "# ", lambda _: True))
-        return super().run(result)
-
     def start(self, *arguments, **options):
         """Starts the window with `self.dir` as its home, so that a second one remembers the first.
         If the last argument is a Warpline trace, it returns once that is open."""

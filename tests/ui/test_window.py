@@ -99,16 +99,18 @@ class Opening(driver.TestCase):
         self.addCleanup(source.wait)
         self.addCleanup(source.kill)
         xdotool = gui.screen.xdotool
-        gui.wait(lambda: xdotool("search", "--onlyvisible", "--name", "drag-source", check=False))
 
-        xdotool("mousemove", 50, 50, "mousedown", 1)
-        wiggle = ["mousemove", 70, 70, "mousemove", 600, 400, "mousemove", 610, 410]
+        def has_title(title):
+            return xdotool("search", "--onlyvisible", "--name", title, check=False)
 
-        def is_offered():
-            xdotool(*wiggle)
-            return gui.find_all(name="toasts", drop_active=True)
+        def is_accepted():
+            xdotool("mousemove", 600, 400, "mousemove", 610, 410)
+            return has_title("accepted")
 
-        gui.wait(is_offered, "the window to accept the drag")
+        gui.wait(lambda: has_title("drag-source"))
+        xdotool("mousemove", 50, 50, "mousedown", 1, "mousemove", 70, 70, "mousemove", 90, 90)
+        gui.wait(is_accepted, "the window to accept the drag")
+        gui.find(name="toasts", drop_active=True)
         xdotool("mouseup", 1)
         wait_for_title(gui, "dropped.warp")
 
@@ -122,6 +124,16 @@ class Exporting(driver.TestCase):
         gui.choose_file(self.dir / "report.html")
         gui.find(text="Exported to report.html")
         self.assertRegex((self.dir / "report.html").read_text(), "(?s)<h1>test.warp<.*<h2>saxpy<")
+
+    def test_a_nudge_of_the_mouse_does_not_bring_the_submenu_back(self):
+        gui = self.start(self.make_trace(TRACE))
+        gui.menu("File", "Export", "Events as CSV…")
+        gui.choose_file(self.dir / "events.csv")
+        gui.find(text="Exported to events.csv")
+        gui.screen.xdotool("mousemove", *gui.find(text="File").point())
+        gui.settle()
+        gui.menu("File", "Close Tab")
+        gui.find(type="WplStartPage")
 
     def test_exports_what_the_command_does_and_spares_the_source(self):
         trace = self.make_trace(TRACE)
