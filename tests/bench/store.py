@@ -29,5 +29,6 @@ with tempfile.TemporaryDirectory(prefix="warpline-bench-") as folder:
         show(f"first picture, {millions}M events", measure(picture, 3))
         if millions <= 10:
             show(f"analyze, {millions}M events", measure([warpline, "analyze", trace], 3))
+            show(f"diff, {millions}M events", measure([warpline, "diff", trace, trace], 3))
         trace.unlink()
 print("targets: 100M to a picture in 0.5 s and 150 MB; analyze 10M in 5 s and 500 MB")
