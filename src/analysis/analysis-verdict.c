@@ -17,6 +17,8 @@
 /* With less of the whole time than this, the GPU's work does not matter. */
 #define NEGLIGIBLE_SHARE 0.01
 
+#define TURING_CAPABILITY 75
+
 static void G_GNUC_PRINTF (2, 3) say (GString *text, const char *format, ...)
 {
   va_list arguments;
@@ -154,6 +156,20 @@ report_one_time_costs (const WplAnalysis *analysis, GString *text)
          before, after);
 }
 
+/* Counters take an NVIDIA GPU of Turing or later. One that the trace does not describe may be. */
+static gboolean
+could_have_counters (const WplTrace *trace, const WplDevice *device)
+{
+  if (device != NULL && device->compute_major > 0 &&
+      device->compute_major * 10 + device->compute_minor < TURING_CAPABILITY)
+    return FALSE;
+  for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++)
+    if (wpl_trace_get_site (trace, site)->kind == WPL_KIND_RUNTIME_CALL &&
+        g_str_has_prefix (wpl_trace_get_site_name (trace, site), "hip"))
+      return FALSE;
+  return TRUE;
+}
+
 static void
 tell_bound (WplTrace *trace, WplId site, GString *text)
 {
@@ -164,7 +180,8 @@ tell_bound (WplTrace *trace, WplId site, GString *text)
   if (profile->measured != 0 && verdict->bound != WPL_BOUND_UNKNOWN)
     /* Translators: a verdict, such as "Bound by memory". */
     say (text, _ ("Its counters say “%s”."), verdict->title);
-  else if (profile->measured == 0)
+  else if (profile->measured == 0 &&
+           could_have_counters (trace, wpl_kernel_profile_get_device (profile)))
     say (text, "%s",
          _ ("Its counters (record --deep) would show what bounds it, and on which line."));
 }

@@ -58,6 +58,28 @@ class Analyze(harness.TestCase):
         self.assertAlmostEqual(answer["start_up_ns"], 200000000, delta=10000)
         self.assertRegex(answer["verdict"], "keeps the GPU busy.*start-up.*kernel to look into")
 
+    def test_counters_are_suggested_only_where_they_can_be_collected(self):
+        text = loop([5] * 10)
+        for name, trace, is_suggested in (
+            ("turing", "device T4 cc=7.5\n" + text, True),
+            ("unknown", text, True),
+            ("volta", "device V100 cc=7.0\n" + text, False),
+            ("amd", "device MI250 cc=9.0\n" + text.replace("cuda", "hip"), False),
+        ):
+            verdict = self.warpline_json("analyze", self.make_trace(trace, name))["verdict"]
+            self.assertIn("kernel to look into", verdict)
+            self.assertEqual("--deep" in verdict, is_suggested, name)
+
+    def test_one_long_kernel_does_not_blur_the_evidence_of_short_ones(self):
+        lines = []
+        for i in range(101):
+            now, duration = 50 * i, 6000 if i == 100 else 2
+            lines.append(f"runtime cudaLaunchKernel {now}us {now + 5}us corr={i + 1}")
+            lines.append(f"kernel k{i} {now + 8}us {now + 8 + duration}us corr={i + 1}")
+        first = self.analyze("\n".join(lines))["findings"][0]
+        self.assertEqual(first["rule"], "launch-bound")
+        self.assertRegex(first["evidence"], "^99 launches .* 50.0 µs each. The work of 98 of them")
+
     def test_a_saving_is_also_given_for_a_step(self):
         first = self.analyze(loop([90000] + [6000] * 9))["findings"][0]
         self.assertAlmostEqual(first["step_saved_ns"], 6000000, delta=10000)

@@ -90,6 +90,33 @@ get_advice (const WplRuleContext *context)
             "torch.cuda.graph. A larger batch and fused optimisers help too.");
 }
 
+/* A few long kernels among many short ones can make the mean say the opposite of the finding. */
+static char *
+describe_evidence (WplRuleContext *context, const WplFinding *finding, int64_t launch_ns)
+{
+  const WplModel *model = context->model;
+  int64_t work_ns = 0;
+  int64_t n_short = 0;
+
+  WPL_FOR_EACH_OP (op, context, finding->change->ops) {
+    if (wpl_model_is_work (model, op)) {
+      work_ns += wpl_model_get_duration (model, op);
+      n_short += wpl_model_get_duration (model, op) < launch_ns;
+    }
+  }
+  if (work_ns / finding->count >= launch_ns)
+    return g_strdup_printf (
+        _ ("%s launches took the host %s each. The work of %s of them was over sooner than that, "
+           "so the GPU kept waiting for the next."),
+        wpl_rule_count (context, finding->count), wpl_rule_time (context, launch_ns),
+        wpl_rule_count (context, n_short));
+  return g_strdup_printf (
+      _ ("%s launches took the host %s each, for work that ran for %s on average, so the GPU kept "
+         "waiting for the next."),
+      wpl_rule_count (context, finding->count), wpl_rule_time (context, launch_ns),
+      wpl_rule_time (context, work_ns / finding->count));
+}
+
 void
 wpl_rule_launch_bound (WplRuleContext *context)
 {
@@ -99,7 +126,6 @@ wpl_rule_launch_bound (WplRuleContext *context)
   const WplModel *model = context->model;
   g_autoptr (WplFinding) finding = wpl_finding_new ("launch-bound", model, put_in_graph);
   int64_t host_ns = find_runs (context, finding->change->ops);
-  int64_t work_ns = 0;
 
   WPL_FOR_EACH_OP (op, context, context->steady) {
     const WplOp *work = &model->ops[op];
@@ -109,7 +135,6 @@ wpl_rule_launch_bound (WplRuleContext *context)
       int64_t gap_ns = work->previous ? work->start_ns - model->ops[work->previous].end_ns : 0;
 
       wpl_finding_blame (finding, model, op, CLAMP (gap_ns, 0, context->host_work_ns));
-      work_ns += wpl_model_get_duration (model, op);
     }
   }
   if (finding->count == 0 || finding->cost_ns < context->min_saved_ns)
@@ -117,11 +142,7 @@ wpl_rule_launch_bound (WplRuleContext *context)
 
   finding->max_saved_ns = context->idle_ns;
   finding->title = g_strdup (_ ("Launch fewer, larger pieces of work"));
-  finding->evidence = g_strdup_printf (
-      _ ("%s launches took the host %s each, for work that ran for %s on average, so the GPU kept "
-         "waiting for the next."),
-      wpl_rule_count (context, finding->count), wpl_rule_time (context, host_ns / finding->count),
-      wpl_rule_time (context, work_ns / finding->count));
+  finding->evidence = describe_evidence (context, finding, host_ns / finding->count);
   finding->advice = g_strdup (get_advice (context));
   finding->assumption =
       g_strdup (_ ("Each run of launches becomes one graph launch. The recorded launches include "
