@@ -9,6 +9,7 @@
 #include "export/export.h"
 #include "import/import.h"
 #include "render/labels.h"
+#include "store/journal.h"
 
 typedef struct {
   char *format;
@@ -48,6 +49,9 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
   /* Tried first, so that a name that is taken is reported before a long conversion. A pipe is
    * opened only once, since closing it would end its reader. */
   if (g_file_test (flags->output, G_FILE_TEST_IS_REGULAR)) {
+    if (!wpl_journal_check_no_writer (flags->output, error))
+      return FALSE;
+
     g_autoptr (WplOutputFile) probe =
         wpl_output_file_new (flags->output, source, flags->force, error);
     if (!probe)
@@ -66,6 +70,7 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
   g_autofree char *title = wpl_input_dup_title (path);
   WplExportOptions options = {
       .format = format,
+      .path = flags->output,
       .filter = scope.filter,
       .table = flags->table,
       .gzip = g_str_has_suffix (flags->output, ".gz"),

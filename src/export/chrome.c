@@ -124,7 +124,7 @@ add_row (Writer *writer, const WplTrack *track, gboolean shares_thread, gboolean
 static Row
 find_row (Writer *writer, const WplEvent *event, const WplSite *site, const WplTrack *track)
 {
-  gboolean shares_thread = wpl_viewer_is_thread (track) && !(site->flags & WPL_SITE_ASYNC);
+  gboolean shares_thread = wpl_track_is_thread (track) && !(site->flags & WPL_SITE_ASYNC);
   gint64 key = (gint64) ((guint64) event->track << 32 | (shares_thread ? 0 : event->depth + 1));
   Row *known = g_hash_table_lookup (writer->rows, &key);
 
@@ -289,7 +289,7 @@ append_arguments (Writer *writer, const WplEvent *event, const WplSite *site, co
     }
     g_string_append_c (out, ']');
   }
-  if (!wpl_viewer_is_thread (track))
+  if (!wpl_track_is_thread (track))
     append_member (out, "process", wpl_viewer_get_pid (writer->viewer, track->process));
   if (site->kind == WPL_KIND_SYNC)
     append_wait (writer, event, track);

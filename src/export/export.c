@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "query/stats.h"
+#include "store/journal.h"
 
 #define BUFFER_BYTES (256 * 1024)
 #define EVENTS_BETWEEN_REPORTS 4096
@@ -118,6 +119,18 @@ write_stream (WplExporter *exporter, GError **error)
   return written;
 }
 
+static gboolean
+commit (WplOutputFile *output, const WplExportOptions *options, GError **error)
+{
+  if ((options->path && !wpl_journal_check_no_writer (options->path, error)) ||
+      !wpl_output_file_commit (output, error))
+    return FALSE;
+  /* The journal of a database that had this name would be applied to the new one. */
+  if (options->path && options->format == WPL_EXPORT_SQLITE)
+    wpl_journal_remove (options->path);
+  return TRUE;
+}
+
 gboolean
 wpl_export (WplTrace *trace, WplOutputFile *output, const WplExportOptions *options, GError **error)
 {
@@ -144,5 +157,5 @@ wpl_export (WplTrace *trace, WplOutputFile *output, const WplExportOptions *opti
 
   /* A cancelled cursor ends as if the trace did. */
   return written && !g_cancellable_set_error_if_cancelled (options->cancellable, error) &&
-         wpl_output_file_commit (output, error);
+         commit (output, options, error);
 }

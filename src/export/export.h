@@ -21,6 +21,7 @@ typedef enum {
 
 typedef struct {
   WplExportFormat format;
+  const char *path;  /* the output's, to mind the journals beside it; nullable */
   WplFilter filter;  /* only its window of time counts */
   const char *table; /* for CSV; NULL for all events */
   gboolean gzip;     /* not for SQLite */
@@ -41,6 +42,6 @@ gboolean wpl_export_format_parse (const char *id, WplExportFormat *format, GErro
 /* From a file name's suffix, before any ".gz". */
 gboolean wpl_export_format_guess (const char *path, WplExportFormat *format);
 
-/* Writes and commits `output`. */
+/* Writes and commits `output`, unless a run is being recorded into its path. */
 gboolean wpl_export (WplTrace *trace, WplOutputFile *output, const WplExportOptions *options,
                      GError **error);

@@ -177,7 +177,7 @@ find_parent (Writer *writer, const WplTrack *track)
     g_autofree char *name = wpl_viewer_describe_device (writer->trace, track->device);
     return find_group (writer, process, name, track->device);
   }
-  if (wpl_viewer_is_thread (track)) {
+  if (wpl_track_is_thread (track)) {
     g_autofree char *name = wpl_viewer_describe_thread (writer->trace, track);
     return find_group (writer, process, name, track->native_id);
   }

@@ -76,10 +76,8 @@ get_process (const WplSqlEvent *row, size_t unused)
 static WplValue
 get_thread (const WplSqlEvent *row, size_t unused)
 {
-  gboolean is_thread =
-      row->track->kind <= WPL_TRACK_OVERHEAD && row->track->kind != WPL_TRACK_STREAM;
-
-  return is_thread ? wpl_value_integer (row->track->native_id) : wpl_value_none ();
+  return wpl_track_is_thread (row->track) ? wpl_value_integer (row->track->native_id)
+                                          : wpl_value_none ();
 }
 
 static WplValue

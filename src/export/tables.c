@@ -73,16 +73,19 @@ static gboolean
 insert_row (sqlite3_stmt *insert, const WplValue *values, int n_values)
 {
   for (int i = 0; i < n_values; i++) {
-    if (values[i].type == WPL_VALUE_NONE)
-      sqlite3_bind_null (insert, i + 1);
-    else if (values[i].type == WPL_VALUE_TEXT)
+    if (values[i].type == WPL_VALUE_TEXT)
       sqlite3_bind_text (insert, i + 1, values[i].text, -1, SQLITE_STATIC);
     else if (values[i].type == WPL_VALUE_NUMBER)
       sqlite3_bind_double (insert, i + 1, values[i].number);
-    else
+    else if (values[i].type != WPL_VALUE_NONE)
       sqlite3_bind_int64 (insert, i + 1, values[i].integer);
   }
-  return sqlite3_step (insert) == SQLITE_DONE && sqlite3_reset (insert) == SQLITE_OK;
+
+  gboolean inserted = sqlite3_step (insert) == SQLITE_DONE && sqlite3_reset (insert) == SQLITE_OK;
+
+  /* The texts last only until the next row is read. */
+  sqlite3_clear_bindings (insert);
+  return inserted;
 }
 
 static gboolean

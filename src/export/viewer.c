@@ -121,12 +121,6 @@ wpl_viewer_get_device_pid (const WplViewer *viewer, WplId device)
   return viewer->device_pids[device];
 }
 
-gboolean
-wpl_viewer_is_thread (const WplTrack *track)
-{
-  return track->kind <= WPL_TRACK_OVERHEAD && track->kind != WPL_TRACK_STREAM;
-}
-
 char *
 wpl_viewer_describe_process (const WplTrace *trace, WplId id)
 {

@@ -19,8 +19,6 @@ int64_t wpl_viewer_get_pid (const WplViewer *viewer, WplId process);
 int64_t wpl_viewer_get_device_number (const WplViewer *viewer, WplId device);
 int64_t wpl_viewer_get_device_pid (const WplViewer *viewer, WplId device);
 
-gboolean wpl_viewer_is_thread (const WplTrack *track);
-
 char *wpl_viewer_describe_process (const WplTrace *trace, WplId process);
 char *wpl_viewer_describe_device (const WplTrace *trace, WplId device);
 char *wpl_viewer_describe_thread (const WplTrace *trace, const WplTrack *track);

@@ -72,7 +72,8 @@ char *
 wpl_cache_dup_entry (const char *folder, int fd, const char *path)
 {
   g_autoptr (GChecksum) sum = g_checksum_new (G_CHECKSUM_SHA256);
-  g_autofree char *log = g_strconcat (path, "-wal", NULL);
+  g_autofree char *log = g_strconcat (path, WPL_LOG_SUFFIX, NULL);
+  g_autofree char *rollback = g_strconcat (path, WPL_ROLLBACK_SUFFIX, NULL);
   struct stat status = {0};
 
   /* Problems are stored in the language of the conversion. */
@@ -83,6 +84,8 @@ wpl_cache_dup_entry (const char *folder, int fd, const char *path)
   hash_sample (sum, fd, 0);
   hash_sample (sum, fd, status.st_size - SAMPLED_BYTES);
   if (stat (log, &status) == 0)
+    hash_status (sum, &status);
+  if (stat (rollback, &status) == 0)
     hash_status (sum, &status);
   return g_strdup_printf ("%s/%.*s" SUFFIX, folder, KEY_DIGITS, g_checksum_get_string (sum));
 }

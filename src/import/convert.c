@@ -12,6 +12,7 @@
 #include "import/sniff.h"
 #include "import/sqlite/salvage.h"
 #include "import/text/text.h"
+#include "store/journal.h"
 
 #define UNPACK_BYTES (256 << 10)
 
@@ -26,6 +27,10 @@ typedef struct {
   const char *output;
   WplSourceDamage damage; /* of the layers unwrapped so far */
   gboolean is_nested;
+  struct stat opened; /* the file, before it was read */
+  gboolean has_writer;
+  gboolean is_rolled_back;
+  gboolean lacks_journal;
 } Job;
 
 void
@@ -53,7 +58,17 @@ open_writer (Job *job, GError **error)
 }
 
 static gboolean
-finish_writer (Job *job, GError **error)
+has_changed (const Job *job)
+{
+  struct stat now;
+
+  return fstat (job->importer.fd, &now) == 0 &&
+         (now.st_size != job->opened.st_size || now.st_mtim.tv_sec != job->opened.st_mtim.tv_sec ||
+          now.st_mtim.tv_nsec != job->opened.st_mtim.tv_nsec);
+}
+
+static void
+report_state_of_file (Job *job)
 {
   WplImporter *importer = &job->importer;
   WplSourceDamage damage = MAX (job->damage, wpl_source_get_damage (importer->source));
@@ -66,6 +81,28 @@ finish_writer (Job *job, GError **error)
                             damage == WPL_SOURCE_CORRUPT,
                             _ ("The compressed data is damaged, so records may be wrong or "
                                "missing. Copy the file again if the original is whole."));
+  if (job->has_writer || has_changed (job))
+    wpl_importer_add_problem (importer, WPL_SEVERITY_LOSS, "still-being-written", 1,
+                              _ ("Another program was still writing the file, so records may be "
+                                 "missing or wrong. Open it again when that has finished."));
+  else if (job->lacks_journal)
+    wpl_importer_add_problem (importer, WPL_SEVERITY_LOSS, "unread-journal", 1,
+                              _ ("The “-wal” or “-journal” file beside the database cannot be "
+                                 "read, so records may be missing or wrong. Check its permissions, "
+                                 "or copy both files again."));
+  else if (job->is_rolled_back)
+    wpl_importer_add_problem (importer, WPL_SEVERITY_LOSS, "unfinished-write", 1,
+                              _ ("The profiler was stopped, or the database was copied, in the "
+                                 "middle of a write. It is shown as it was before that write, so "
+                                 "the last records are missing."));
+}
+
+static gboolean
+finish_writer (Job *job, GError **error)
+{
+  WplImporter *importer = &job->importer;
+
+  report_state_of_file (job);
   begin_stage (job, 1.0);
   wpl_writer_set_progress (importer->writer, wpl_progress_slice_report, &job->slice,
                            importer->cancellable);
@@ -193,26 +230,32 @@ convert_database (Job *job, const char *path, GError **error)
   return path && convert_databases (job, profiles, error);
 }
 
-/* Records in a write-ahead log are part of the database. Folding them in writes, so it is done to
- * a copy. */
+/* A journal is part of its database. Applying it writes, so that is done to copies. The database is
+ * copied first, as a later journal covers whatever was unfinished in it. */
 static const char *
-fold_log (Job *job, const char *path, GError **error)
+apply_journal (Job *job, const char *path, GError **error)
 {
-  g_autofree char *log = g_strconcat (path, "-wal", NULL);
-  g_auto (WplFd) fd = open (log, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-  g_autofree char *log_copy = NULL;
-  const char *copy;
-  struct stat status;
-
-  if (fd < 0 || fstat (fd, &status) != 0 || !S_ISREG (status.st_mode) || status.st_size == 0)
+  job->has_writer = wpl_database_has_writer (job->importer.fd);
+  job->is_rolled_back = wpl_journal_is_hot (path);
+  if (!job->is_rolled_back && !wpl_journal_has_log (path))
     return path;
-  copy = unpack (job, ".db", error);
-  if (!copy)
+
+  const char *suffix = job->is_rolled_back ? WPL_ROLLBACK_SUFFIX : WPL_LOG_SUFFIX;
+  g_autofree char *journal = g_strconcat (path, suffix, NULL);
+  g_auto (WplFd) fd = g_file_test (journal, G_FILE_TEST_IS_REGULAR)
+                          ? open (journal, O_RDONLY | O_NONBLOCK | O_CLOEXEC)
+                          : -1;
+
+  job->lacks_journal = fd < 0;
+  if (job->lacks_journal)
+    return path;
+
+  const char *copy = unpack (job, ".db", error);
+  g_autofree char *journal_copy = g_strconcat (copy, suffix, NULL);
+
+  if (!copy || !wpl_scratch_copy (fd, journal, journal_copy, job->importer.cancellable, error))
     return NULL;
-  log_copy = g_strconcat (copy, "-wal", NULL);
-  if (!wpl_scratch_copy (fd, log, log_copy, job->importer.cancellable, error))
-    return NULL;
-  wpl_database_fold_log (copy);
+  job->lacks_journal = !wpl_database_apply_journal (copy);
   return copy;
 }
 
@@ -261,7 +304,7 @@ convert_source (Job *job, const char *path, const char **inner, GError **error)
     job->output = is_plain ? path : unpack (job, ".warp", error);
     return job->output != NULL;
   case WPL_FORMAT_SQLITE:
-    path = is_plain ? fold_log (job, path, error) : unpack (job, ".db", error);
+    path = is_plain ? apply_journal (job, path, error) : unpack (job, ".db", error);
     return convert_database (job, path, error);
   case WPL_FORMAT_NVVP_SESSION:
     return convert_session (job, error);
@@ -293,11 +336,9 @@ convert_source (Job *job, const char *path, const char **inner, GError **error)
 static gboolean
 check_inner_size (Job *job, const char *inner, GError **error)
 {
-  struct stat outer_status;
-  struct stat inner_status;
+  struct stat status;
 
-  if (fstat (job->importer.fd, &outer_status) == 0 && stat (inner, &inner_status) == 0 &&
-      inner_status.st_size / 4 > outer_status.st_size)
+  if (stat (inner, &status) == 0 && status.st_size / 4 > job->opened.st_size)
     return wpl_import_fail (error, WPL_ERROR_LIMIT, job->importer.name,
                             _ ("it is gzipped twice, and unpacks to far more than a trace would. "
                                "If it is one, unpack it with gunzip first."));
@@ -321,7 +362,7 @@ wpl_convert (const WplConversion *conversion, const char *path, GError **error)
     g_autoptr (WplSource) source = NULL;
     const char *inner = NULL;
 
-    if (fd < 0) {
+    if (fd < 0 || fstat (fd, &job.opened) != 0) {
       wpl_import_fail (error, WPL_ERROR_IO, conversion->name, "%s.", g_strerror (errno));
       return NULL;
     }

@@ -264,7 +264,8 @@ wpl_import_check_output (const char *const *paths, const char *output, WplImport
                  output);
     return FALSE;
   }
-  return (flags & WPL_IMPORT_OVERWRITE) || fail_to_replace (output, error);
+  return wpl_journal_check_no_writer (output, error) &&
+         ((flags & WPL_IMPORT_OVERWRITE) || fail_to_replace (output, error));
 }
 
 static gboolean
@@ -272,6 +273,9 @@ publish (const char *converted, const char *output, WplImportFlags flags, GError
 {
   gboolean is_linked = FALSE;
 
+  /* A recording may have begun during the conversion. */
+  if (!wpl_journal_check_no_writer (output, error))
+    return FALSE;
   /* Not every file system has hard links, the only portable way to move without replacing. */
   if (!(flags & WPL_IMPORT_OVERWRITE)) {
     is_linked = link (converted, output) == 0;

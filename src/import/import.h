@@ -41,7 +41,8 @@ gboolean wpl_import_slice (WplTrace *trace, const char *path, const WplSlice *sl
 /* Whether opening `path`, which may be a set or a folder, would read `file`. */
 gboolean wpl_import_reads (const char *path, const char *file);
 
-/* Fails if `output` may not be written: it is among the files of `paths`, or exists. */
+/* Fails if `output` may not be written: it is among the files of `paths`, is being recorded, or
+ * exists. */
 gboolean wpl_import_check_output (const char *const *paths, const char *output,
                                   WplImportFlags flags, GError **error);
 

@@ -2,19 +2,20 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gi18n-lib.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "store/database.h"
 #include "store/schema.h"
 
-#define LOG_SUFFIX "-wal"
-#define ROLLBACK_SUFFIX "-journal"
 #define HEADER_BYTES 100
+#define ROLLBACK_MAGIC "\xd9\xd5\x05\xf9\x20\xa1\x63\xd7"
 
-static const char *const journal_suffixes[] = {LOG_SUFFIX, ROLLBACK_SUFFIX};
+static const char *const journal_suffixes[] = {WPL_LOG_SUFFIX, WPL_ROLLBACK_SUFFIX};
 
 /* SQLite follows links, and keeps its journal beside the real file. */
 static char *
@@ -23,6 +24,49 @@ dup_sibling (const char *path, const char *suffix)
   g_autofree char *real_path = realpath (path, NULL);
 
   return g_strconcat (real_path ? real_path : path, suffix, NULL);
+}
+
+/* Returns -1 if there is no such file. */
+static off_t
+get_sibling_size (const char *path, const char *suffix)
+{
+  g_autofree char *sibling = dup_sibling (path, suffix);
+  struct stat info;
+
+  return stat (sibling, &info) == 0 ? info.st_size : -1;
+}
+
+static int
+open_sibling (const char *path, const char *suffix)
+{
+  g_autofree char *sibling = dup_sibling (path, suffix);
+
+  return open (sibling, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+static gboolean
+has_rollback_magic (const char *path, off_t offset)
+{
+  char bytes[sizeof ROLLBACK_MAGIC - 1];
+  int fd = open_sibling (path, WPL_ROLLBACK_SUFFIX);
+
+  if (fd < 0)
+    return FALSE;
+
+  gboolean found = pread (fd, bytes, sizeof bytes, offset) == sizeof bytes &&
+                   memcmp (bytes, ROLLBACK_MAGIC, sizeof bytes) == 0;
+
+  close (fd);
+  return found;
+}
+
+/* A rollback journal may end in the path of a "super-journal", and then the magic number again.
+ * SQLite deletes whatever file that path names once it has rolled back. */
+static gboolean
+names_another_file (const char *path)
+{
+  return has_rollback_magic (path, get_sibling_size (path, WPL_ROLLBACK_SUFFIX) -
+                                       (off_t) strlen (ROLLBACK_MAGIC));
 }
 
 static gboolean
@@ -59,13 +103,23 @@ open_uri (const char *path, int flags, const char *parameters, const char *vfs, 
   g_autofree char *escaped = g_uri_escape_string (path, NULL, FALSE);
   g_autofree char *uri =
       g_strconcat (g_path_is_absolute (path) ? "file:" : "file:./", escaped, "?", parameters, NULL);
+  int status = sqlite3_open_v2 (uri, database, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, vfs);
 
-  return sqlite3_open_v2 (uri, database, flags | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, vfs);
+  if (status == SQLITE_OK) {
+    sqlite3_db_config (*database, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
+    sqlite3_db_config (*database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
+    sqlite3_db_config (*database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
+    sqlite3_db_config (*database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
+  }
+  return status;
 }
 
 int
 wpl_journal_open_database (const char *path, int flags, const char *parameters, sqlite3 **database)
 {
+  if (flags & SQLITE_OPEN_READWRITE && names_another_file (path))
+    flags = SQLITE_OPEN_READONLY;
+
   int status = open_uri (path, flags, parameters, NULL, database);
 
   if (status != SQLITE_OK || !is_on_network (path))
@@ -131,7 +185,7 @@ wpl_journal_begin (sqlite3 *database)
       "PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = 16777216; PRAGMA schema_version",
       NULL, NULL, NULL);
 
-  g_autofree char *journal = dup_sibling (path, rollback ? ROLLBACK_SUFFIX : LOG_SUFFIX);
+  g_autofree char *journal = dup_sibling (path, rollback ? WPL_ROLLBACK_SUFFIX : WPL_LOG_SUFFIX);
   int fd = open (journal, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
 
   if (fd >= 0)
@@ -153,8 +207,7 @@ wpl_journal_has_writer (const char *path)
   gboolean locked = FALSE;
 
   for (size_t i = 0; i < G_N_ELEMENTS (journal_suffixes) && !locked; i++) {
-    g_autofree char *journal = dup_sibling (path, journal_suffixes[i]);
-    int fd = open (journal, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int fd = open_sibling (path, journal_suffixes[i]);
 
     if (fd < 0)
       continue;
@@ -164,20 +217,33 @@ wpl_journal_has_writer (const char *path)
   return locked;
 }
 
-/* Returns -1 if there is no such file. */
-static off_t
-get_sibling_size (const char *path, const char *suffix)
+gboolean
+wpl_journal_check_no_writer (const char *path, GError **error)
 {
-  g_autofree char *sibling = dup_sibling (path, suffix);
-  struct stat info;
+  if (!wpl_journal_has_writer (path))
+    return TRUE;
 
-  return stat (sibling, &info) == 0 ? info.st_size : -1;
+  g_autofree char *name = g_filename_display_name (path);
+
+  g_set_error (error, WPL_ERROR, WPL_ERROR_EXISTS,
+               _ ("Cannot write “%s”: another run is being recorded into it. Choose another name."),
+               name);
+  return FALSE;
 }
 
 gboolean
 wpl_journal_has_log (const char *path)
 {
-  return get_sibling_size (path, LOG_SUFFIX) > 0;
+  return get_sibling_size (path, WPL_LOG_SUFFIX) > 0;
+}
+
+gboolean
+wpl_journal_is_hot (const char *path)
+{
+  g_autofree char *journal = dup_sibling (path, WPL_ROLLBACK_SUFFIX);
+
+  return has_rollback_magic (path, 0) ||
+         (get_sibling_size (path, WPL_ROLLBACK_SUFFIX) > 0 && access (journal, R_OK) != 0);
 }
 
 static gboolean
@@ -196,14 +262,14 @@ wpl_journal_settle (const char *path)
 {
   sqlite3 *database = NULL;
 
-  if ((get_sibling_size (path, LOG_SUFFIX) < 0 && get_sibling_size (path, ROLLBACK_SUFFIX) < 0) ||
+  if ((get_sibling_size (path, WPL_LOG_SUFFIX) < 0 && get_sibling_size (path, WPL_ROLLBACK_SUFFIX) < 0) ||
       wpl_journal_has_writer (path))
     return;
 
   if (wpl_journal_open_database (path, SQLITE_OPEN_READWRITE, NULL, &database) == SQLITE_OK &&
       is_trace (database)) {
     /* SQLite drops an idle rollback journal only on leaving a mode that keeps one. */
-    if (get_sibling_size (path, ROLLBACK_SUFFIX) >= 0)
+    if (get_sibling_size (path, WPL_ROLLBACK_SUFFIX) >= 0)
       set_mode (database, "truncate");
     wpl_journal_end (database);
   }
@@ -213,7 +279,7 @@ wpl_journal_settle (const char *path)
 void
 wpl_journal_remove (const char *path)
 {
-  static const char *const suffixes[] = {LOG_SUFFIX, ROLLBACK_SUFFIX, "-shm"};
+  static const char *const suffixes[] = {WPL_LOG_SUFFIX, WPL_ROLLBACK_SUFFIX, "-shm"};
 
   for (size_t i = 0; i < G_N_ELEMENTS (suffixes); i++) {
     g_autofree char *sibling = dup_sibling (path, suffixes[i]);

@@ -8,8 +8,13 @@
 #include <glib.h>
 #include <sqlite3.h>
 
-/* Like sqlite3_open_v2(), but a path is never taken for a URI or ":memory:", and it does without
- * locks on a file system that has none. `parameters` (nullable) are SQLite's URI parameters. */
+#define WPL_LOG_SUFFIX "-wal"
+#define WPL_ROLLBACK_SUFFIX "-journal"
+
+/* Like sqlite3_open_v2(), for a file that may be anybody's: nothing in its schema can run, and a
+ * journal that would touch another file makes it read-only. A path is never taken for a URI or
+ * ":memory:", and it does without locks on a file system that has none. `parameters` (nullable) are
+ * SQLite's URI parameters. */
 int wpl_journal_open_database (const char *path, int flags, const char *parameters,
                                sqlite3 **database);
 
@@ -28,8 +33,14 @@ void wpl_journal_end (sqlite3 *database);
 
 gboolean wpl_journal_has_writer (const char *path);
 
+/* For whatever is about to replace `path`. */
+gboolean wpl_journal_check_no_writer (const char *path, GError **error);
+
 /* Whether a write-ahead log holds commits that the trace itself may lack. */
 gboolean wpl_journal_has_log (const char *path);
+
+/* Whether the file may hold part of a transaction, which its rollback journal would undo. */
+gboolean wpl_journal_is_hot (const char *path);
 
 /* Does wpl_journal_end() for a writer that died, or that ended while the trace had readers. */
 void wpl_journal_settle (const char *path);

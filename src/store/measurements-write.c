@@ -135,10 +135,6 @@ wpl_measurement_writer_open (WplTrace *trace, GError **error)
                       : _ ("it has been moved or replaced. Open it again"));
     return NULL;
   }
-  sqlite3_db_config (writer->db, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-  sqlite3_db_config (writer->db, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-  sqlite3_db_config (writer->db, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-  sqlite3_db_config (writer->db, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
   sqlite3_busy_timeout (writer->db, BUSY_TIMEOUT_MS);
   if (!execute (writer, "BEGIN IMMEDIATE")) {
     g_propagate_error (error, g_steal_pointer (&writer->error));

@@ -219,18 +219,16 @@ static gboolean
 insert_row (WplMirror *mirror, const guint8 *bytes, size_t size)
 {
   int n_values = 0;
+  size_t done = 0;
 
   if (!mirror->insert)
     return FALSE;
-  for (size_t done = 0; done < size;) {
-    size_t used = bind_value (mirror->insert, ++n_values, bytes + done, size - done);
-
-    if (used == 0)
-      return FALSE;
-    done += used;
-  }
-  if (n_values != sqlite3_bind_parameter_count (mirror->insert))
+  for (size_t used = 1; used > 0 && done < size; done += used)
+    used = bind_value (mirror->insert, ++n_values, bytes + done, size - done);
+  if (done < size || n_values != sqlite3_bind_parameter_count (mirror->insert)) {
+    sqlite3_clear_bindings (mirror->insert);
     return FALSE;
+  }
   wpl_sink_run (mirror->sink, mirror->insert);
   return TRUE;
 }

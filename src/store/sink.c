@@ -97,10 +97,7 @@ remove_old_trace (WplSink *sink)
     return;
   if (!S_ISREG (info.st_mode))
     fail (sink, WPL_ERROR_EXISTS, _ ("it is not an ordinary file"), _ ("Choose another name."));
-  else if (wpl_journal_has_writer (sink->path))
-    fail (sink, WPL_ERROR_EXISTS, _ ("another run is being recorded into it"),
-          _ ("Choose another name."));
-  else if (unlink (sink->path) != 0)
+  else if (wpl_journal_check_no_writer (sink->path, &sink->error) && unlink (sink->path) != 0)
     wpl_sink_fail (sink, errno);
 }
 
@@ -167,10 +164,6 @@ open_file (WplSink *sink, WplWriterFlags flags)
                                                         &sink->database)))
     return;
   sqlite3_busy_timeout (sink->database, BUSY_TIMEOUT_MS);
-  /* A trace that is resumed may be anybody's. */
-  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
 
   /* Unordered events come from a file that can be converted again, and nobody reads along. */
   if (flags & WPL_WRITER_UNORDERED)
@@ -257,10 +250,10 @@ wpl_sink_free (WplSink *sink)
 void
 wpl_sink_run (WplSink *sink, sqlite3_stmt *statement)
 {
-  if (sink->error)
-    return;
-  wpl_sink_check (sink, sqlite3_step (statement));
+  if (!sink->error)
+    wpl_sink_check (sink, sqlite3_step (statement));
   sqlite3_reset (statement);
+  sqlite3_clear_bindings (statement);
 }
 
 void

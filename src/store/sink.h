@@ -37,7 +37,7 @@ void wpl_sink_free (WplSink *sink);
 gboolean wpl_sink_check (WplSink *sink, int status);
 void wpl_sink_fail (WplSink *sink, int system_error);
 
-/* Runs and resets a statement that the caller has bound. */
+/* Runs a statement that the caller has bound, and then lets go of the values. */
 void wpl_sink_run (WplSink *sink, sqlite3_stmt *statement);
 
 void wpl_sink_put_meta (WplSink *sink, const char *key, const char *value);

@@ -86,16 +86,12 @@ connect_read_only (WplTraceFile *file, const char *parameters, int *application_
     return status;
   sqlite3_busy_timeout (database, BUSY_TIMEOUT_MS);
   sqlite3_limit (database, SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES);
-  sqlite3_db_config (database, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-  sqlite3_db_config (database, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-  sqlite3_db_config (database, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
   sqlite3_drop_modules (database, NULL);
 
-  /* SQLite refuses a file that is shorter than its header says, except in this mode, which the
-   * defensive one overrides. The connection cannot write in either. */
-  sqlite3_db_config (database,
-                     file->cut_short ? SQLITE_DBCONFIG_WRITABLE_SCHEMA : SQLITE_DBCONFIG_DEFENSIVE,
-                     1, NULL);
+  /* SQLite refuses a file that is shorter than its header says, except with a writable schema,
+   * which the defensive mode overrides. The connection cannot write in either. */
+  sqlite3_db_config (database, SQLITE_DBCONFIG_DEFENSIVE, !file->cut_short, NULL);
+  sqlite3_db_config (database, SQLITE_DBCONFIG_WRITABLE_SCHEMA, file->cut_short, NULL);
   return read_pragma (database, "PRAGMA application_id", application_id);
 }
 

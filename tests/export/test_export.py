@@ -1,4 +1,5 @@
 import csv
+import fcntl
 import gzip
 import json
 import os
@@ -120,6 +121,28 @@ class Export(harness.TestCase):
                 "being read", self.warpline("export", source, "-f", "-o", name, status=2).stderr
             )
         self.assertEqual(source.read_bytes(), before)
+
+    def test_never_replaces_a_run_that_is_being_recorded(self):
+        trace, live = self.make_trace(sample.TEXT), self.make_trace("", "live.warp")
+        before = live.read_bytes()
+        with open(f"{live}-wal", "w") as log:
+            fcntl.flock(log, fcntl.LOCK_EX)
+            for command in (
+                ["export", "--format=csv"],
+                ["export", "--format=sqlite"],
+                ["import"],
+                ["import", "--to=5us"],
+            ):
+                with self.subTest(command):
+                    result = self.warpline(*command, trace, "-fo", live.name, status=2)
+                    self.assertIn("being recorded", result.stderr)
+        self.assertEqual(live.read_bytes(), before)
+
+    def test_sqlite_leaves_no_journal_of_the_database_that_it_replaces(self):
+        for suffix in "", "-wal", "-shm", "-journal":
+            (self.dir / f"out.db{suffix}").write_text("old")
+        output = self.export("out.db", "-f")
+        self.assertEqual(list(self.dir.glob("out*")), [output])
 
     def test_a_failed_write_keeps_the_old_file(self):
         trace = self.make_trace(MANY_KERNELS)

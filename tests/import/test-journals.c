@@ -70,6 +70,33 @@ test_drops_old_journals (void)
   }
 }
 
+static void
+append_line (double fraction, gpointer data)
+{
+  int *fd = data;
+
+  if (*fd >= 0) {
+    g_assert_cmpint (write (*fd, "\n", 1), ==, 1);
+    close (*fd);
+  }
+  *fd = -1;
+}
+
+static void
+test_notices_growth (void)
+{
+  g_autofree char *path = wpl_test_build_temp_path ("growing.csv");
+
+  g_assert_true (g_file_set_contents (path, "Start,Duration,Name\n1us,2us,cudaFree\n", -1, NULL));
+
+  int fd = open (path, O_WRONLY | O_APPEND | O_CLOEXEC);
+  g_autoptr (WplTrace) growing = wpl_import_open (path, append_line, &fd, NULL, NULL);
+  g_autoptr (WplTrace) whole = wpl_import_open (path, NULL, NULL, NULL, NULL);
+
+  g_assert_cmpstr (wpl_trace_get_problem (growing, 0).kind, ==, "still-being-written");
+  g_assert_cmpuint (wpl_trace_get_n_problems (whole), ==, 0);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -77,5 +104,6 @@ main (int argc, char **argv)
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/journals/keeps-locks", test_keeps_locks);
   g_test_add_func ("/journals/drops-old-journals", test_drops_old_journals);
+  g_test_add_func ("/journals/notices-growth", test_notices_growth);
   return g_test_run ();
 }

@@ -3,6 +3,7 @@ import os
 import random
 import shutil
 import sqlite3
+import struct
 import tarfile
 
 import harness
@@ -157,6 +158,66 @@ class Databases(importing.TestCase):
         self.assertEqual({path: path.read_bytes() for path in self.dir.iterdir()}, before)
         os.remove(self.dir / "a?b#%20c-wal")
         self.assert_events(self.dump("a?b#%20c"), {"name": "first"})
+
+
+class UnfinishedWrites(importing.TestCase):
+    def begin_writing(self, mode="DELETE"):
+        """Commits 300 kernels, and lets a change to all of them spill into the file."""
+        p = Nvprof(self.dir / "live")
+        self.addCleanup(p.db.close)
+        for i in range(300):
+            p.kernel("axpy", 10 * i, 10 * i + 5, filler=bytes(200))
+        p.db.commit()
+        p.db.executescript(f"PRAGMA journal_mode = {mode}; PRAGMA cache_size = 1")
+        p.db.execute(f"UPDATE {ACTIVITY}CONCURRENT_KERNEL SET end = end + 1")
+        return p
+
+    def copy_files(self):
+        """By another process, as closing a file would release the locks of this one."""
+        self.run_program("cp", "live", "profile")
+        self.run_program("cp", "live-journal", "profile-journal")
+        return self.dir / "profile-journal"
+
+    def read(self, name):
+        dump = self.dump(name)
+        return [e["span"][1] - e["span"][0] for e in dump["events"]], list(dump["problems"])
+
+    def test_a_hot_journal_is_rolled_back_in_a_copy(self):
+        self.begin_writing()
+        journal = self.copy_files()
+        before = self.path.read_bytes(), journal.read_bytes()
+        self.assertEqual(self.read("profile"), ([5] * 300, ["unfinished-write"]))
+        self.assertEqual((self.path.read_bytes(), journal.read_bytes()), before)
+        journal.unlink()
+        self.assertIn(6, self.read("profile")[0])
+
+    def test_a_writer_is_noticed_until_it_ends(self):
+        p = self.begin_writing()
+        self.assertEqual(self.read("live"), ([5] * 300, ["still-being-written"]))
+        p.db.commit()
+        self.assertEqual(self.read("live"), ([6] * 300, []))
+
+    def test_a_writer_without_a_journal_is_noticed(self):
+        self.begin_writing("MEMORY")
+        self.assertEqual(self.read("live")[1], ["still-being-written"])
+
+    def add_super_journal(self, journal):
+        """Makes the journal name a file that SQLite would delete on rolling back."""
+        bystander = self.write("mine", "bystander")
+        name, content = bytes(bystander), journal.read_bytes()
+        journal.write_bytes(content + name + struct.pack(">II", len(name), sum(name)) + content[:8])
+        return bystander
+
+    def test_a_journal_deletes_no_other_file(self):
+        self.begin_writing()
+        journal = self.copy_files()
+        bystander = self.add_super_journal(journal)
+        self.assertEqual(self.read("profile")[1], ["unread-journal"])
+        self.assertTrue(bystander.exists())
+
+        journal.rename(f"{self.make_trace('kernel axpy 0 5')}-journal")
+        self.assertEqual(self.read("test.warp")[0], [5])
+        self.assertTrue(bystander.exists())
 
 
 harness.main()

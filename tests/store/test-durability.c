@@ -9,7 +9,7 @@
 #include "base/error.h"
 #include "query/cursor.h"
 #include "query/stats.h"
-#include "store/writer.h"
+#include "store/sink.h"
 #include "support/trace-text.h"
 
 #define BATCH 3000
@@ -274,6 +274,27 @@ test_cut_short (void)
   g_assert_cmpstr (wpl_trace_get_problem (trace, 0).kind, ==, "cut-short");
 }
 
+static void
+test_resumed_sink (void)
+{
+  g_autofree char *path = wpl_test_build_temp_path ("resumed.warp");
+  int is_defensive = FALSE;
+
+  write_whole (path, 1);
+
+  g_autoptr (WplSink) sink = wpl_sink_resume (path, NULL);
+
+  sqlite3_db_config (sink->database, SQLITE_DBCONFIG_DEFENSIVE, -1, &is_defensive);
+  g_assert_true (is_defensive);
+
+  wpl_sink_put_meta (sink, "key", "borrowed");
+
+  char *sql = sqlite3_expanded_sql (sink->statements[WPL_SINK_PUT_META]);
+
+  g_assert_null (strstr (sql, "borrowed"));
+  sqlite3_free (sql);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -290,5 +311,6 @@ main (int argc, char **argv)
                    test_damaged_summaries_lose_nothing);
   g_test_add_func ("/durability/damaged-directory", test_damaged_directory);
   g_test_add_func ("/durability/cut-short", test_cut_short);
+  g_test_add_func ("/durability/resumed-sink", test_resumed_sink);
   return g_test_run ();
 }

@@ -9,9 +9,14 @@
 #include "base/read-ahead.h"
 #include "import/scratch.h"
 #include "import/sqlite/pages.h"
+#include "store/journal.h"
 
 #define MAX_BINDINGS 40
 #define ROWS_PER_TICK 16384
+
+/* Where SQLite locks a file. */
+#define FIRST_LOCK_BYTE 0x40000000
+#define N_LOCK_BYTES 512
 
 /* Pages that a damaged tree lists many times over would give rows without end. */
 #define MIN_ROW_BYTES 4
@@ -119,17 +124,6 @@ query_names (WplDatabase *db, const char *sql, int column, int value_column)
   return names;
 }
 
-static void
-distrust (sqlite3 *connection)
-{
-  sqlite3_db_config (connection, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
-  sqlite3_db_config (connection, SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0, NULL);
-  sqlite3_db_config (connection, SQLITE_DBCONFIG_ENABLE_VIEW, 0, NULL);
-  sqlite3_db_config (connection, SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, NULL);
-  sqlite3_drop_modules (connection, NULL);
-  sqlite3_limit (connection, SQLITE_LIMIT_LENGTH, WPL_DATABASE_MAX_VALUE_BYTES);
-}
-
 static int
 is_cancelled (void *cancellable)
 {
@@ -151,17 +145,16 @@ WplDatabase *
 wpl_database_open (const char *path, WplImporter *importer, GError **error)
 {
   g_autoptr (WplDatabase) db = g_new0 (WplDatabase, 1);
-  g_autofree char *escaped = g_uri_escape_string (path, "/", FALSE);
-  g_autofree char *uri = g_strdup_printf ("file://%s?immutable=1", escaped);
   struct stat file;
-  int status = sqlite3_open_v2 (uri, &db->connection,
-                                SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, NULL);
+  int status =
+      wpl_journal_open_database (path, SQLITE_OPEN_READONLY, "immutable=1", &db->connection);
 
   db->importer = importer;
   db->fd = open (path, O_RDONLY | O_CLOEXEC);
   db->size = stat (path, &file) == 0 ? MAX (file.st_size, 1) : 1;
   if (status == SQLITE_OK) {
-    distrust (db->connection);
+    sqlite3_drop_modules (db->connection, NULL);
+    sqlite3_limit (db->connection, SQLITE_LIMIT_LENGTH, WPL_DATABASE_MAX_VALUE_BYTES);
     sqlite3_progress_handler (db->connection, 1 << 20, is_cancelled, importer->cancellable);
     sqlite3_exec (db->connection, "PRAGMA cell_size_check = ON", NULL, NULL, NULL);
   } else {
@@ -431,16 +424,26 @@ wpl_blob_get_double (WplBlob blob)
   return value;
 }
 
-/* If this fails, the database is read as it is, and salvaged if need be. */
-void
-wpl_database_fold_log (const char *path)
+gboolean
+wpl_database_apply_journal (const char *path)
 {
   sqlite3 *connection = NULL;
+  /* The first read rolls back. The checkpoint does nothing unless there is a log. */
+  gboolean applied =
+      wpl_journal_open_database (path, SQLITE_OPEN_READWRITE, NULL, &connection) == SQLITE_OK &&
+      sqlite3_exec (connection,
+                    "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = OFF;"
+                    "PRAGMA schema_version; PRAGMA wal_checkpoint (TRUNCATE)",
+                    NULL, NULL, NULL) == SQLITE_OK;
 
-  if (sqlite3_open_v2 (path, &connection, SQLITE_OPEN_READWRITE, NULL) == SQLITE_OK) {
-    distrust (connection);
-    sqlite3_exec (connection, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA wal_checkpoint (TRUNCATE)",
-                  NULL, NULL, NULL);
-  }
   sqlite3_close (connection);
+  return applied;
+}
+
+gboolean
+wpl_database_has_writer (int fd)
+{
+  struct flock lock = {.l_type = F_RDLCK, .l_start = FIRST_LOCK_BYTE, .l_len = N_LOCK_BYTES};
+
+  return fcntl (fd, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }

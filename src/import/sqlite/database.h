@@ -45,7 +45,7 @@ typedef struct {
       WplBlob *: WPL_CELL_BLOB) }
 /* clang-format on */
 
-/* `path` is absolute. Rows that are read tick `importer`'s progress. */
+/* Rows that are read tick `importer`'s progress. */
 WplDatabase *wpl_database_open (const char *path, WplImporter *importer, GError **error);
 void wpl_database_free (WplDatabase *db);
 gboolean wpl_database_check (WplDatabase *db, GError **error);
@@ -67,8 +67,12 @@ uint32_t wpl_blob_get_u32 (WplBlob blob, size_t index);
 uint64_t wpl_blob_get_u64 (WplBlob blob);
 double wpl_blob_get_double (WplBlob blob);
 
-/* Moves a write-ahead log into its database, which must be a copy of our own. */
-void wpl_database_fold_log (const char *path);
+/* Moves a write-ahead log into its database, or undoes what a rollback journal says was not
+ * finished. The two files must be copies of our own. */
+gboolean wpl_database_apply_journal (const char *path);
+
+/* Whether another process is in the middle of changing the file. */
+gboolean wpl_database_has_writer (int fd);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplDatabase, wpl_database_free)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplRows, wpl_rows_free)
