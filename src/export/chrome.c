@@ -38,6 +38,16 @@ append_member (GString *out, const char *name, int64_t integer)
   wpl_text_append_integer (out, integer);
 }
 
+/* Leaves out text that is NULL or empty. */
+static void
+append_text_member (GString *out, const char *name, const char *text)
+{
+  if (text && *text) {
+    g_string_append_printf (out, ",\"%s\":", name);
+    wpl_text_append_json (out, text);
+  }
+}
+
 /* Microseconds, written from integers so that no nanosecond is lost. */
 static void
 append_time (GString *out, const char *name, int64_t ns)
@@ -161,9 +171,10 @@ get_category (const WplTrace *trace, const WplSite *site)
   for (size_t i = 0; i < G_N_ELEMENTS (categories); i++)
     if (categories[i] && g_ascii_strcasecmp (categories[i], own) == 0)
       return wpl_kind_get_id (site->kind);
-  return g_strv_contains ((const char *[]){"Memcpy", "Memset", "Runtime", "Trace", NULL}, own)
-             ? wpl_kind_get_id (site->kind)
-             : own;
+  for (WplKind kind = 0; kind < WPL_N_KINDS; kind++)
+    if (g_ascii_strcasecmp (wpl_kind_get_id (kind), own) == 0)
+      return wpl_kind_get_id (site->kind);
+  return g_str_equal (own, "Trace") ? wpl_kind_get_id (site->kind) : own;
 }
 
 static char *
@@ -376,6 +387,57 @@ write_device (Writer *writer, WplId id)
 }
 
 static void
+write_process_facts (Writer *writer, WplId id)
+{
+  const WplProcess *process = wpl_trace_get_process (writer->trace, id);
+  g_autofree char *clock_key = g_strdup_printf (WPL_META_OF_PROCESS, id, WPL_META_CLOCK);
+  GString *out = g_string_append (writer->out, id > 1 ? ",\n{" : "\n{");
+
+  append_member (out, "row", wpl_viewer_get_pid (writer->viewer, id));
+  append_member (out, "pid", process->pid);
+  append_text_member (out, "name", wpl_trace_get_string (writer->trace, process->name));
+  append_text_member (out, "host", wpl_trace_get_string (writer->trace, process->host));
+  append_member (out, "rank", process->rank);
+  append_text_member (out, "clock", wpl_trace_get_meta (writer->trace, clock_key));
+  append_member (out, "clockShiftNs", process->clock_shift_ns);
+  append_member (out, "clockUncertaintyNs", process->clock_uncertainty_ns);
+  g_string_append_c (out, '}');
+}
+
+static void
+write_gpu_facts (Writer *writer, WplId id)
+{
+  const WplDevice *device = wpl_trace_get_device (writer->trace, id);
+  GString *out = g_string_append (writer->out, id > 1 ? ",\n{" : "\n{");
+
+  append_member (out, "row", wpl_viewer_get_device_pid (writer->viewer, id));
+  append_member (out, "device", wpl_viewer_get_device_number (writer->viewer, id));
+  append_member (out, "ordinal", device->ordinal);
+  append_text_member (out, "host", wpl_trace_get_string (writer->trace, device->host));
+  g_string_append_c (out, '}');
+}
+
+/* What the dialect has no place for. import/chrome/own-export.c reads it. */
+static void
+write_own_members (Writer *writer)
+{
+  const WplTrace *trace = writer->trace;
+  GString *out = writer->out;
+
+  append_text_member (out, "exportedBy", "Warpline");
+  append_text_member (out, "warplineMergedFiles",
+                      wpl_trace_get_meta (trace, WPL_META_MERGED_FILES));
+  append_text_member (out, "warplineWorldSize", wpl_trace_get_meta (trace, WPL_META_WORLD_SIZE));
+  g_string_append (out, ",\"warplineProcesses\":[");
+  for (WplId id = 1; id <= wpl_trace_get_n_processes (trace); id++)
+    write_process_facts (writer, id);
+  g_string_append (out, "],\"warplineGpus\":[");
+  for (WplId id = 1; id <= wpl_trace_get_n_devices (trace); id++)
+    write_gpu_facts (writer, id);
+  g_string_append_c (out, ']');
+}
+
+static void
 write_header (Writer *writer)
 {
   const WplTrace *trace = writer->trace;
@@ -383,7 +445,7 @@ write_header (Writer *writer)
   int64_t base_ns;
 
   g_string_append (writer->out, "{\"schemaVersion\":1,\"displayTimeUnit\":\"ns\"");
-  g_string_append (writer->out, ",\"exportedBy\":\"Warpline\"");
+  write_own_members (writer);
   if (epoch && g_ascii_string_to_signed (epoch, 10, 0, INT64_MAX, &base_ns, NULL) &&
       !__builtin_add_overflow (base_ns, wpl_trace_get_origin (trace), &base_ns) &&
       !__builtin_sub_overflow (base_ns, wpl_viewer_get_time_shift (writer->viewer), &base_ns))

@@ -112,10 +112,21 @@ finish_writer (Job *job, GError **error)
 static gboolean
 run_reader (Job *job, WplReadFunc read, GError **error)
 {
+  WplImporter *importer = &job->importer;
   g_autoptr (WplWriter) writer = open_writer (job, error);
 
   begin_stage (job, READ_AT);
-  return writer && read (&job->importer, error) && finish_writer (job, error);
+  if (!writer || !read (importer, error))
+    return FALSE;
+  if (importer->wants_second_try) {
+    g_clear_pointer (&writer, wpl_writer_free);
+    wpl_source_rewind (importer->source);
+    importer->is_second_try = TRUE;
+    writer = open_writer (job, error);
+    if (!writer || !read (importer, error))
+      return FALSE;
+  }
+  return finish_writer (job, error);
 }
 
 static const char *

@@ -21,6 +21,10 @@ typedef struct {
   GCancellable *cancellable; /* nullable */
   WplProgressFunc progress;  /* nullable; use wpl_importer_tick() */
   gpointer user_data;
+
+  /* A reader that learns something too late may ask, once, to start again with an empty writer. */
+  gboolean wants_second_try;
+  gboolean is_second_try;
 } WplImporter;
 
 typedef gboolean (*WplReadFunc) (WplImporter *importer, GError **error);

@@ -262,7 +262,8 @@ wpl_journal_settle (const char *path)
 {
   sqlite3 *database = NULL;
 
-  if ((get_sibling_size (path, WPL_LOG_SUFFIX) < 0 && get_sibling_size (path, WPL_ROLLBACK_SUFFIX) < 0) ||
+  if ((get_sibling_size (path, WPL_LOG_SUFFIX) < 0 &&
+       get_sibling_size (path, WPL_ROLLBACK_SUFFIX) < 0) ||
       wpl_journal_has_writer (path))
     return;
 

@@ -30,6 +30,7 @@ fault "GPU page fault" 48us 50us count=9
 allocation cudaMalloc 2us 2us bytes=1024 to=device
 sample Power 5us 5us value=310.5 unit=W
 overhead "Buffer flush" 80us 81us
+graph "Graph launch" 20us 40us corr=9 graph=2
 generic paint 1us 2us thread=2 category=kernel
 problem dropped-records "The ring was full." severity=loss
 """

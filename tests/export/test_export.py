@@ -36,13 +36,32 @@ class Export(harness.TestCase):
                FROM kernel JOIN api USING (process, correlation) ORDER BY 1, 2""",
             "SELECT kind, waits_for, stream, correlation, cuda_event FROM sync",
             "SELECT name, external_id, detail ->> '$.\"Input Dims\"' FROM operator",
-            "SELECT name, value FROM counter",
+            "SELECT name, value, device FROM counter",
+            "SELECT name, bytes, process, device FROM allocation",
+            "SELECT kind, direction, bytes, faults, process, device FROM unified_memory",
+            "SELECT kind, name, process, device, correlation FROM other WHERE name != 'open'",
+            "SELECT process, pid, name, host, rank FROM process",
             "SELECT name, sm_count, compute_capability, memory_bytes FROM device",
         ]:
             with self.subTest(sql):
                 rows = self.warpline_json("sql", self.trace, sql)
                 self.assertTrue(rows)
                 self.assertEqual(self.warpline_json("sql", exported, sql), rows)
+
+    def test_chrome_keeps_the_ranks_of_a_job(self):
+        for name in "mpi-host", "nccl-pytorch":
+            job = harness.FIXTURES / "ranks" / name
+            self.warpline("export", job, "-fo", "job.json")
+            for sql in (
+                "SELECT pid, name, host, rank FROM process",
+                "SELECT device, host FROM device",
+            ):
+                before, after = (self.warpline_json("sql", path, sql) for path in (job, "job.json"))
+                self.assertEqual(after, before)
+            before, after = (self.warpline_json("ranks", path) for path in (job, "job.json"))
+            for key in "ranks", "clocks":
+                self.assertTrue(before[key])
+                self.assertEqual(after[key], before[key], key)
 
     def test_chrome_arrows_join_calls_to_their_work(self):
         flows = defaultdict(list)

@@ -1,6 +1,7 @@
 """The cache, pipes, and the import command."""
 
 import gzip
+import json
 import os
 import signal
 import subprocess
@@ -185,6 +186,25 @@ class Command(importing.TestCase):
         result = self.warpline("import", "a", self.write(listing("second")), "-o", "all.warp")
         self.assertIn("time of day", " ".join(result.stderr.split()))
         self.assert_events(self.dump("all.warp"), {"span": [0, 500]}, {"span": [0, 2000]})
+
+
+class Orderings(importing.TestCase):
+    def test_names_may_follow_the_events_that_they_explain(self):
+        def is_late(event, late):
+            return event.get("ph") == "M" and event["name"] in late
+
+        for name in "jax", "tensorflow-1", "rocprof":
+            original = harness.FIXTURES / "chrome" / f"{name}.json"
+            events = json.loads(original.read_text())["traceEvents"]
+            sql = "SELECT start_ns, end_ns, kind, name, device, stream FROM event ORDER BY 1, 2, 3"
+            for late in ["process_name"], ["thread_name"], ["process_name", "thread_name"]:
+                with self.subTest(name, late=late):
+                    moved = sorted(events, key=lambda event, late=late: is_late(event, late))
+                    self.write(gzip.compress(json.dumps(moved).encode()))
+                    self.assertEqual(
+                        self.warpline_json("sql", self.path, sql),
+                        self.warpline_json("sql", original, sql),
+                    )
 
 
 harness.main()

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "import/chrome/generic.h"
 #include "import/chrome/kineto.h"
+#include "import/chrome/own-export.h"
 #include "import/chrome/reader.h"
 #include "import/chrome/rocprof.h"
 #include "import/chrome/tensorflow.h"
@@ -20,6 +21,7 @@ typedef struct {
   WplKineto *kineto;
   WplGeneric *generic;
   gboolean has_phases;
+  gboolean has_late_names;
   gboolean has_base_time;
   gboolean is_rocprofiler_sdk;
 } Import;
@@ -31,7 +33,8 @@ read_time (const WplChrome *chrome, WplKey key, int64_t *ns)
          *ns >= -WPL_TIME_LIMIT_NS && *ns <= WPL_TIME_LIMIT_NS;
 }
 
-static void
+/* Returns whether the name would have changed how earlier events were read. */
+static gboolean
 read_metadata (WplChrome *chrome)
 {
   const WplJsonValue *kind = wpl_chrome_field (chrome, WPL_KEY_NAME);
@@ -39,16 +42,21 @@ read_metadata (WplChrome *chrome)
 
   if (wpl_json_equals (kind, "process_name")) {
     WplChromeProcess *process = wpl_chrome_get_thread (chrome)->process;
+    WplChromeRole old_role = process->role;
 
     process->name = wpl_texts_intern (chrome->texts, name);
     wpl_tensorflow_assign_role (process, name);
     wpl_rocprof_assign_role (process, name);
-  } else if (wpl_json_equals (kind, "thread_name")) {
-    WplChromeThread *thread = wpl_chrome_get_thread (chrome);
-
-    g_free (thread->name);
-    thread->name = wpl_json_dup_text (name);
+    return process->has_intervals && process->role != old_role;
   }
+  if (wpl_json_equals (kind, "thread_name")) {
+    WplChromeThread *thread = wpl_chrome_get_thread (chrome);
+    g_autofree char *old_name = thread->name;
+
+    thread->name = wpl_json_dup_text (name);
+    return thread->has_intervals && old_name == NULL && thread->process->role == WPL_ROLE_XLA_GPU;
+  }
+  return FALSE;
 }
 
 static void
@@ -73,6 +81,8 @@ read_interval (Import *import)
     return;
 
   WplChromeThread *thread = wpl_chrome_get_thread (chrome);
+
+  thread->has_intervals = thread->process->has_intervals = TRUE;
   if (!wpl_tensorflow_read_interval (chrome, thread) && !wpl_rocprof_read_interval (chrome, thread))
     wpl_generic_read_whole (import->generic, WPL_KIND_GENERIC);
 }
@@ -122,7 +132,7 @@ read_event (Import *import)
   if (*phase == 's' || *phase == 't' || *phase == 'f') {
     wpl_chrome_add_fault (chrome, WPL_FAULT_FLOWS);
   } else if (*phase == 'M') {
-    read_metadata (chrome);
+    import->has_late_names |= read_metadata (chrome);
   } else if (memchr (timed_phases, *phase, sizeof timed_phases - 1) == NULL) {
     wpl_chrome_add_fault (chrome, WPL_FAULT_UNKNOWN_PHASE);
   } else if (read_time (chrome, WPL_KEY_TS, &chrome->start_ns)) {
@@ -139,6 +149,7 @@ read_member (Import *import, const WplJsonMember *member)
   import->is_rocprofiler_sdk |= member->key == WPL_KEY_ROCPROFILER_SDK;
   import->has_base_time |= member->key == WPL_KEY_BASE_TIME;
   wpl_kineto_read_member (import->kineto, member);
+  wpl_own_export_read_member (import->chrome, member);
 }
 
 /* A sound trace without events opens, and says so. */
@@ -170,6 +181,7 @@ finish (Import *import)
   WplChrome *chrome = import->chrome;
 
   wpl_kineto_finish (import->kineto);
+  wpl_own_export_finish (chrome);
   wpl_generic_finish (import->generic);
   wpl_chrome_finish (chrome);
 
@@ -180,6 +192,36 @@ finish (Import *import)
   /* PyTorch's flows only repeat its correlations. */
   if (wpl_kineto_is_recognised (import->kineto))
     chrome->faults.counts[WPL_FAULT_FLOWS] = 0;
+}
+
+static gboolean
+check_track_count (const WplChrome *chrome, const char *name, GError **error)
+{
+  return !chrome->has_too_many_tracks ||
+         wpl_import_fail (error, WPL_ERROR_LIMIT, name,
+                          _ ("it has more than %d threads, streams and counters. Record a "
+                             "shorter part of the run."),
+                          WPL_CHROME_MAX_TRACKS);
+}
+
+/* A pass of its own, for a file whose names follow the events that they explain. */
+static gboolean
+read_names (WplChrome *chrome, WplImporter *importer, GError **error)
+{
+  WplFaults faults = {0}; /* the next pass meets them again */
+  g_autoptr (WplJsonReader) reader = wpl_json_reader_new (importer, &faults);
+  WplJsonMember member;
+  WplJsonRead read;
+
+  while ((read = wpl_json_reader_next (reader, &chrome->json, &member, error)) !=
+         WPL_JSON_READ_END) {
+    if (read == WPL_JSON_READ_ERROR || !check_track_count (chrome, importer->name, error))
+      return FALSE;
+    if (read == WPL_JSON_READ_EVENT && wpl_json_equals (wpl_chrome_field (chrome, WPL_KEY_PH), "M"))
+      read_metadata (chrome);
+  }
+  wpl_source_rewind (importer->source);
+  return TRUE;
 }
 
 gboolean
@@ -193,6 +235,8 @@ wpl_read_chrome (WplImporter *importer, GError **error)
   WplJsonMember member;
   WplJsonRead read;
 
+  if (importer->is_second_try && !read_names (chrome, importer, error))
+    return FALSE;
   while ((read = wpl_json_reader_next (reader, &chrome->json, &member, error)) !=
          WPL_JSON_READ_END) {
     chrome->offset = wpl_json_reader_get_offset (reader);
@@ -202,11 +246,12 @@ wpl_read_chrome (WplImporter *importer, GError **error)
       read_event (&import);
     else
       read_member (&import, &member);
-    if (chrome->has_too_many_tracks)
-      return wpl_import_fail (error, WPL_ERROR_LIMIT, importer->name,
-                              _ ("it has more than %d threads, streams and counters. Record a "
-                                 "shorter part of the run."),
-                              WPL_CHROME_MAX_TRACKS);
+    if (!check_track_count (chrome, importer->name, error))
+      return FALSE;
+    if (import.has_late_names && !importer->is_second_try) {
+      importer->wants_second_try = TRUE;
+      return TRUE;
+    }
   }
 
   finish (&import);

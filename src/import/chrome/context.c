@@ -359,7 +359,7 @@ wpl_chrome_finish (WplChrome *chrome)
     const WplChromeThread *thread = chrome->thread_list->pdata[i];
     const WplChromeProcess *process = thread->process;
 
-    if (process->id != 0 && !process->is_alias)
+    if (process->id != 0 && !process->is_alias && !process->keeps_name)
       wpl_writer_edit_process (chrome->writer, process->id)->name = process->name;
     if (thread->name != NULL && has_tracks (thread))
       wpl_writer_name_thread (chrome->writer, process->id, get_native_id (thread), thread->name);

@@ -16,6 +16,7 @@ typedef struct {
 /* What a process of the file stands for, where its name tells. */
 typedef enum {
   WPL_ROLE_NONE,
+  WPL_ROLE_OWN_GPU, /* in our own exports */
   WPL_ROLE_XLA_HOST,
   WPL_ROLE_XLA_GPU,
   WPL_ROLE_TF1_STREAM,
@@ -30,10 +31,14 @@ typedef struct {
   WplChromeId pid;
   WplId id; /* in the trace; 0 until it has an event */
   WplId name;
-  gboolean is_alias; /* `id` is another process's */
+  gboolean is_alias;      /* `id` is another process's */
+  gboolean keeps_name;    /* the trace has a better one than `name` */
+  gboolean has_intervals; /* that were read by its role */
   WplChromeRole role;
   int64_t device; /* for roles on a GPU */
   int64_t stream;
+  int32_t ordinal; /* these two for WPL_ROLE_OWN_GPU */
+  WplId host;
 } WplChromeProcess;
 
 typedef struct {
@@ -41,6 +46,7 @@ typedef struct {
   WplChromeId tid;
   WplChromeProcess *process;
   char *name;
+  gboolean has_intervals; /* that were read by its name */
   WplId tracks[WPL_N_TRACK_KINDS];
   int64_t last_work_ns[2]; /* see rocprof.c */
   GArray *open;            /* nullable; see generic.c */

@@ -236,6 +236,7 @@ wpl_generic_read_counter (WplGeneric *generic)
 {
   WplChrome *chrome = generic->chrome;
   const WplJsonValue *name = wpl_chrome_field (chrome, WPL_KEY_NAME);
+  const WplChromeProcess *owner = wpl_chrome_get_thread (chrome)->process;
   g_autoptr (GString) label = g_string_new (NULL);
 
   for (unsigned i = 0; i < chrome->json.args.n_members; i++) {
@@ -251,7 +252,10 @@ wpl_generic_read_counter (WplGeneric *generic)
         (series->name.size != name->size ||
          memcmp (series->name.text, name->text, name->size) != 0))
       append_word (label, series->name);
-    track.process = get_process (chrome);
+    if (owner->role == WPL_ROLE_OWN_GPU)
+      track.device = wpl_chrome_get_device (chrome, owner->device);
+    else
+      track.process = get_process (chrome);
     track.label = wpl_writer_intern_string (chrome->writer, label->str);
     wpl_chrome_add_sample (chrome, &track, value);
   }

@@ -103,8 +103,6 @@ wpl_kineto_metadata_read (WplKinetoMetadata *metadata, WplChrome *chrome,
     metadata->host = wpl_json_dup_text (&member->value);
     return FALSE;
   default:
-    metadata->is_our_export |= wpl_json_equals (&member->name, "exportedBy") &&
-                               wpl_json_equals (&member->value, "Warpline");
     return member->key == WPL_KEY_SCHEMA_VERSION;
   }
 }
@@ -129,12 +127,10 @@ wpl_kineto_metadata_apply (const WplKinetoMetadata *metadata, WplChrome *chrome)
   WplId host = wpl_writer_intern_string (chrome->writer, metadata->host);
 
   apply_devices (metadata->devices, chrome, host);
-  for (WplId id = 1; id <= chrome->n_processes; id++)
+  for (WplId id = 1; host != 0 && id <= chrome->n_processes; id++)
     wpl_writer_edit_process (chrome->writer, id)->host = host;
   if (host != 0)
     wpl_writer_set_meta (chrome->writer, WPL_META_HOST, metadata->host);
-  if (metadata->is_our_export)
-    wpl_writer_set_meta (chrome->writer, WPL_META_DERIVED, "export");
   if (metadata->has_rank && chrome->owner != 0)
     wpl_writer_edit_process (chrome->writer, chrome->owner)->rank = metadata->rank;
   if (metadata->world_size > 0) {

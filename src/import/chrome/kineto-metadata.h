@@ -8,7 +8,6 @@ typedef struct {
   char *host;
   int32_t rank;
   gboolean has_rank;
-  gboolean is_our_export;
   int64_t world_size;
   int64_t epoch_ns;
 } WplKinetoMetadata;

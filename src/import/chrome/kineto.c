@@ -289,14 +289,17 @@ read_sync (WplKineto *kineto, const Category *category)
   wpl_kineto_syncs_read_wait (kineto->syncs, &stream);
 }
 
+/* What belongs to a GPU, or to the host beside it, and to no stream. */
 static void
-read_unified_memory (WplKineto *kineto, const Category *category)
+read_device_event (WplKineto *kineto, const Category *category)
 {
   WplChrome *chrome = kineto->chrome;
   gboolean on_gpu = wpl_chrome_has_arg (chrome, WPL_KEY_DEVICE);
   WplTrack track = {.kind = category->track, .process = read_owner (kineto)};
   WplSite site = {.kind = category->kind, .name = wpl_chrome_intern_name (chrome)};
   WplEvent event = {
+      .correlation = wpl_chrome_id_arg (chrome, WPL_KEY_CORRELATION),
+      .fields[WPL_FIELD_GRAPH] = wpl_chrome_int_arg (chrome, WPL_KEY_GRAPH_ID, 0),
       .fields[WPL_FIELD_BYTES] = wpl_chrome_int_arg (chrome, WPL_KEY_BYTES, 0),
       .fields[WPL_FIELD_COUNT] = wpl_chrome_int_arg (chrome, WPL_KEY_COUNT, 0),
       .fields[WPL_FIELD_ADDRESS] = wpl_chrome_int_arg (chrome, WPL_KEY_ADDRESS, 0),
@@ -306,7 +309,7 @@ read_unified_memory (WplKineto *kineto, const Category *category)
     track.device = wpl_chrome_get_device (chrome, wpl_chrome_int_arg (chrome, WPL_KEY_DEVICE, 0));
   if (site.kind == WPL_KIND_MIGRATION)
     site.copy_kind = wpl_find_copy_kind (wpl_chrome_field (chrome, WPL_KEY_NAME));
-  else if (on_gpu)
+  else if (site.kind == WPL_KIND_PAGE_FAULT && on_gpu)
     site.flags = WPL_SITE_ON_GPU;
   event.track = wpl_chrome_intern_track (chrome, &track);
   wpl_chrome_add (chrome, &site, &event);
@@ -340,10 +343,11 @@ static const Category categories[] = {
     {NAME ("Memcpy"), read_gpu_work, WPL_KIND_MEMCPY, WPL_TRACK_STREAM, WPL_KEY_STREAM},
     {NAME ("Memset"), read_gpu_work, WPL_KIND_MEMSET, WPL_TRACK_STREAM, WPL_KEY_STREAM},
     /* Our own exports add these. */
-    {NAME ("migration"), read_unified_memory, WPL_KIND_MIGRATION, WPL_TRACK_UNIFIED_MEMORY,
+    {NAME ("migration"), read_device_event, WPL_KIND_MIGRATION, WPL_TRACK_UNIFIED_MEMORY,
      WPL_KEY_PROCESS},
-    {NAME ("page-fault"), read_unified_memory, WPL_KIND_PAGE_FAULT, WPL_TRACK_UNIFIED_MEMORY,
+    {NAME ("page-fault"), read_device_event, WPL_KIND_PAGE_FAULT, WPL_TRACK_UNIFIED_MEMORY,
      WPL_KEY_PROCESS},
+    {NAME ("graph"), read_device_event, WPL_KIND_GRAPH, WPL_TRACK_GRAPHS, WPL_KEY_PROCESS},
     {NAME ("directive"), read_host_interval, WPL_KIND_DIRECTIVE, WPL_TRACK_OPERATORS,
      WPL_KEY_CORRELATION},
 };
@@ -379,13 +383,17 @@ gboolean
 wpl_kineto_read_instant (WplKineto *kineto)
 {
   static const Category mark = {.kind = WPL_KIND_MARK, .track = WPL_TRACK_RANGES};
+  static const Category allocation = {.kind = WPL_KIND_ALLOCATION, .track = WPL_TRACK_ALLOCATIONS};
   WplChrome *chrome = kineto->chrome;
   const WplJsonValue *name = wpl_chrome_field (chrome, WPL_KEY_NAME);
+  const WplJsonValue *category = wpl_chrome_field (chrome, WPL_KEY_CAT);
 
   if (wpl_json_equals (name, "[memory]") && wpl_chrome_has_arg (chrome, WPL_KEY_MEMORY_BYTES))
     wpl_kineto_memory_read (&kineto->memory, chrome, get_host_thread (chrome)->process->id);
-  else if (wpl_json_equals (wpl_chrome_field (chrome, WPL_KEY_CAT), "cpu_instant_event"))
+  else if (wpl_json_equals (category, "cpu_instant_event"))
     read_host_interval (kineto, &mark);
+  else if (wpl_json_equals (category, "allocation") && wpl_chrome_has_arg (chrome, WPL_KEY_PROCESS))
+    read_device_event (kineto, &allocation);
   else
     return kineto->is_recognised && (wpl_json_has_prefix (name, "Iteration Start: ") ||
                                      wpl_json_equals (name, "Record Window End"));

@@ -8,6 +8,7 @@ import_sources += files(
   'kineto-metadata.c',
   'kineto-syncs.c',
   'kineto.c',
+  'own-export.c',
   'parser.c',
   'reader.c',
   'rocprof.c',
