@@ -5,18 +5,24 @@
 
 #include "analysis/captions.h"
 #include "analysis/labels.h"
+#include "store/integers.h"
 
-/* The sites that make one row. */
+/* The sites that make one row. It is small, as there may be millions. */
 typedef struct {
-  char *name;
+  const char *name;
+  int64_t total_ns;
+  WplId first_site; /* the others follow it in `next_sites` */
+  uint32_t n_sites;
+} Group;
+
+/* What a group's sites add up to. */
+typedef struct {
   const WplSite *site; /* one that knows its kinds of memory, if any does */
-  GArray *sites;
-  WplTally tally;
-  int64_t sized_ns; /* the time of the events whose size is known */
+  int64_t sized_ns;    /* the time of the events whose size is known */
   gboolean has_size;
   int64_t faults;
   WplValue on_path;
-} Group;
+} Sums;
 
 /* Every column that a table of events can have, in the order that they stand. */
 typedef enum {
@@ -137,10 +143,8 @@ add_memories (const char *label, const WplSite *site)
 }
 
 static char *
-make_label (const Group *group)
+make_label (const WplSite *site, const char *name)
 {
-  const WplSite *site = group->site;
-
   switch (site->kind) {
   case WPL_KIND_MEMCPY:
     return add_memories (describe_direction (site->copy_kind), site);
@@ -149,7 +153,7 @@ make_label (const Group *group)
   case WPL_KIND_MIGRATION:
     return g_strdup (describe_direction (site->copy_kind));
   default:
-    return g_strdup (*group->name ? group->name : _ ("(no name)"));
+    return g_strdup (*name ? name : _ ("(no name)"));
   }
 }
 
@@ -166,90 +170,98 @@ make_group_key (const WplSite *site, const char *name)
   return g_strdup_printf ("%u %s", site->kind, name);
 }
 
-static void
-free_group (gpointer data)
-{
-  Group *group = data;
-
-  g_free (group->name);
-  g_array_unref (group->sites);
-  g_free (group);
-}
-
 static int
 compare_groups (gconstpointer a, gconstpointer b)
 {
-  const Group *left = *(const Group *const *) a;
-  const Group *right = *(const Group *const *) b;
+  const Group *left = a;
+  const Group *right = b;
 
-  if (left->tally.total_ns != right->tally.total_ns)
-    return left->tally.total_ns > right->tally.total_ns ? -1 : 1;
-  return strcmp (left->name, right->name);
+  if (left->total_ns != right->total_ns)
+    return left->total_ns > right->total_ns ? -1 : 1;
+
+  int order = strcmp (left->name, right->name);
+
+  return order != 0
+             ? order
+             : (left->first_site > right->first_site) - (left->first_site < right->first_site);
 }
 
-static GPtrArray *
-group_sites (const WplSummary *summary, WplKinds kinds)
+static GArray *
+group_sites (const WplSummary *summary, WplKinds kinds, WplId *next_sites)
 {
-  g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  GPtrArray *groups = g_ptr_array_new_with_free_func (free_group);
+  g_autoptr (GStringChunk) keys = g_string_chunk_new (1 << 16);
+  g_autoptr (GHashTable) ends = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *groups = g_array_new (FALSE, FALSE, sizeof (Group));
 
-  for (WplId id = 1; id <= wpl_trace_get_n_sites (summary->trace); id++) {
+  for (WplId id = wpl_trace_get_n_sites (summary->trace); id > 0; id--) {
     if (!wpl_summary_counts_site (summary, id, kinds))
       continue;
 
-    const WplSite *site = wpl_trace_get_site (summary->trace, id);
     const char *name = wpl_trace_get_site_name (summary->trace, id);
-    g_autofree char *key = make_group_key (site, name);
-    Group *group = g_hash_table_lookup (by_key, key);
+    g_autofree char *key = make_group_key (wpl_trace_get_site (summary->trace, id), name);
+    guint end = GPOINTER_TO_UINT (g_hash_table_lookup (ends, key));
 
-    if (!group) {
-      group = g_new (Group, 1);
-      *group = (Group){g_strdup (name), site, g_array_new (FALSE, FALSE, sizeof (WplId))};
-      g_ptr_array_add (groups, group);
-      g_hash_table_insert (by_key, g_steal_pointer (&key), group);
+    if (end == 0) {
+      end = g_array_append_vals (groups, &(Group){0}, 1)->len;
+      g_hash_table_insert (ends, g_string_chunk_insert (keys, key), GUINT_TO_POINTER (end));
     }
-    if (site->target_memory && (site->source_memory || site->kind == WPL_KIND_MEMSET))
-      group->site = site;
-    g_array_append_val (group->sites, id);
-    wpl_tally_merge (&group->tally, &summary->tallies[id]);
-    group->faults += summary->faults[id];
-    if (summary->path_ns)
-      group->on_path = wpl_value_duration (group->on_path.integer + summary->path_ns[id]);
-    if (!(site->flags & WPL_SITE_SIZE_UNKNOWN) && site->kind != WPL_KIND_PAGE_FAULT) {
-      group->has_size = TRUE;
-      group->sized_ns += summary->tallies[id].total_ns;
-    }
+
+    Group *group = &g_array_index (groups, Group, end - 1);
+
+    next_sites[id] = group->first_site;
+    *group = (Group){name, wpl_add_saturating (group->total_ns, summary->tallies[id].total_ns), id,
+                     group->n_sites + 1};
   }
-  g_ptr_array_sort (groups, compare_groups);
+  g_array_sort (groups, compare_groups);
   return groups;
 }
 
 static GStrv
-make_labels (const GPtrArray *groups, WplSummaryTable which)
+make_kernel_labels (const GArray *groups)
 {
   g_autofree const char **names = g_new0 (const char *, groups->len + 1);
 
   for (guint i = 0; i < groups->len; i++)
-    names[i] = ((Group *) groups->pdata[i])->name;
-  if (which == WPL_SUMMARY_KERNELS)
-    return wpl_labels_make (names, groups->len);
-
-  GStrv labels = g_new0 (char *, groups->len + 1);
-  for (guint i = 0; i < groups->len; i++)
-    labels[i] = make_label (groups->pdata[i]);
-  return labels;
+    names[i] = g_array_index (groups, Group, i).name;
+  return wpl_labels_make (names, groups->len);
 }
 
-static void
-add_row (WplTable *table, guint columns, const Group *group, const char *label, int64_t all_ns)
+static WplSummaryRow *
+new_row (const WplSummary *summary, const Group *group, const WplId *next_sites, Sums *sums)
 {
-  const WplTally *tally = &group->tally;
-  const WplSite *site = group->site;
+  WplSummaryRow *row = g_malloc0 (sizeof *row + group->n_sites * sizeof (WplId));
+
+  *sums = (Sums){wpl_trace_get_site (summary->trace, group->first_site)};
+  for (WplId id = group->first_site; id != 0; id = next_sites[id]) {
+    const WplSite *site = wpl_trace_get_site (summary->trace, id);
+
+    row->sites[row->n_sites++] = id;
+    wpl_tally_merge (&row->tally, &summary->tallies[id]);
+    if (site->target_memory && (site->source_memory || site->kind == WPL_KIND_MEMSET))
+      sums->site = site;
+    sums->faults += summary->faults[id];
+    if (summary->path_ns)
+      sums->on_path = wpl_value_duration (sums->on_path.integer + summary->path_ns[id]);
+    if (!(site->flags & WPL_SITE_SIZE_UNKNOWN) && site->kind != WPL_KIND_PAGE_FAULT) {
+      sums->has_size = TRUE;
+      sums->sized_ns = wpl_add_saturating (sums->sized_ns, summary->tallies[id].total_ns);
+    }
+  }
+  return row;
+}
+
+/* Takes `row`. */
+static void
+add_row (WplTable *table, guint columns, WplSummaryRow *row, const Sums *sums, const char *name,
+         const char *label, int64_t all_ns)
+{
+  const WplTally *tally = &row->tally;
+  const WplSite *site = sums->site;
   gboolean is_fault = site->kind == WPL_KIND_PAGE_FAULT;
   WplValue none = wpl_value_none ();
   WplValue values[N_COLUMNS] = {
       [LABEL] = wpl_value_text (label),
-      [NAME] = wpl_value_text (group->name),
+      [NAME] = wpl_value_text (name),
       [API] = wpl_value_text (site->kind == WPL_KIND_DRIVER_CALL ? "driver" : "runtime"),
       [DIRECTION] = is_fault ? none : wpl_value_text (wpl_copy_kind_get_id (site->copy_kind)),
       [SOURCE] = wpl_value_text (wpl_memory_kind_get_id (site->source_memory)),
@@ -257,12 +269,12 @@ add_row (WplTable *table, guint columns, const Group *group, const char *label, 
       [SHARE] = all_ns ? wpl_value_percent ((double) tally->total_ns / (double) all_ns) : none,
       [TOTAL] = wpl_value_duration (tally->total_ns),
       [CALLS] = wpl_value_count (tally->count),
-      [FAULTS] = is_fault ? wpl_value_count (group->faults) : none,
-      [BYTES] = group->has_size ? wpl_value_bytes (tally->bytes) : none,
-      [RATE] = group->sized_ns
-                   ? wpl_value_rate (round ((double) tally->bytes * 1e9 / (double) group->sized_ns))
+      [FAULTS] = is_fault ? wpl_value_count (sums->faults) : none,
+      [BYTES] = sums->has_size ? wpl_value_bytes (tally->bytes) : none,
+      [RATE] = sums->sized_ns
+                   ? wpl_value_rate (round ((double) tally->bytes * 1e9 / (double) sums->sized_ns))
                    : none,
-      [ON_PATH] = group->on_path,
+      [ON_PATH] = sums->on_path,
       [MEAN] = wpl_value_duration (llround (wpl_tally_get_mean (tally))),
       [MINIMUM] = wpl_value_duration (tally->min_ns),
       [MAXIMUM] = wpl_value_duration (tally->max_ns),
@@ -275,11 +287,6 @@ add_row (WplTable *table, guint columns, const Group *group, const char *label, 
     if (columns & HAS (column))
       values[n_values++] = values[column];
 
-  size_t sites_size = group->sites->len * sizeof (WplId);
-  WplSummaryRow *row = g_malloc (sizeof *row + sites_size);
-  row->tally = *tally;
-  row->n_sites = group->sites->len;
-  memcpy (row->sites, group->sites->data, sites_size);
   wpl_table_set_row_data (table, wpl_table_add_row (table, values, n_values), row, g_free);
 }
 
@@ -287,8 +294,9 @@ static WplTable *
 build_event_table (const WplSummary *summary, WplSummaryTable which)
 {
   const Layout *layout = &layouts[which];
-  g_autoptr (GPtrArray) groups = group_sites (summary, layout->kinds);
-  g_auto (GStrv) labels = make_labels (groups, which);
+  g_autofree WplId *next_sites = g_new0 (WplId, wpl_trace_get_n_sites (summary->trace) + 1);
+  g_autoptr (GArray) groups = group_sites (summary, layout->kinds, next_sites);
+  g_autofree char **labels = which == WPL_SUMMARY_KERNELS ? make_kernel_labels (groups) : NULL;
   int64_t all_ns = wpl_summary_tally_kinds (summary, layout->kinds).total_ns;
   WplTableColumn columns[N_COLUMNS];
   guint n_columns = 0;
@@ -305,8 +313,14 @@ build_event_table (const WplSummary *summary, WplSummaryTable which)
   }
 
   WplTable *table = wpl_table_new (layout->key, _ (layout->title), columns, n_columns);
-  for (guint i = 0; i < groups->len; i++)
-    add_row (table, shown, groups->pdata[i], labels[i], all_ns);
+  for (guint i = 0; i < groups->len; i++) {
+    const Group *group = &g_array_index (groups, Group, i);
+    Sums sums;
+    WplSummaryRow *row = new_row (summary, group, next_sites, &sums);
+    g_autofree char *label = labels ? labels[i] : make_label (sums.site, group->name);
+
+    add_row (table, shown, row, &sums, group->name, label, all_ns);
+  }
   return table;
 }
 

@@ -18,9 +18,10 @@
 #define MAX_VALUE_BYTES (256 << 20)
 #define BUSY_TIMEOUT_MS 10000
 
+/* The texts are the symbol itself where they equal it, and else lie in `name_texts`. */
 typedef struct {
-  char *whole;
-  char *shortened;
+  const char *whole;
+  const char *shortened;
 } FunctionName;
 
 struct WplTraceFile {
@@ -38,6 +39,7 @@ struct WplTraceFile {
   WplBlockCache *cache;
   GHashTable *damaged_nodes;
   GHashTable *function_names; /* FunctionName, by the address of the symbol */
+  GStringChunk *name_texts;
 };
 
 static const struct {
@@ -49,16 +51,6 @@ static const struct {
     [WPL_PART_STRIP] = {&wpl_strip_layout, wpl_strip_is_valid, WPL_STRIP_SITE},
     [WPL_PART_STATS] = {&wpl_site_stats_layout, wpl_site_stats_are_valid, WPL_STATS_SITE},
 };
-
-static void
-function_name_free (gpointer data)
-{
-  FunctionName *name = data;
-
-  g_free (name->whole);
-  g_free (name->shortened);
-  g_free (name);
-}
 
 static int
 read_pragma (sqlite3 *database, const char *sql, int *value)
@@ -174,7 +166,8 @@ wpl_trace_file_open (const char *path, GError **error)
   file->texts = g_string_chunk_new (16384);
   file->cache = wpl_block_cache_new (CACHE_BYTES);
   file->damaged_nodes = g_hash_table_new (NULL, NULL);
-  file->function_names = g_hash_table_new_full (NULL, NULL, NULL, function_name_free);
+  file->function_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  file->name_texts = g_string_chunk_new (16384);
   g_mutex_init (&file->database_lock);
   g_mutex_init (&file->cache_lock);
   return open_database (file, error) ? g_steal_pointer (&file) : NULL;
@@ -201,6 +194,7 @@ file_clear (gpointer data)
   g_mutex_clear (&file->database_lock);
   g_mutex_clear (&file->cache_lock);
   g_hash_table_unref (file->function_names);
+  g_string_chunk_free (file->name_texts);
   g_hash_table_unref (file->damaged_nodes);
   wpl_block_cache_free (file->cache);
   g_string_chunk_free (file->texts);
@@ -348,9 +342,14 @@ wpl_trace_file_get_function_name (WplTraceFile *file, const char *symbol, gboole
   FunctionName *name = g_hash_table_lookup (file->function_names, symbol);
 
   if (!name) {
+    g_autofree char *whole = wpl_name_demangle (symbol);
+    g_autofree char *part = wpl_name_shorten (whole);
+
     name = g_new (FunctionName, 1);
-    name->whole = wpl_name_demangle (symbol);
-    name->shortened = wpl_name_shorten (name->whole);
+    name->whole =
+        g_str_equal (whole, symbol) ? symbol : g_string_chunk_insert (file->name_texts, whole);
+    name->shortened =
+        g_str_equal (part, whole) ? name->whole : g_string_chunk_insert (file->name_texts, part);
     g_hash_table_insert (file->function_names, (gpointer) symbol, name);
   }
   return shortened ? name->shortened : name->whole;
