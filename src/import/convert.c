@@ -31,6 +31,7 @@ typedef struct {
   gboolean has_writer;
   gboolean is_rolled_back;
   gboolean lacks_journal;
+  guint n_salvaged; /* databases */
 } Job;
 
 void
@@ -73,6 +74,11 @@ report_state_of_file (Job *job)
   WplImporter *importer = &job->importer;
   WplSourceDamage damage = MAX (job->damage, wpl_source_get_damage (importer->source));
 
+  wpl_importer_add_problem (
+      importer, WPL_SEVERITY_LOSS, "damaged-database", job->n_salvaged,
+      _ ("The profile's database is cut short or damaged. The records that could still be read "
+         "are shown; any others are missing, so totals may be too low. Copy the file again if "
+         "the original is whole."));
   wpl_importer_add_problem (importer, WPL_SEVERITY_LOSS, "gzip-cut-short",
                             damage == WPL_SOURCE_CUT_SHORT,
                             _ ("The compressed file ends too early, so whatever came after the cut "
@@ -95,6 +101,11 @@ report_state_of_file (Job *job)
                               _ ("The profiler was stopped, or the database was copied, in the "
                                  "middle of a write. It is shown as it was before that write, so "
                                  "the last records are missing."));
+  else if (damage == WPL_SOURCE_INTACT && job->n_salvaged == 0)
+    wpl_importer_add_problem (importer, WPL_SEVERITY_WARNING, "no-events",
+                              !wpl_writer_has_events (importer->writer),
+                              _ ("The trace has no events. Check that the profiler was running "
+                                 "while the program worked."));
 }
 
 static gboolean
@@ -196,8 +207,6 @@ read_all_databases (Job *job, GArray *profiles, GError **error)
 static gboolean
 convert_databases (Job *job, GArray *profiles, GError **error)
 {
-  guint n_salvaged = 0;
-
   begin_stage (job, READ_AT);
   for (;;) {
     g_autoptr (WplWriter) writer = open_writer (job, error);
@@ -209,14 +218,8 @@ convert_databases (Job *job, GArray *profiles, GError **error)
     if (!writer)
       return FALSE;
     failed = read_all_databases (job, profiles, &failure);
-    if (!failure) {
-      wpl_importer_add_problem (
-          &job->importer, WPL_SEVERITY_LOSS, "damaged-database", n_salvaged,
-          _ ("The profile's database is cut short or damaged. The records that could still be read "
-             "are shown; any others are missing, so totals may be too low. Copy the file again if "
-             "the original is whole."));
+    if (!failure)
       return finish_writer (job, error);
-    }
     profile = &g_array_index (profiles, WplEmbeddedProfile, failed);
     if (!g_error_matches (failure, WPL_ERROR, WPL_ERROR_DAMAGED) || profile->is_salvaged) {
       g_propagate_error (error, g_steal_pointer (&failure));
@@ -227,7 +230,7 @@ convert_databases (Job *job, GArray *profiles, GError **error)
       return FALSE;
     profile->path = rebuilt;
     profile->is_salvaged = TRUE;
-    n_salvaged++;
+    job->n_salvaged++;
   }
 }
 
@@ -291,6 +294,13 @@ convert_report (Job *job, const char *head, GError **error)
          convert_database (job, wpl_convert_nsys_report (job->conversion, report, error), error);
 }
 
+/* A trace that was printed may stand below the program's other output. */
+static gboolean
+has_trace_events (const char *head)
+{
+  return g_regex_match_simple ("\"traceEvents\"\\s*:\\s*\\[\\s*\\{", head, G_REGEX_RAW, 0);
+}
+
 /* Sets `inner` if the file is only a wrapper, and else `job->output`. */
 static gboolean
 convert_source (Job *job, const char *path, const char **inner, GError **error)
@@ -333,8 +343,9 @@ convert_source (Job *job, const char *path, const char **inner, GError **error)
   case WPL_FORMAT_CUDA_PROFILE:
     return run_reader (job, wpl_read_cuda_profile, error);
   case WPL_FORMAT_LISTING:
-  case WPL_FORMAT_TEXT:
     return run_reader (job, wpl_read_listing, error);
+  case WPL_FORMAT_TEXT:
+    return run_reader (job, has_trace_events (head) ? wpl_read_chrome : wpl_read_listing, error);
   case WPL_FORMAT_CLOSED:
   case WPL_FORMAT_OTHER:
     break;

@@ -54,6 +54,7 @@ struct WplWriter {
 
   WplId n_ended_tracks; /* the first ones */
   WplId busy_site;
+  gboolean has_events;
   int64_t origin_ns;
   gboolean origin_fixed;
   gboolean origin_changed;
@@ -396,6 +397,7 @@ wpl_writer_add_event (WplWriter *writer, const WplEvent *event)
                   _ ("Records that end before they start, or lie centuries away, were left out."));
     return;
   }
+  writer->has_events = TRUE;
   if (!writer->origin_fixed && event->start_ns < writer->origin_ns) {
     writer->origin_ns = event->start_ns;
     writer->origin_changed = TRUE;
@@ -407,6 +409,12 @@ wpl_writer_add_event (WplWriter *writer, const WplEvent *event)
   } else {
     store_event (writer, event);
   }
+}
+
+gboolean
+wpl_writer_has_events (const WplWriter *writer)
+{
+  return writer->has_events;
 }
 
 static void

@@ -57,6 +57,8 @@ void wpl_writer_name_thread (WplWriter *writer, WplId process, int64_t thread_id
  * and left out. */
 void wpl_writer_add_event (WplWriter *writer, const WplEvent *event);
 
+gboolean wpl_writer_has_events (const WplWriter *writer);
+
 /* Problems of equal kind, process and message are one problem: counts add up, and spans join. */
 void wpl_writer_add_problem (WplWriter *writer, const WplProblem *problem);
 

@@ -206,5 +206,11 @@ class Orderings(importing.TestCase):
                         self.warpline_json("sql", original, sql),
                     )
 
+    def test_a_trace_may_stand_below_other_output(self):
+        original = harness.FIXTURES / "chrome" / "pytorch.json"
+        dump = self.dump(self.write(b"Epoch 1: loss 0.3\n" + original.read_bytes()))
+        self.assertEqual(dump["events"], self.dump(original)["events"])
+        self.assertIn("damaged-records", dump["problems"])
+
 
 harness.main()

@@ -107,6 +107,35 @@ class Listings(importing.TestCase):
         )
         self.assertEqual(dump["problems"], {"rounded-times": 1})
 
+    def test_durations_in_seconds_are_said_to_be_rough(self):
+        text = "Start,Duration,Grid X,Name\ns,s,,\n1.0,0.000002,1,short\n2.0,0.000300,1,long\n"
+        self.assertEqual(self.dump(self.write(text))["problems"], {"rounded-durations": 1})
+
+    def test_openacc_rows_are_no_gpu_work(self):
+        dump = self.dump(
+            self.write(
+                "Start,Duration,Grid X,Size,Stream,Name\nus,us,,KB,,\n"
+                "0,9,,,13,acc_compute_construct@a.c:6\n1,0,,4,0,acc_create[data]@a.c:6\n"
+                "2,5,8,,13,acc_step_6_gpu\n"
+            )
+        )
+        self.assert_events(
+            dump,
+            {"kind": "directive", "name": "acc_compute_construct@a.c:6"},
+            {"kind": "directive", "bytes": 4096},
+            {"kind": "kernel"},
+        )
+        self.assertEqual(dump["problems"], {})
+
+    def test_dependency_analysis_adds_no_events(self):
+        table = "Start,Duration,Critical path,Waiting time,Name\nns,ms,s,ms,\n1.5e18,9,0,0,sum\n"
+        dump = self.dump(self.write(f"{CSV}==4242== Dependency Analysis:\n{table}"))
+        self.assert_events(dump, *LISTED)
+
+    def test_a_table_without_rows_says_so(self):
+        for text in "Start,Duration,Name\nus,us,\n", "method,gputime,cputime\n":
+            self.assertEqual(self.dump(self.write(text))["problems"], {"no-events": 1})
+
     def test_broken_rows_are_counted_and_the_rest_kept(self):
         for text in TEXT[: TEXT.rindex("float const")], CSV[: CSV.index("float const")]:
             dump = self.dump(self.write(text.replace("391", "3?1")))
@@ -126,6 +155,7 @@ class Listings(importing.TestCase):
         for text, reason in {
             frame + "Type  Time(%)  Time  Calls  Name\n": "nvprof summary",
             frame + "Invocations  Metric Name  Min\n": "table of counters",
+            frame + "Device  Context  Stream  Kernel  ipc\n": "table of counters",
             frame + "No kernels were profiled.\n": "no kernels were profiled",
             "Start (ns),Duration (ns),CorrId,Name\n": "nsys stats",
             "Duration,Name\nms,\n1.0,k\n": "lacks one of the columns",

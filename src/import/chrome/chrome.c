@@ -152,7 +152,7 @@ read_member (Import *import, const WplJsonMember *member)
   wpl_own_export_read_member (import->chrome, member);
 }
 
-/* A sound trace without events opens, and says so. */
+/* A sound trace without events opens. */
 static gboolean
 check_empty_result (const Import *import, gboolean found_events, const char *name, GError **error)
 {
@@ -166,10 +166,8 @@ check_empty_result (const Import *import, gboolean found_events, const char *nam
   if (loss != NULL && (looks_like_trace || import->chrome->faults.counts[WPL_FAULT_CUT_SHORT] > 0))
     return wpl_import_fail (error, WPL_ERROR_DAMAGED, name, _ ("no event in it could be read. %s"),
                             loss);
-  if (looks_like_trace) {
-    wpl_faults_add (&import->chrome->faults, WPL_FAULT_NO_EVENTS, -1);
+  if (looks_like_trace)
     return TRUE;
-  }
   return wpl_import_fail (error, WPL_ERROR_UNSUPPORTED, name,
                           _ ("it is JSON, but has no “traceEvents”. Open a Chrome trace, such as "
                              "the file that PyTorch’s export_chrome_trace() writes."));

@@ -51,9 +51,6 @@ static const struct {
     [WPL_FAULT_REPEATED] =
         {"repeated-records", WPL_SEVERITY_WARNING,
          N_ ("GPU work is listed twice with the very same times, and was counted once.")},
-    [WPL_FAULT_NO_EVENTS] = {"no-events", WPL_SEVERITY_WARNING,
-                             N_ ("The trace has no events. Check that the profiler was running "
-                                 "while the program worked.")},
     [WPL_FAULT_NEVER_ENDED] =
         {"unfinished-ranges", WPL_SEVERITY_WARNING,
          N_ ("Intervals begin and never end. They are drawn up to the end of the trace.")},

@@ -6,19 +6,24 @@
 
 #define DOMAIN_PREFIX " (Domain: "
 
+/* A duration of fewer steps than this may be off by more than 5%. */
+#define MIN_DURATION_STEPS 10
+
 struct WplListingRows {
   WplBuilder *builder;
   WplWriter *writer;
   GArray *stream_ends;     /* by track */
   GHashTable *open_ranges; /* stacks of start times, by track and name */
   int64_t n_moved;
+  int64_t n_coarse;
   int64_t n_lone_ends;
 
   /* The row. */
   const WplListingTable *table;
   WplId process;
   WplEvent event;
-  int64_t step_ns;
+  int64_t step_ns; /* of its start */
+  int64_t duration_step_ns;
   gboolean has_duration;
   GString *name;
 };
@@ -132,6 +137,9 @@ add_to_stream (WplListingRows *rows, const WplSite *site)
     event->end_ns += overlap_ns;
     rows->n_moved++;
   }
+  /* Text has as many digits for a short time as for a long one. */
+  rows->n_coarse += rows->table->delimiter != WPL_ALIGNED && rows->duration_step_ns > 1 &&
+                    wpl_event_get_duration (event) / MIN_DURATION_STEPS < rows->duration_step_ns;
   *last_end_ns = MIN (event->end_ns, WPL_TIME_LIMIT_NS / 2);
   wpl_builder_add (rows->builder, event, site);
 }
@@ -225,6 +233,21 @@ add_call (WplListingRows *rows)
   site.name = wpl_builder_intern_call (rows->builder, name->str);
   rows->event.track = wpl_builder_get_thread_track (
       rows->builder, is_driver ? WPL_TRACK_DRIVER_API : WPL_TRACK_RUNTIME_API, rows->process, 0, 0);
+  wpl_builder_add (rows->builder, &rows->event, &site);
+}
+
+/* As in "acc_update@main.c:12". It names the GPU and stream that it is about, but runs on a thread.
+ */
+static void
+add_directive (WplListingRows *rows)
+{
+  WplSite site = {.kind = WPL_KIND_DIRECTIVE,
+                  .name = wpl_builder_intern (rows->builder, rows->name->str),
+                  .category = wpl_builder_intern (rows->builder, "OpenACC")};
+
+  wpl_listing_table_get_bytes (rows->table, WPL_LISTING_SIZE, &rows->event.fields[WPL_FIELD_BYTES]);
+  rows->event.track = wpl_builder_get_thread_track (rows->builder, WPL_TRACK_OPERATORS,
+                                                    rows->process, 0, site.category);
   wpl_builder_add (rows->builder, &rows->event, &site);
 }
 
@@ -378,15 +401,20 @@ wpl_listing_rows_add (WplListingRows *rows, const WplListingTable *table, WplId 
   if (rows->name->len == 0 || table->row.has_open_quote ||
       !wpl_listing_table_get_time (table, WPL_LISTING_START, &event->start_ns, &rows->step_ns))
     return FALSE;
-  rows->has_duration = wpl_listing_table_get_time (table, WPL_LISTING_DURATION, &duration_ns, NULL);
+  rows->has_duration = wpl_listing_table_get_time (table, WPL_LISTING_DURATION, &duration_ns,
+                                                   &rows->duration_step_ns);
   event->end_ns = event->start_ns + duration_ns;
 
   if (rows->name->str[0] == '[')
     return add_bracketed (rows);
   if (!rows->has_duration)
     return FALSE;
-  if (!get_count (rows, WPL_LISTING_GRID_X) && !*get_text (rows, WPL_LISTING_GRID) &&
-      !get_count (rows, WPL_LISTING_STREAM))
+
+  gboolean has_grid = get_count (rows, WPL_LISTING_GRID_X) || *get_text (rows, WPL_LISTING_GRID);
+
+  if (!has_grid && match (rows, "acc_") && !g_str_has_suffix (rows->name->str, "]"))
+    add_directive (rows);
+  else if (!has_grid && !get_count (rows, WPL_LISTING_STREAM))
     add_call (rows);
   else if (!*get_text (rows, WPL_LISTING_SIZE))
     add_kernel (rows);
@@ -419,4 +447,8 @@ wpl_listing_rows_finish (WplListingRows *rows)
       importer, WPL_SEVERITY_NOTE, "rounded-times", rows->n_moved,
       _ ("A listing rounds its times. Where that made GPU work seem to start before the work ahead "
          "of it had ended, it was moved later, within the rounding. Durations are as listed."));
+  wpl_importer_add_problem (
+      importer, WPL_SEVERITY_WARNING, "rounded-durations", rows->n_coarse,
+      _ ("The listing gives durations in whole microseconds, so short ones are only rough. "
+         "Give nvprof “-u us”, or open the file that “nvprof -o” writes."));
 }

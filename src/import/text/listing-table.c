@@ -86,7 +86,8 @@ take_header (WplListingTable *table, const char *line, char delimiter)
 gboolean
 wpl_listing_table_take_header (WplListingTable *table, const char *line)
 {
-  if (!strcasestr (line, "duration") || strlen (line) > MAX_HEADER_BYTES)
+  if (!strcasestr (line, "duration") || strstr (line, WPL_DEPENDENCY_HEADING) ||
+      strlen (line) > MAX_HEADER_BYTES)
     return FALSE;
 
   char delimiter = wpl_text_find_delimiter (line);

@@ -36,6 +36,9 @@ typedef enum {
 
 #define WPL_MAX_UNIT_BYTES 8
 
+/* The table of dependency analysis has times too, but does not tell GPU work from calls. */
+#define WPL_DEPENDENCY_HEADING "Critical path"
+
 typedef struct {
   char delimiter;
   int n_columns;

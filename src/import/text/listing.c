@@ -144,11 +144,13 @@ note_other_output (Listing *listing, const char *line)
     listing->reason =
         _ ("it is an nvprof summary, which has totals but no times of single events. Run nvprof "
            "with “-o FILE” or “--print-gpu-trace”, or record with “warpline record PROGRAM”.");
-  else if (strstr (line, "Metric Name") || strstr (line, "Event Name"))
+  else if (strstr (line, "Metric Name") || strstr (line, "Event Name") ||
+           (strstr (line, "Context") && strstr (line, "Stream") && strstr (line, "Kernel")))
     listing->reason =
         _ ("it is a table of counters, which has no times of single events. Run nvprof with “-o "
            "FILE” to keep the counters in a file that Warpline reads.");
-  else if (strstr (line, "Duration") && (strstr (line, "Start") || strstr (line, "Name")))
+  else if (strstr (line, "Duration") && !strstr (line, WPL_DEPENDENCY_HEADING) &&
+           (strstr (line, "Start") || strstr (line, "Name")))
     listing->reason = _ ("its table lacks one of the columns Start, Duration and Name, or they are "
                          "not set apart by commas, semicolons, tabs or two spaces.");
   else if (strstr (line, "No kernels were profiled"))
