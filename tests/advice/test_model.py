@@ -125,6 +125,16 @@ class Model(harness.TestCase):
         self.assertEqual(self.predict(text, "--call", "cudaFree=0.5")["saved_ns"], 50000)
         self.assertAlmostEqual(self.predict(text, "--remove", "cudaFree")["saved_ns"], 108500, -3)
 
+    def test_says_when_a_polling_loop_may_be_hidden(self):
+        text = """
+            runtime cudaLaunchKernel 0 2us corr=1
+            kernel a 5us 1005us corr=1
+            sync stream 1006us 1007us corr=90 stream=7"""
+        for call, kinds in ("", ["missing-queries"]), ("runtime cudaStreamQuery", []):
+            more = call and f"\n{call} 1006us 1008us corr=90"
+            problems = self.predict(text + more, "--kernel", "a=0.5")["problems"]
+            self.assertEqual([problem["kind"] for problem in problems], kinds)
+
     def test_says_when_calls_are_missing(self):
         answer = self.predict("kernel a 0 100us\nkernel a 300us 400us", "--kernel", "a=0.5")
         self.assertEqual(answer["predicted_ns"], 300000)

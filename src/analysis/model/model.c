@@ -272,7 +272,7 @@ wpl_model_add_caveats (const WplModel *model, WplReport *report)
       {WPL_MODEL_LACKS_QUERIES, "missing-queries",
        N_ ("The trace has waits without their calls, as Nsight Systems gives for cudaStreamQuery "
            "and cudaEventQuery. Time spent polling counts as host work, so gains behind it are "
-           "missed.")},
+           "missed. nsys keeps the calls that it skips if given --cuda-trace-all-apis=true.")},
       {WPL_MODEL_HAS_GRAPHS, "inferred-graph-edges",
        N_ ("Dependencies inside CUDA graphs are inferred from the times of their nodes.")},
       {WPL_MODEL_HAS_HAND_OFFS, "inferred-hand-offs",
