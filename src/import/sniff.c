@@ -8,6 +8,7 @@
 #define SPACES " \t\r\n"
 #define MAX_POINTER_BYTES 1024
 #define MARKUP_WINDOW_BYTES 1024
+#define PROTOBUF_WINDOW_BYTES 8
 
 #define MAGIC(bytes) bytes, sizeof (bytes) - 1
 
@@ -98,6 +99,18 @@ is_error_page (const char *text, size_t size)
                                start, G_REGEX_RAW, 0);
 }
 
+/* Perfetto's and XLA's start with a message in field 1, whose tag is a line feed. Its own tags are
+ * no text. */
+static gboolean
+is_protobuf_trace (const char *head, size_t size)
+{
+  for (size_t i = 1; head[0] == '\n' && i < MIN (size, PROTOBUF_WINDOW_BYTES); i++) {
+    if (g_ascii_iscntrl (head[i]) && !g_ascii_isspace (head[i]) && head[i] != '\033')
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static WplFormat
 refuse (const char **reason, WplFormat format, const char *why)
 {
@@ -125,6 +138,10 @@ sniff_text (const char *head, size_t size, const char **reason)
     return WPL_FORMAT_LISTING;
   if (is_json (text))
     return WPL_FORMAT_CHROME;
+  if (is_protobuf_trace (head, size))
+    return refuse (reason, WPL_FORMAT_OTHER,
+                   _ ("it looks like a protobuf trace. Convert one of Perfetto's with “traceconv "
+                      "json”; for an .xplane.pb, open the .trace.json.gz beside it."));
   if (memchr (head, '\0', MIN (size, MARKUP_WINDOW_BYTES)))
     return refuse (reason, WPL_FORMAT_OTHER, wpl_sniff_get_unknown_reason ());
   return WPL_FORMAT_TEXT;

@@ -34,6 +34,8 @@ class Refusals(importing.TestCase):
             (b"\x7fELF\2\1\1\0", "is a program"),
             (b"PK\3\4\0", "ZIP archive"),
             (gzip.compress(tarfile.TarInfo("a").tobuf()), "is an archive"),
+            (b"\n\x04\x50\x01\x68\x01", "traceconv"),
+            (b"\n\xe1\x9f\x03\x12\x0d/device:GPU:0", ".trace.json.gz"),
             (b"Dear diary,\n", "not a trace that Warpline knows"),
             (random.Random(1).randbytes(5000), "not a trace that Warpline knows"),
             (b"SQLite format 3\0" + bytes(20), "nothing can be recovered"),
