@@ -36,6 +36,7 @@ ui_sources = files(
   'markdown.c',
   'menu-bar.c',
   'opening.c',
+  'parts.c',
   'preferences.c',
   'recording.c',
   'session-dialog.c',

@@ -5,8 +5,8 @@
 
 #include "base/units.h"
 #include "ui/advice/advisor.h"
-#include "ui/advice/parts.h"
 #include "ui/panels/watch.h"
+#include "ui/parts.h"
 
 typedef struct {
   WplModelRequest request;
@@ -72,7 +72,7 @@ show_range (WplAnalysisFrame *self, const WplFilter *range)
   g_autofree char *length = wpl_format_duration (range->end_ns - range->start_ns);
   g_autofree char *text = g_strdup_printf (_ ("Only the selected %s is analysed"), length);
 
-  gtk_label_set_text (GTK_LABEL (self->range_label), text);
+  wpl_label_set_safe_text (GTK_LABEL (self->range_label), text);
 }
 
 static void

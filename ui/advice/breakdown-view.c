@@ -2,11 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "base/compare.h"
 #include "base/units.h"
 #include "render/breakdown-bar.h"
 #include "render/chart-private.h"
-#include "ui/advice/parts.h"
 #include "ui/dialogs.h"
+#include "ui/parts.h"
 
 #define BAR_HEIGHT_PX 26
 #define SWATCH_PX 12
@@ -176,10 +177,8 @@ static int
 compare_times (gconstpointer a, gconstpointer b, gpointer breakdown)
 {
   const int64_t *spent_ns = ((const WplBreakdown *) breakdown)->spent_ns;
-  int64_t first = spent_ns[*(const WplSpent *) a];
-  int64_t second = spent_ns[*(const WplSpent *) b];
 
-  return (first < second) - (first > second);
+  return WPL_COMPARE (spent_ns[*(const WplSpent *) b], spent_ns[*(const WplSpent *) a]);
 }
 
 void

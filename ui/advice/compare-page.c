@@ -5,8 +5,8 @@
 #include "analysis/diff/diff.h"
 #include "base/units.h"
 #include "import/import.h"
-#include "ui/advice/parts.h"
 #include "ui/job.h"
+#include "ui/parts.h"
 
 typedef struct {
   char *path;

@@ -4,9 +4,9 @@
 
 #include "base/units.h"
 #include "ui/advice/analysis-frame.h"
-#include "ui/advice/parts.h"
 #include "ui/advice/topics.h"
 #include "ui/dialogs.h"
+#include "ui/parts.h"
 
 #define LIST_SHARE 0.34
 #define MIN_LIST_PX 220
@@ -40,13 +40,6 @@ static const WplTopic *
 get_topic (WplFindingsPage *self, GtkListBoxRow *row)
 {
   return self->topics->topics->pdata[gtk_list_box_row_get_index (row)];
-}
-
-static void
-show_optional (GtkLabel *label, const char *text)
-{
-  wpl_label_set_safe_text (label, text);
-  gtk_widget_set_visible (GTK_WIDGET (label), text != NULL && *text != '\0');
 }
 
 /* `heading` is nullable. */
@@ -107,7 +100,7 @@ on_topic_selected (WplFindingsPage *self, GtkListBoxRow *row)
   g_autoptr (GtkSizeGroup) headings = gtk_size_group_new (GTK_SIZE_GROUP_HORIZONTAL);
 
   wpl_label_set_safe_text (self->title, topic->title);
-  show_optional (self->saving, topic->saving);
+  wpl_label_set_safe_text (self->saving, topic->saving);
   gtk_widget_set_visible (self->show_button, topic->start_ns < topic->end_ns);
   gtk_widget_set_visible (self->kernel_button, topic->kernel != 0);
 
@@ -119,7 +112,8 @@ on_topic_selected (WplFindingsPage *self, GtkListBoxRow *row)
   wpl_list_box_clear (self->items);
   for (guint i = 0; i < topic->items->len; i++)
     add_item (self, &g_array_index (topic->items, WplTopicItem, i));
-  show_optional (self->items_heading, topic->items->len > 0 ? topic->items_heading : NULL);
+  wpl_label_set_safe_text (self->items_heading,
+                           topic->items->len > 0 ? topic->items_heading : NULL);
   gtk_widget_set_visible (GTK_WIDGET (self->items), topic->items->len > 0);
   gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->detail_side), 0);
 }
@@ -230,7 +224,7 @@ show (GtkWidget *page, gpointer topics)
     add_topic (self, topic, rank);
   }
   gtk_list_box_set_header_func (self->list, set_header, self, NULL);
-  show_optional (self->caveats, self->topics->caveats);
+  wpl_label_set_safe_text (self->caveats, self->topics->caveats);
   gtk_list_box_select_row (self->list, gtk_list_box_get_row_at_index (self->list, 0));
 }
 

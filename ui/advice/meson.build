@@ -4,7 +4,6 @@ ui_sources += files(
   'breakdown-view.c',
   'compare-page.c',
   'findings-page.c',
-  'parts.c',
   'steps-view.c',
   'time-page.c',
   'topics.c',

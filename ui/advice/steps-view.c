@@ -4,7 +4,7 @@
 
 #include "base/units.h"
 #include "render/steps-chart.h"
-#include "ui/advice/parts.h"
+#include "ui/parts.h"
 
 struct _WplStepsView {
   GtkBox parent_instance;

@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "ui/advice/analysis-frame.h"
 #include "ui/advice/breakdown-view.h"
-#include "ui/advice/parts.h"
 #include "ui/advice/steps-view.h"
+#include "ui/parts.h"
 
 typedef struct {
   const WplBreakdown *breakdown;

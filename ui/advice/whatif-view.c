@@ -10,8 +10,8 @@
 #include "base/units.h"
 #include "query/site-title.h"
 #include "ui/advice/advisor.h"
-#include "ui/advice/parts.h"
 #include "ui/job.h"
+#include "ui/parts.h"
 
 #define MAX_NAME_CELLS 30
 
@@ -121,8 +121,7 @@ show (gpointer owner, WplTrace *trace, gpointer input, gpointer unused)
   if (wpl_job_is_running (&self->job))
     return;
   wpl_label_set_safe_text (self->answer, outcome);
-  wpl_label_set_safe_text (self->path, path);
-  gtk_widget_set_visible (GTK_WIDGET (self->path), question->prediction.count > 0);
+  wpl_label_set_safe_text (self->path, question->prediction.count > 0 ? path : NULL);
   gtk_widget_remove_css_class (GTK_WIDGET (self), "stale");
 }
 

@@ -94,8 +94,8 @@ wpl_card_grid_measure (GtkWidget *widget, GtkOrientation orientation, int for_si
   if (orientation == GTK_ORIENTATION_HORIZONTAL) {
     FOR_EACH_CARD (card, widget)
       *minimum = MAX (*minimum, get_min_width (card));
-  } else if (for_size >= 0) {
-    *minimum = arrange (widget, for_size, FALSE);
+  } else {
+    *minimum = arrange (widget, for_size >= 0 ? for_size : MAX_COLUMNS * MAX_COLUMN_PX, FALSE);
   }
   *natural = *minimum;
 }

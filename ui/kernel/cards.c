@@ -3,34 +3,12 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "base/text.h"
 #include "base/units.h"
 #include "ui/kernel/chart-view.h"
+#include "ui/parts.h"
 
 #define N_HOT_LINES 4
 #define MIN_HEAT 0.02
-
-/* `classes` are separated by spaces. */
-static GtkWidget *
-add_label (GtkWidget *box, const char *text, const char *classes)
-{
-  g_autofree char *safe = wpl_text_make_safe (text != NULL ? text : "");
-  g_auto (GStrv) names = g_strsplit (classes, " ", -1);
-  GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "label", safe, "xalign", 0.0, "visible",
-                                   text != NULL, "css-classes", names, NULL);
-
-  gtk_box_append (GTK_BOX (box), label);
-  return label;
-}
-
-static GtkWidget *
-add_prose (GtkWidget *box, const char *text, const char *classes)
-{
-  GtkWidget *label = add_label (box, text, classes);
-
-  g_object_set (label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, NULL);
-  return label;
-}
 
 static GtkWidget *
 add_box (GtkWidget *parent, GtkOrientation orientation, int spacing)
@@ -50,7 +28,7 @@ add_card (WplCardGrid *grid, const char *title, gboolean is_wide)
   gtk_widget_add_css_class (card, "kernel-card");
   if (is_wide)
     gtk_widget_add_css_class (card, "wide");
-  add_prose (card, title, "heading");
+  wpl_box_add_paragraph (card, title, "heading");
   wpl_card_grid_append (grid, card);
   return card;
 }
@@ -65,10 +43,10 @@ add_spot (GtkWidget *parent, const WplKernelCode *code, const WplCodeSpot *spot,
   GtkWidget *button = gtk_button_new ();
   GtkWidget *line = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 10);
 
-  gtk_label_set_width_chars (GTK_LABEL (add_label (line, heat, "numeric")), 5);
-  g_object_set (add_label (line, place, "place"), "ellipsize", PANGO_ELLIPSIZE_START, NULL);
-  g_object_set (add_label (line, text, "monospace"), "ellipsize", PANGO_ELLIPSIZE_END, "hexpand",
-                TRUE, "max-width-chars", 1, NULL);
+  gtk_label_set_width_chars (GTK_LABEL (wpl_box_add_figure (line, heat, NULL)), 5);
+  gtk_label_set_ellipsize (GTK_LABEL (wpl_box_add_figure (line, place, "place")),
+                           PANGO_ELLIPSIZE_START);
+  gtk_label_set_max_width_chars (GTK_LABEL (wpl_box_add_line (line, text, "monospace")), 1);
   gtk_button_set_child (GTK_BUTTON (button), line);
   gtk_widget_add_css_class (button, "spot");
   gtk_widget_set_tooltip_text (button, _ ("Show in the Source"));
@@ -84,16 +62,16 @@ add_fault (GtkWidget *card, const WplKernelPage *page, const WplKernelFault *fau
   GtkWidget *head = add_box (box, GTK_ORIENTATION_HORIZONTAL, 8);
 
   gtk_widget_add_css_class (box, "fault");
-  add_prose (head, fault->title, "heading");
+  wpl_box_add_paragraph (head, fault->title, "heading");
   if (isfinite (fault->gain)) {
     g_autofree char *gain = g_strdup_printf (_ ("Could save about %.0f%%"), 100 * fault->gain);
 
-    g_object_set (add_label (head, gain, "gain"), "valign", GTK_ALIGN_START, "tooltip-text",
-                  _ ("Of this kernel’s time. It is estimated from the counters, not measured."),
-                  NULL);
+    g_object_set (
+        wpl_box_add_figure (head, gain, "gain"), "valign", GTK_ALIGN_START, "tooltip-text",
+        _ ("Of this kernel’s time. It is estimated from the counters, not measured."), NULL);
   }
-  add_prose (box, fault->evidence, "dim-label");
-  add_prose (box, fault->advice, "");
+  wpl_box_add_paragraph (box, fault->evidence, "dim-label");
+  wpl_box_add_paragraph (box, fault->advice, NULL);
   if (fault->spot != NULL)
     add_spot (box, page->profile->code, fault->spot, FALSE);
 }
@@ -105,13 +83,13 @@ add_verdict (WplCardGrid *grid, const WplKernelPage *page)
   GtkWidget *card = add_card (grid, NULL, TRUE);
 
   gtk_widget_add_css_class (card, "verdict");
-  add_prose (card, verdict->title, "title-2");
-  add_prose (card, verdict->evidence, "dim-label");
-  add_prose (card, verdict->advice, "");
+  wpl_box_add_paragraph (card, verdict->title, "title-2");
+  wpl_box_add_paragraph (card, verdict->evidence, "dim-label");
+  wpl_box_add_paragraph (card, verdict->advice, NULL);
   for (guint i = 0; i < verdict->faults->len; i++)
     add_fault (card, page, &g_array_index (verdict->faults, WplKernelFault, i));
   for (guint i = 0; i < page->notes->len; i++)
-    add_prose (card, page->notes->pdata[i], "caption dim-label");
+    wpl_box_add_paragraph (card, page->notes->pdata[i], "caption dim-label");
 }
 
 static void
@@ -122,12 +100,13 @@ add_hot_lines (WplCardGrid *grid, const WplKernelCode *code)
   if (code == NULL || code->lines->len == 0)
     return;
   list = add_card (grid, _ ("Hottest lines"), TRUE);
-  add_prose (list,
-             code->total.costs[WPL_COST_SAMPLES] > 0
-                 ? _ ("Where the warps spent their time. A wait for data counts on the line that "
-                      "uses it.")
-                 : _ ("By executed instructions, since the trace has no samples of time."),
-             "dim-label");
+  wpl_box_add_paragraph (
+      list,
+      code->total.costs[WPL_COST_SAMPLES] > 0
+          ? _ ("Where the warps spent their time. A wait for data counts on the line that "
+               "uses it.")
+          : _ ("By executed instructions, since the trace has no samples of time."),
+      "dim-label");
   list = add_box (list, GTK_ORIENTATION_VERTICAL, 4);
   for (guint i = 0; i < MIN (code->lines->len, N_HOT_LINES); i++)
     if (i == 0 || g_array_index (code->lines, WplCodeSpot, i).heat >= MIN_HEAT)
@@ -142,7 +121,7 @@ add_figures (WplCardGrid *grid, const WplKernelPage *page, const WplKernelCard *
                 content->chart == WPL_CHART_STALLS || content->chart == WPL_CHART_OCCUPANCY_CURVES);
   GtkWidget *list = NULL;
 
-  add_prose (card, content->sentence, "dim-label");
+  wpl_box_add_paragraph (card, content->sentence, "dim-label");
   if (content->chart != WPL_CHART_NONE)
     gtk_box_append (GTK_BOX (card), wpl_chart_view_new (page, content));
   for (guint i = 0; i < content->rows->len; i++) {
@@ -154,9 +133,9 @@ add_figures (WplCardGrid *grid, const WplKernelPage *page, const WplKernelCard *
     list = list != NULL ? list : add_box (card, GTK_ORIENTATION_VERTICAL, 5);
     line = add_box (list, GTK_ORIENTATION_HORIZONTAL, 10);
     gtk_widget_set_tooltip_text (line, row->hint);
-    add_prose (line, row->label, "");
-    add_label (line, row->change, "caption dim-label");
-    add_label (line, row->text, row->is_at_fault ? "numeric at-fault" : "numeric");
+    wpl_box_add_paragraph (line, row->label, NULL);
+    wpl_box_add_figure (line, row->change, "caption dim-label");
+    wpl_box_add_figure (line, row->text, row->is_at_fault ? "at-fault" : NULL);
   }
 }
 

@@ -1,10 +1,13 @@
 #include "ui/kernel/chart-view.h"
 
 #include "render/kernel-chart.h"
-#include "ui/colors.h"
+#include "ui/parts.h"
 
 /* Dots and labels on an edge may reach this far beyond it. */
 #define OVERHANG_PX 8
+
+/* More width than this makes no chart lower. */
+#define AMPLE_WIDTH_PX 2000
 
 struct _WplChartView {
   GtkWidget parent_instance;
@@ -25,8 +28,8 @@ wpl_chart_view_measure (GtkWidget *widget, GtkOrientation orientation, int for_s
   if (orientation == GTK_ORIENTATION_HORIZONTAL)
     *minimum = WPL_KERNEL_CHART_MIN_WIDTH;
   else
-    *minimum =
-        for_size >= 0 ? wpl_kernel_chart_measure (self->page, self->card, layout, for_size) : 0;
+    *minimum = wpl_kernel_chart_measure (self->page, self->card, layout,
+                                         for_size >= 0 ? for_size : AMPLE_WIDTH_PX);
   *natural = *minimum;
 }
 
@@ -95,8 +98,7 @@ static void
 wpl_chart_view_init (WplChartView *self)
 {
   gtk_widget_set_has_tooltip (GTK_WIDGET (self), TRUE);
-  g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
-                           G_CALLBACK (gtk_widget_queue_draw), self, G_CONNECT_SWAPPED);
+  wpl_widget_follow_theme (GTK_WIDGET (self));
 }
 
 GtkWidget *

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "base/compare.h"
 #include "render/kernel-chart.h"
 #include "ui/colors.h"
 #include "ui/kernel/heat-gutter.h"
@@ -125,10 +126,8 @@ guess_language (const char *name)
 static int
 compare_lines (gconstpointer a, gconstpointer b)
 {
-  uint32_t first = (*(const WplCodeSpot *const *) a)->line;
-  uint32_t second = (*(const WplCodeSpot *const *) b)->line;
-
-  return (first > second) - (first < second);
+  return WPL_COMPARE ((*(const WplCodeSpot *const *) a)->line,
+                      (*(const WplCodeSpot *const *) b)->line);
 }
 
 void
@@ -309,7 +308,6 @@ wpl_code_pane_finalize (GObject *object)
 static void
 wpl_code_pane_class_init (WplCodePaneClass *klass)
 {
-  gtk_source_init ();
   G_OBJECT_CLASS (klass)->get_property = wpl_code_pane_get_property;
   G_OBJECT_CLASS (klass)->dispose = wpl_code_pane_dispose;
   G_OBJECT_CLASS (klass)->finalize = wpl_code_pane_finalize;

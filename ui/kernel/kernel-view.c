@@ -166,7 +166,7 @@ show_page (WplKernelView *self, const WplKernelPage *page)
   for (WplKernelTopic topic = 0; topic < WPL_N_TOPICS; topic++)
     show_section (self, self->grids[topic], wpl_cards_fill (self->grids[topic], page, topic));
   if (profile->code != NULL && self->source == NULL) {
-    self->source = g_object_new (WPL_TYPE_SOURCE_PANEL, NULL);
+    self->source = wpl_source_panel_new ();
     adw_bin_set_child (self->source_bin, GTK_WIDGET (self->source));
     g_signal_connect_swapped (self->source, "source-located", G_CALLBACK (on_source_located), self);
   }

@@ -1,7 +1,9 @@
 #include "ui/kernel/source-panel.h"
 
 #include <glib/gi18n.h>
+#include <gtksourceview/gtksource.h>
 
+#include "base/compare.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "render/kernel-chart.h"
@@ -171,10 +173,8 @@ go_cooler (WplSourcePanel *self)
 static int
 compare_heat (gconstpointer a, gconstpointer b)
 {
-  double first = (*(const WplCodeSpot *const *) a)->heat;
-  double second = (*(const WplCodeSpot *const *) b)->heat;
-
-  return (first < second) - (first > second);
+  return WPL_COMPARE ((*(const WplCodeSpot *const *) b)->heat,
+                      (*(const WplCodeSpot *const *) a)->heat);
 }
 
 static void
@@ -312,4 +312,12 @@ wpl_source_panel_init (WplSourcePanel *self)
 {
   self->ranking = g_ptr_array_new ();
   gtk_widget_init_template (GTK_WIDGET (self));
+}
+
+WplSourcePanel *
+wpl_source_panel_new (void)
+{
+  /* It must precede any other use of the library, and may be repeated. Most runs need neither. */
+  gtk_source_init ();
+  return g_object_new (WPL_TYPE_SOURCE_PANEL, NULL);
 }

@@ -12,6 +12,8 @@
 #define WPL_TYPE_SOURCE_PANEL (wpl_source_panel_get_type ())
 G_DECLARE_FINAL_TYPE (WplSourcePanel, wpl_source_panel, WPL, SOURCE_PANEL, GtkBox)
 
+WplSourcePanel *wpl_source_panel_new (void);
+
 /* Takes a reference. The profile has code. It opens on the hottest line. */
 void wpl_source_panel_set_profile (WplSourcePanel *self, WplKernelProfile *profile);
 

@@ -1,4 +1,4 @@
-#include "ui/advice/parts.h"
+#include "ui/parts.h"
 
 #include "analysis/site-groups.h"
 #include "base/text.h"
@@ -36,42 +36,44 @@ wpl_label_set_safe_text (GtkLabel *label, const char *text)
 
   gtk_label_set_text (label, fitted);
   gtk_label_set_attributes (label, breaks);
+  gtk_widget_set_visible (GTK_WIDGET (label), *fitted != '\0');
 }
 
 static GtkWidget *
-add_label (GtkWidget *box, const char *text, const char *css_class)
+add_label (GtkWidget *box, const char *text, const char *classes)
 {
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, NULL);
+  g_auto (GStrv) names = g_strsplit (classes != NULL ? classes : "", " ", -1);
 
   wpl_label_set_safe_text (GTK_LABEL (label), text);
-  if (css_class != NULL)
-    gtk_widget_add_css_class (label, css_class);
+  for (char **name = names; *name != NULL; name++)
+    gtk_widget_add_css_class (label, *name);
   gtk_box_append (GTK_BOX (box), label);
   return label;
 }
 
 GtkWidget *
-wpl_box_add_line (GtkWidget *box, const char *text, const char *css_class)
+wpl_box_add_line (GtkWidget *box, const char *text, const char *classes)
 {
-  GtkWidget *label = add_label (box, text, css_class);
+  GtkWidget *label = add_label (box, text, classes);
 
   g_object_set (label, "ellipsize", PANGO_ELLIPSIZE_END, "hexpand", TRUE, NULL);
   return label;
 }
 
 GtkWidget *
-wpl_box_add_paragraph (GtkWidget *box, const char *text, const char *css_class)
+wpl_box_add_paragraph (GtkWidget *box, const char *text, const char *classes)
 {
-  GtkWidget *label = add_label (box, text, css_class);
+  GtkWidget *label = add_label (box, text, classes);
 
   g_object_set (label, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, NULL);
   return label;
 }
 
 GtkWidget *
-wpl_box_add_figure (GtkWidget *box, const char *text, const char *css_class)
+wpl_box_add_figure (GtkWidget *box, const char *text, const char *classes)
 {
-  GtkWidget *label = add_label (box, text, css_class);
+  GtkWidget *label = add_label (box, text, classes);
 
   gtk_label_set_xalign (GTK_LABEL (label), 1);
   gtk_widget_add_css_class (label, "numeric");

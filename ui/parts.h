@@ -1,16 +1,19 @@
-/* Small pieces that the pages of this folder share. Text is plain, and may be the user's. */
+/* Small pieces that the pages of the bottom panel share. Text is plain, and may be the user's. */
 #pragma once
 
 #include "ui/colors.h"
 #include "ui/panels/table-view.h"
 
-/* Each appends a label and returns it; `text` and `css_class` are nullable. A line takes the spare
- * width and is cut short, a paragraph wraps, and a figure keeps its width at the right. */
-GtkWidget *wpl_box_add_line (GtkWidget *box, const char *text, const char *css_class);
-GtkWidget *wpl_box_add_paragraph (GtkWidget *box, const char *text, const char *css_class);
-GtkWidget *wpl_box_add_figure (GtkWidget *box, const char *text, const char *css_class);
+/* Each appends a label and returns it; `text` is nullable, like `classes`, which spaces separate. A
+ * line takes the spare width and is cut short, a paragraph wraps, and a figure keeps its width at
+ * the right. */
+GtkWidget *wpl_box_add_line (GtkWidget *box, const char *text, const char *classes);
+GtkWidget *wpl_box_add_paragraph (GtkWidget *box, const char *text, const char *classes);
+GtkWidget *wpl_box_add_figure (GtkWidget *box, const char *text, const char *classes);
 
 void wpl_box_clear (GtkWidget *box);
+
+/* A label without text is hidden. */
 void wpl_label_set_safe_text (GtkLabel *label, const char *text);
 
 /* An AdwStatusPage that fits the bottom panel. */
