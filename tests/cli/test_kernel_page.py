@@ -1,6 +1,9 @@
 """What warpline kernel and warpline analyze make of counters and samples."""
 
+import contextlib
 import csv
+import shutil
+import sqlite3
 
 import counters
 import harness
@@ -69,6 +72,23 @@ class Verdict(Case):
         self.assertEqual((page["bound"], page["has_counters"]), ("unknown", False))
         self.assertIn("record --deep", self.warpline("kernel", trace, "k").stdout)
 
+    def test_launches_that_get_no_counters(self):
+        outside = [f"kernel k 0 1ms {counters.SHAPE}"]
+        inside = [f"kernel k 2ms 3ms {counters.SHAPE} graph=1"]
+        trace = self.make_trace(counters.trace(inside), "graph.warp")
+        text = " ".join(self.warpline("kernel", trace, "k").stdout.split())
+        self.assertIn("Cannot be measured", text)
+        self.assertIn("inside CUDA graphs", text)
+        self.assertNotIn("--deep", text)
+
+        self.assertIsNone(self.page(outside, inside)["caveat"])
+        self.assertIsNone(self.page(kernel("k"), inside, options=["--launch=1"])["caveat"])
+        self.assertIn("stands in", self.page(kernel("k"), inside, options=["--launch=2"])["caveat"])
+
+        trace = self.make_trace(f"kernel ncclDevKernel_AllReduce 0 1ms {counters.SHAPE}", "n.warp")
+        page = self.warpline_json("kernel", trace, "ncclDevKernel_AllReduce")
+        self.assertIn("communication kernel", page["caveat"])
+
     def test_roofline(self):
         trace = self.make_trace(counters.trace(kernel("k")))
         page = self.warpline_json("kernel", trace, "k")
@@ -117,8 +137,20 @@ class Lines(Case):
         (self.dir / "square.cu").write_bytes(b"one\r\ntwo\r\n\tthree \xff\x1b[0m\r\n")
         text = self.warpline("kernel", trace, "k", "--source", "square.cu").stdout
         self.assertRegex(text, r"square.cu:3 +Memory load +three �\\x1b\[0m\n")
-        error = self.warpline("kernel", trace, "k", "--source", "absent.cu", status=2).stderr
-        self.assertIn("absent.cu", error)
+
+    def test_a_source_file_is_never_ignored(self):
+        (self.dir / "other.cu").write_text("int x;\n")
+        (self.dir / "folder").mkdir()
+        for i, parts in enumerate([(kernel("k"), code(text="")), (kernel("k"),)]):
+            command = (
+                "kernel",
+                self.make_trace(counters.trace(*parts), f"{i}.warp"),
+                "k",
+                "--source",
+            )
+            for path in ("absent.cu", "folder"):
+                self.assertIn(f"“{path}”", self.warpline(*command, path, status=2).stderr)
+            self.assertIn("other.cu was not used", self.warpline(*command, "other.cu").stdout)
 
 
 class Baseline(Case):
@@ -140,6 +172,15 @@ class Baseline(Case):
 
         error = self.warpline("kernel", trace, "b", "--baseline", old, status=2).stderr
         self.assertIn("For the baseline", error)
+
+    def test_what_the_baseline_lacks_is_said(self):
+        plain = [f"kernel p 4ms 5ms {counters.SHAPE}"]
+        trace = self.make_trace(counters.trace(kernel("k", **SPILLS), kernel("b", 2), plain))
+        text = self.warpline("kernel", trace, "k", "--baseline-kernel", "b").stdout
+        self.assertRegex(text, r"Local loads +5.96 GiB \(baseline 0 B: up from 0\)")
+        self.assertNotIn("baseline has no counters", text)
+        text = self.warpline("kernel", trace, "k", "--baseline-kernel", "p").stdout
+        self.assertIn("baseline has no counters", text)
 
     def test_raw_metrics_as_csv(self):
         trace = self.make_trace(counters.trace(kernel("k")))
@@ -221,6 +262,31 @@ class Recorded(harness.TestCase):
                 page = self.page(trace, name)
                 self.assertEqual((page["bound"], page["faults"]), (bound, []))
                 self.assertIn(advice, page["advice"])
+
+    def test_only_data_that_fits_into_l2_is_doubted(self):
+        doubted = [
+            row["label"]
+            for trace in (self.FAULTS, self.FRAMEWORKS)
+            for row in self.warpline_json("summary", trace)["kernels"]
+            if "L2" in (self.warpline_json("kernel", trace, row["label"])["caveat"] or "")
+        ]
+        self.assertEqual(doubted, ["tiny_grid"])
+        self.assertIn("fits into the L2", self.warpline("kernel", self.FAULTS, "tiny_grid").stdout)
+
+        trace = shutil.copyfile(self.FAULTS, self.dir / "one-pass.warp")
+        with contextlib.closing(sqlite3.connect(trace)) as database, database:
+            database.execute("UPDATE measured_launch SET passes = 1")
+        self.assertIsNone(self.page(trace, "tiny_grid")["caveat"])
+
+    def test_notes_stand_where_they_apply(self):
+        notes = ["more than the kernel stored", "far more from L2", "no PC samples"]
+        for trace, name, expected in [
+            (self.FAULTS, "streaming_copy", []),
+            (self.FAULTS, "many_registers", notes[:1]),
+            (self.FRAMEWORKS, "nvjet_sm90_tst_320x128_64x3_1x2_h_bz_coopB_NNT", notes[1:]),
+        ]:
+            text = " ".join(self.warpline("kernel", trace, name).stdout.split())
+            self.assertEqual([note for note in notes if note in text], expected, name)
 
     def test_figures_agree_with_what_the_code_does(self):
         copy = self.page(self.FAULTS, "streaming_copy")

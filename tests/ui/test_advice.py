@@ -139,6 +139,7 @@ class Time(Case):
         gui = self.open_loop(5, 6)
         self.page("Time")
         self.page("Steps")
+        gui.find(name="summary", contains="Steps: 10 of")
         self.cell("4.00 ms more in solve")
         self.expect_view(*self.steps[6])
         gui.click(gui.find(name="steps-chart"), at=(20, 60))

@@ -77,6 +77,7 @@ class Page(Case):
         gui.type("dram bytes")
         gui.wait(lambda: len(self.rows()) == 2, "two rows")
         self.expect_column(0, ["dram__bytes_read.sum", "dram__bytes_write.sum"])
+        self.assertIn("read from", self.rows()[0][-1])
 
         self.pick("Choose a Kernel", "<b>plain")
         self.expect_verdict("Not measured yet")
@@ -117,6 +118,7 @@ class Page(Case):
     def test_missing_source_and_missing_lineinfo(self):
         gui = self.open_page(kernel("a"), code(text=""), kernel("b", 1), code("", lineinfo=False))
         self.pick("Choose a Kernel", "a")
+        gui.find(contains="lacks their text")
         self.section("Source")
         self.expect_cursors("Line 3", "0020  MOV R3, R2")
         (self.dir / "square.cu").write_bytes(b"one\r\ntwo\rstill two\r\nthree\r\n")
@@ -127,6 +129,21 @@ class Page(Case):
         self.pick("Choose a Kernel", "b")
         gui.find(contains="-lineinfo", within={"type": "WplSourcePanel"})
         self.expect_cursors(None, "0020  MOV R3, R2")
+
+    def test_a_kernel_in_a_graph_is_not_offered_counters(self):
+        gui = self.open_page([f"kernel k 0 1ms {counters.SHAPE} graph=1"])
+        gui.find(css="caveat", contains="inside CUDA graphs")
+        gui.find(name="collect_button", sensitive=False)
+
+    def test_three_columns_leave_no_hole(self):
+        gui = self.open_page(kernel("k"))
+        gui.click(tooltip="Fill the Window")
+        gui.wait_gone(type="WplTimeline")
+        self.section("Occupancy")
+        gui.find(name="curves")
+        gui.settle()
+        occupancy, waves, curves = gui.find_all(css="kernel-card")
+        self.assertEqual((waves.x, curves.y), (occupancy.x, occupancy.y))
 
     def test_a_trace_without_a_command_cannot_be_rerun(self):
         gui = self.open_page(PLAIN)
@@ -152,7 +169,8 @@ class Collecting(Case):
         self.raise_page("Kernels")
         self.cell("a", count=2)
         self.gui.click(text="Collect Counters…", within=INSPECTOR)
-        self.gui.find(contains="mkdir ran", within=DIALOG)
+        command = self.gui.find(contains="mkdir ran", within=DIALOG)
+        self.assertLessEqual(command.height, command.ancestor(type="GtkScrolledWindow").height)
         self.gui.click(text="Collect", within=DIALOG)
         return self.gui
 

@@ -98,6 +98,14 @@ describe_breakdown (const WplBreakdown *breakdown)
                           busy, total);
 }
 
+static char *
+describe_steps (const WplSteps *steps)
+{
+  g_autofree char *text = wpl_steps_describe (steps);
+
+  return text != NULL ? g_strdup_printf (_ ("Steps: %s"), text) : NULL;
+}
+
 static void
 update_bar (WplTimePage *self)
 {
@@ -108,7 +116,7 @@ update_bar (WplTimePage *self)
   if (self->shown == NULL)
     return;
 
-  g_autofree char *text = is_steps  ? wpl_steps_describe (self->shown->analysis->steps)
+  g_autofree char *text = is_steps  ? describe_steps (self->shown->analysis->steps)
                           : is_path ? g_strdup (_ ("Only what is on it can shorten the run"))
                                     : describe_breakdown (get_part (self)->breakdown);
 

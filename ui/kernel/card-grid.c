@@ -59,6 +59,8 @@ arrange (GtkWidget *grid, int width, gboolean allocate)
   int n_columns = count_columns (grid, width);
   int pitch = MIN ((width + GAP_PX) / n_columns, n_columns > 1 ? MAX_COLUMN_PX : 2 * MIN_COLUMN_PX);
   int margin = (width + GAP_PX - n_columns * pitch) / 2;
+  GtkWidget *leader = gtk_widget_get_first_child (grid);
+  int side = leader != NULL && get_span (leader) > 1 ? 2 : 0;
   int tops[MAX_COLUMNS] = {0};
   int bottom = 0;
 
@@ -67,9 +69,11 @@ arrange (GtkWidget *grid, int width, gboolean allocate)
     GtkAllocation place = {.y = G_MAXINT,
                            .width = MAX (span * pitch - GAP_PX, get_min_width (card))};
     /* A narrow card in the columns of the wide ones would leave a hole beside it. */
-    int first = span == 1 && tops[0] > 0 && n_columns == 3 && precedes_wide_card (card) ? 2 : 0;
+    gboolean keeps_aside = span == 1 && n_columns == 3 && precedes_wide_card (card);
+    int first = keeps_aside ? side : 0;
+    int last = keeps_aside ? side : n_columns - span;
 
-    for (int column = first; column + span <= n_columns; column++) {
+    for (int column = first; column <= last; column++) {
       if (MAX (tops[column], tops[column + span - 1]) < place.y) {
         place.y = MAX (tops[column], tops[column + span - 1]);
         first = column;

@@ -86,10 +86,12 @@ add_verdict (WplCardGrid *grid, const WplKernelPage *page)
   wpl_box_add_paragraph (card, verdict->title, "title-2");
   wpl_box_add_paragraph (card, verdict->evidence, "dim-label");
   wpl_box_add_paragraph (card, verdict->advice, NULL);
+  wpl_box_add_paragraph (card, verdict->caveat, "caveat");
   for (guint i = 0; i < verdict->faults->len; i++)
     add_fault (card, page, &g_array_index (verdict->faults, WplKernelFault, i));
   for (guint i = 0; i < page->notes->len; i++)
-    wpl_box_add_paragraph (card, page->notes->pdata[i], "caption dim-label");
+    wpl_box_add_paragraph (card, page->notes->pdata[i],
+                           i == 0 ? "caption dim-label ruled" : "caption dim-label");
 }
 
 static void
@@ -111,6 +113,10 @@ add_hot_lines (WplCardGrid *grid, const WplKernelCode *code)
   for (guint i = 0; i < MIN (code->lines->len, N_HOT_LINES); i++)
     if (i == 0 || g_array_index (code->lines, WplCodeSpot, i).heat >= MIN_HEAT)
       add_spot (list, code, &g_array_index (code->lines, WplCodeSpot, i), TRUE);
+  if (g_array_index (code->files, WplCodeFile, 0).text == NULL)
+    wpl_box_add_paragraph (list,
+                           _ ("The trace lacks their text. Choose a line to locate its file."),
+                           "caption dim-label");
 }
 
 static void
@@ -137,6 +143,7 @@ add_figures (WplCardGrid *grid, const WplKernelPage *page, const WplKernelCard *
     wpl_box_add_figure (line, row->change, "caption dim-label");
     wpl_box_add_figure (line, row->text, row->is_at_fault ? "at-fault" : NULL);
   }
+  wpl_box_add_paragraph (card, content->remark, "caption dim-label");
 }
 
 gboolean

@@ -11,6 +11,10 @@
 
 #define MAX_NAME_CELLS 60
 
+/* The scrolled window takes the height that the label has at its natural width, so that must be the
+ * one it gets. */
+#define COMMAND_CHARS 60
+
 struct _WplCollectBar {
   GtkBox parent_instance;
   GtkLabel *label;
@@ -135,10 +139,10 @@ new_command_view (const WplSettings *settings)
 {
   g_autofree char *command = wpl_settings_to_command_line (settings);
   g_autofree char *safe = wpl_text_make_safe (command);
-  GtkWidget *label =
-      g_object_new (GTK_TYPE_LABEL, "label", safe, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                    "xalign", 0.0, "max-width-chars", 50, "css-classes",
-                    (const char *[]){"monospace", "caption", "rerun-command", NULL}, NULL);
+  GtkWidget *label = g_object_new (
+      GTK_TYPE_LABEL, "label", safe, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, "xalign", 0.0,
+      "width-chars", COMMAND_CHARS, "max-width-chars", COMMAND_CHARS, "css-classes",
+      (const char *[]){"monospace", "caption", "rerun-command", NULL}, NULL);
 
   return g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", label, "hscrollbar-policy",
                        GTK_POLICY_NEVER, "propagate-natural-height", TRUE, "max-content-height",
@@ -182,7 +186,8 @@ wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
   g_autofree char *safe = wpl_text_make_safe (wpl_trace_get_site_short_name (trace, site));
   g_autofree char *name = wpl_text_ellipsize (safe, MAX_NAME_CELLS);
   g_autofree char *body = g_strdup_printf (
-      _ ("To measure %s, the program runs two more times: once for the counters, and once for the "
+      _ ("To measure “%s”, the program runs two more times: once for the counters, and once for "
+         "the "
          "hot lines. The results are added to this trace, and its timeline stays as it is."),
       name);
   AdwMessageDialog *dialog = wpl_dialog_ask (GTK_WIDGET (self), _ ("Run the Program Again?"), body,

@@ -85,14 +85,17 @@ update_collect_button (WplKernelView *self)
 {
   WplKernelProfile *profile = get_profile (self);
   gboolean is_recording = wpl_document_is_recording (self->watch.document);
+  const char *obstacle = profile != NULL ? profile->obstacle : NULL;
   gboolean is_running = FALSE;
 
   g_object_get (self->collect_bar, "running", &is_running, NULL);
-  gtk_widget_set_sensitive (self->collect_button, !is_running && !is_recording);
+  gtk_widget_set_sensitive (self->collect_button, !is_running && !is_recording && obstacle == NULL);
   gtk_widget_set_tooltip_text (self->collect_button,
                                is_recording ? _ ("Wait until the recording has ended")
-                                            : _ ("Run the program again to measure this kernel"));
-  if (profile != NULL && (profile->measured == 0 || profile->is_other_shape))
+                               : obstacle != NULL
+                                   ? obstacle
+                                   : _ ("Run the program again to measure this kernel"));
+  if (profile != NULL && obstacle == NULL && (profile->measured == 0 || profile->is_other_shape))
     gtk_widget_add_css_class (self->collect_button, "suggested-action");
   else
     gtk_widget_remove_css_class (self->collect_button, "suggested-action");

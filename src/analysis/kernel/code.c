@@ -1,6 +1,8 @@
 #include "analysis/kernel/code.h"
 
+#include <errno.h>
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
 #include <math.h>
 
 #include "base/compare.h"
@@ -302,36 +304,45 @@ wpl_kernel_code_free (WplKernelCode *code)
   g_free (code);
 }
 
-static char *
-read_source (const char *path, GError **error)
+char *
+wpl_source_file_read (const char *path, GError **error)
 {
-  g_autoptr (GMappedFile) file = g_mapped_file_new (path, FALSE, error);
   g_autofree char *shown = wpl_text_from_path (path);
+  g_autofree char *text = NULL;
+  GStatBuf status;
+  gsize length;
 
-  if (file == NULL)
-    return NULL;
-  if (g_mapped_file_get_length (file) == 0 || g_mapped_file_get_length (file) > MAX_SOURCE_BYTES) {
-    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
-                 _ ("“%s” is empty or above 16 MiB, so it is not the kernel’s source."), shown);
+  if (g_stat (path, &status) != 0) {
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE, _ ("Cannot read the source file “%s”: %s."),
+                 shown, g_strerror (errno));
     return NULL;
   }
-  return g_utf8_make_valid (g_mapped_file_get_contents (file),
-                            (gssize) g_mapped_file_get_length (file));
+  if (!S_ISREG (status.st_mode) || status.st_size == 0 || status.st_size > MAX_SOURCE_BYTES) {
+    g_set_error (
+        error, WPL_ERROR, WPL_ERROR_USAGE,
+        _ ("“%s” is not the kernel’s source. Give a file of up to 16 MiB that is not empty."),
+        shown);
+    return NULL;
+  }
+  return g_file_get_contents (path, &text, &length, error)
+             ? g_utf8_make_valid (text, (gssize) length)
+             : NULL;
 }
 
 gboolean
-wpl_kernel_code_load_source (WplKernelCode *code, const char *path, GError **error)
+wpl_kernel_code_set_source (WplKernelCode *code, const char *name, const char *text)
 {
-  g_autofree char *name = g_filename_display_basename (path);
-  g_autofree char *text = read_source (path, error);
+  gboolean is_used = FALSE;
 
-  for (guint i = 0; text != NULL && i < code->files->len; i++) {
+  for (guint i = 0; i < code->files->len; i++) {
     WplCodeFile *file = &g_array_index (code->files, WplCodeFile, i);
 
-    if (g_str_equal (file->name, name))
+    if (g_str_equal (file->name, name)) {
       file->text = g_string_chunk_insert (code->strings, text);
+      is_used = TRUE;
+    }
   }
-  return text != NULL;
+  return is_used;
 }
 
 const WplCodeFile *

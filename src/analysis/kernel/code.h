@@ -60,8 +60,10 @@ WplKernelCode *wpl_kernel_code_new (WplMeasurements *measurements, WplId sampled
                                     gboolean with_sass, GCancellable *cancellable);
 void wpl_kernel_code_free (WplKernelCode *code);
 
-/* Uses a file on this machine as the text of the source file with the same name. */
-gboolean wpl_kernel_code_load_source (WplKernelCode *code, const char *path, GError **error);
+char *wpl_source_file_read (const char *path, GError **error);
+
+/* Gives the text to the source files of that name, and returns whether there are any. */
+gboolean wpl_kernel_code_set_source (WplKernelCode *code, const char *name, const char *text);
 
 /* NULL for an unknown id. */
 const WplCodeFile *wpl_kernel_code_find_file (const WplKernelCode *code, WplId file);

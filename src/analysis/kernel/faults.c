@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analysis/captions.h"
+#include "base/compare.h"
 #include "base/units.h"
 
 /* A fault that would save less is not worth the reader's time. */
@@ -370,7 +371,7 @@ compare_faults (gconstpointer a_pointer, gconstpointer b_pointer)
   double first = a->kind == WPL_FAULT_SMALL_GRID ? 1 : fmax (a->gain, 0);
   double second = b->kind == WPL_FAULT_SMALL_GRID ? 1 : fmax (b->gain, 0);
 
-  return (first < second) - (first > second);
+  return WPL_COMPARE (second, first);
 }
 
 void

@@ -48,7 +48,8 @@ static const WplFigureInfo infos[WPL_N_FIGURES] = {
     FIGURE (PIPE_FP64, "fp64_pipe_use", PERCENT, N_ ("FP64 pipe"),
             N_ ("Double-precision arithmetic")),
     FIGURE (PIPE_TENSOR, "tensor_pipe_use", PERCENT, N_ ("Tensor cores"),
-            N_ ("Matrix multiply-and-add instructions")),
+            N_ ("Matrix multiply-and-add instructions. Compilers also load constants through this "
+                "pipe.")),
     FIGURE (PIPE_SPECIAL, "special_pipe_use", PERCENT, N_ ("Special functions"),
             N_ ("Sine, exponential, square root, reciprocal, and conversions")),
     FIGURE (PIPE_LOAD_STORE, "load_store_pipe_use", PERCENT, N_ ("Load and store pipe"),
@@ -145,6 +146,8 @@ wpl_figures_format (const WplFigures *figures, WplFigure figure)
 
   if (value.type == WPL_VALUE_NONE)
     return NULL;
+  if (figures->is_coarse[figure] && value.number < 0.01)
+    return g_strdup ("<1%");
   if (figures->is_coarse[figure])
     return g_strdup_printf (_ ("about %.0f%%"), 100 * value.number);
   return wpl_value_format (value, NULL);

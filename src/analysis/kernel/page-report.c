@@ -4,8 +4,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "base/text.h"
-
 #define BAR_CELLS 20
 
 static void
@@ -18,6 +16,15 @@ add_table (WplReport *report, WplTable *table, gboolean is_shown)
   wpl_table_unref (table);
 }
 
+static const char *
+advise_on_measuring (const WplTrace *trace)
+{
+  if (wpl_trace_get_meta (trace, WPL_META_SETTINGS) != NULL &&
+      wpl_trace_get_meta (trace, WPL_META_MERGED_FILES) == NULL)
+    return _ ("“warpline collect FILE --kernels NAME” runs the program again to measure it.");
+  return _ ("To measure it, record the program with “warpline record --deep”.");
+}
+
 void
 wpl_kernel_page_report_verdict (const WplKernelPage *page, WplReport *report)
 {
@@ -27,15 +34,17 @@ wpl_kernel_page_report_verdict (const WplKernelPage *page, WplReport *report)
   wpl_report_add_fact (report, "verdict", NULL, wpl_value_text (verdict->title));
   wpl_report_add_fact (report, "evidence", NULL, wpl_value_text (verdict->evidence));
   wpl_report_add_fact (report, "advice", NULL, wpl_value_text (verdict->advice));
+  wpl_report_add_fact (report, "caveat", NULL, wpl_value_text (verdict->caveat));
   wpl_report_add_fact (report, "has_counters", NULL,
                        wpl_value_boolean (page->profile->metrics->len > 0));
 
   wpl_report_add_heading (report, verdict->title);
   wpl_report_add_note (report, "%s%s%s", verdict->evidence, verdict->advice != NULL ? " " : "",
                        verdict->advice != NULL ? verdict->advice : "");
-  if (isnan (page->profile->figures.of[WPL_FIGURE_COMPUTE]))
-    wpl_report_add_note (report, "%s",
-                         _ ("To measure it, record the program with “warpline record --deep”."));
+  if (verdict->caveat != NULL)
+    wpl_report_add_note (report, "%s", verdict->caveat);
+  if (isnan (page->profile->figures.of[WPL_FIGURE_COMPUTE]) && page->profile->obstacle == NULL)
+    wpl_report_add_note (report, "%s", advise_on_measuring (page->profile->trace));
   add_table (report, wpl_kernel_page_build_faults (page), TRUE);
   add_table (report, wpl_kernel_page_build_lines (page), TRUE);
 }
@@ -66,7 +75,9 @@ add_card (const WplKernelPage *page, WplReport *report, const WplKernelCard *car
     add_table (report, wpl_kernel_card_build_table (page, card), TRUE);
     return;
   }
-  wpl_report_add_heading (report, card->title);
+  /* The report has a section on the launch already. */
+  wpl_report_add_heading (
+      report, g_str_equal (card->id, "launch") ? _ ("The launch that was judged") : card->title);
   for (guint i = 0; i < card->rows->len; i++) {
     const WplKernelRow *row = &g_array_index (card->rows, WplKernelRow, i);
     g_autofree char *text = format_row (row);
@@ -75,6 +86,8 @@ add_card (const WplKernelPage *page, WplReport *report, const WplKernelCard *car
   }
   if (card->chart == WPL_CHART_ROOFLINE)
     wpl_report_add_fact (report, NULL, _ ("Against the roof"), wpl_value_text (card->sentence));
+  if (card->remark != NULL)
+    wpl_report_add_note (report, "%s", card->remark);
 }
 
 /* Once as facts, which is handy in JSON, and once as a table, for CSV and for the baseline. */
@@ -124,6 +137,10 @@ advise_on_gaps (const WplKernelPage *page, WplReport *report)
   const WplCodeFile *file =
       code != NULL && code->files->len > 0 ? &g_array_index (code->files, WplCodeFile, 0) : NULL;
 
+  for (guint i = 0; i < page->profile->unused_sources->len; i++)
+    wpl_report_add_note (report,
+                         _ ("%s was not used: the kernel has no lines in a file of that name."),
+                         (const char *) page->profile->unused_sources->pdata[i]);
   if (file != NULL && file->text == NULL)
     wpl_report_add_note (
         report, _ ("The trace lacks the text of %s. To see its lines, add --source and its path."),

@@ -4,6 +4,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "metrics/catalogue.h"
+
 static WplValue
 get_count (double count)
 {
@@ -57,7 +59,8 @@ wpl_kernel_page_build_faults (const WplKernelPage *page)
   static const WplTableColumn columns[] = {
       {"rule", NULL, WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
       {"title", N_ ("Change"), WPL_VALUE_TEXT},
-      {"estimated_gain", N_ ("Could save"), WPL_VALUE_PERCENT},
+      {"estimated_gain", NULL, WPL_VALUE_PERCENT, WPL_TABLE_DATA_ONLY},
+      {"gain", N_ ("Could save"), WPL_VALUE_NUMBER, WPL_TABLE_DISPLAY_ONLY},
       {"place", N_ ("Where"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY},
       {"file", NULL, WPL_VALUE_TEXT, WPL_TABLE_DATA_ONLY},
       {"line", NULL, WPL_VALUE_INTEGER, WPL_TABLE_DATA_ONLY},
@@ -72,12 +75,14 @@ wpl_kernel_page_build_faults (const WplKernelPage *page)
     const WplKernelFault *fault = &g_array_index (page->verdict->faults, WplKernelFault, i);
     g_autofree char *place =
         fault->spot != NULL ? wpl_kernel_code_dup_place (code, fault->spot) : NULL;
+    g_autofree char *gain =
+        isfinite (fault->gain) ? g_strdup_printf (_ ("about %.0f%%"), 100 * fault->gain) : NULL;
 
-    WPL_TABLE_ADD_ROW (table, wpl_value_text (wpl_fault_get_id (fault->kind)),
-                       wpl_value_text (fault->title),
-                       wpl_value_percent (round (fault->gain * 100) / 100), wpl_value_text (place),
-                       wpl_value_text (get_path (code, fault->spot)), get_line (fault->spot),
-                       wpl_value_text (fault->evidence), wpl_value_text (fault->advice));
+    WPL_TABLE_ADD_ROW (
+        table, wpl_value_text (wpl_fault_get_id (fault->kind)), wpl_value_text (fault->title),
+        wpl_value_percent (round (fault->gain * 100) / 100), wpl_value_text (gain),
+        wpl_value_text (place), wpl_value_text (get_path (code, fault->spot)),
+        get_line (fault->spot), wpl_value_text (fault->evidence), wpl_value_text (fault->advice));
   }
   return table;
 }
@@ -187,11 +192,13 @@ wpl_kernel_page_build_metrics (const WplKernelPage *page)
       {"baseline", N_ ("Baseline"), WPL_VALUE_NUMBER, compared | WPL_TABLE_LONG},
       {"change", N_ ("Change"), WPL_VALUE_NUMBER,
        compared | WPL_TABLE_DISPLAY_ONLY | WPL_TABLE_LONG},
+      {"description", N_ ("Description"), WPL_VALUE_TEXT, WPL_TABLE_DISPLAY_ONLY | WPL_TABLE_BELOW},
   };
   WplTable *table = wpl_table_new ("metrics", _ ("All metrics"), columns, G_N_ELEMENTS (columns));
 
   for (guint i = 0; i < page->profile->metrics->len; i++) {
     const WplMetricValue *metric = &g_array_index (page->profile->metrics, WplMetricValue, i);
+    const WplMetric *entry = wpl_catalogue_find (metric->name);
     double before = page->baseline != NULL
                         ? wpl_metrics_find_value (page->baseline->metrics, metric->name)
                         : NAN;
@@ -202,7 +209,8 @@ wpl_kernel_page_build_metrics (const WplKernelPage *page)
 
     WPL_TABLE_ADD_ROW (table, wpl_value_text (metric->name), get_metric_value (metric->value),
                        wpl_value_text (metric->unit), get_metric_value (before),
-                       wpl_value_text (change));
+                       wpl_value_text (change),
+                       wpl_value_text (entry != NULL ? _ (entry->description) : NULL));
   }
   return table;
 }

@@ -9,6 +9,10 @@
 
 #define MAX_ROWS 13
 #define MIN_STALL_SHARE 0.01
+#define MIN_FOREIGN_SHARE 0.05
+
+/* A load of one sector fetches at most a cache line of four. */
+#define MAX_READ_RATIO 4
 
 #define F(name) WPL_FIGURE_##name
 
@@ -29,7 +33,7 @@ static const CardPlan plans[] = {
      WPL_CHART_BARS,
      {F (COMPUTE), F (MEMORY), F (ACHIEVED_OCCUPANCY), F (DRAM_RATE), F (INSTRUCTIONS)},
      /* xgettext:no-c-format */
-     .sentence = N_ ("Each as a share of its peak. From 80% up, it is a limit.")},
+     .sentence = N_ ("Shares of the peak. From 60% up, compute or memory is the bound.")},
     {"launch",
      WPL_TOPIC_SUMMARY,
      N_ ("Launch"),
@@ -149,7 +153,7 @@ wpl_kernel_format_change (double value, double baseline, gboolean in_points)
   if (value == baseline || fabs (change) < 0.0005)
     return g_strdup (_ ("same"));
   if (!isfinite (change))
-    return NULL;
+    return baseline == 0 && isfinite (value) ? g_strdup (_ ("up from 0")) : NULL;
 
   if (in_points) {
     char size[G_ASCII_DTOSTR_BUF_SIZE];
@@ -160,7 +164,7 @@ wpl_kernel_format_change (double value, double baseline, gboolean in_points)
   if (change >= 1) {
     g_autofree char *factor = wpl_format_number (change + 1, NULL);
 
-    return g_strdup_printf ("%s×", factor);
+    return g_strdup_printf (_ ("up %s×"), factor);
   }
 
   g_autofree char *percent = wpl_format_percent (fabs (change));
@@ -183,6 +187,7 @@ card_free (gpointer data)
 
   g_array_unref (card->rows);
   g_free (card->sentence);
+  g_free (card->remark);
   g_free (card);
 }
 
@@ -273,6 +278,31 @@ describe_waves (const WplKernelProfile *profile)
                           slots, blocks != NULL ? blocks : "?");
 }
 
+/* Explains levels of the diagram that seem to contradict each other, or returns NULL. */
+static char *
+remark_on_traffic (const WplKernelProfile *profile)
+{
+  const double *of = profile->figures.of;
+  double foreign = of[F (DRAM_WRITTEN)] - of[F (L2_WRITTEN)];
+  GString *text = g_string_new (NULL);
+
+  if (of[F (L2_READ)] > MAX_READ_RATIO * (of[F (GLOBAL_READ)] + of[F (LOCAL_READ)]))
+    g_string_append (text, _ ("It reads far more from L2 than it loads: textures and bulk copies "
+                              "(TMA) do not count as global loads."));
+  if (profile->n_passes > 0 &&
+      foreign > MIN_FOREIGN_SHARE * (of[F (DRAM_READ)] + of[F (DRAM_WRITTEN)]) &&
+      foreign <= (double) wpl_kernel_profile_get_device (profile)->l2_bytes) {
+    g_autofree char *size = wpl_format_bytes ((int64_t) foreign);
+
+    g_string_append (text, text->len > 0 ? " " : "");
+    g_string_append_printf (text,
+                            _ ("Device memory took %s more than the kernel stored: older data that "
+                               "left the L2 cache meanwhile, or the results of atomics."),
+                            size);
+  }
+  return g_string_free (text, text->len == 0);
+}
+
 /* Gives the card its sentence, and takes away a chart that has nothing to draw. */
 static void
 finish_card (const WplKernelPage *page, WplKernelCard *card)
@@ -291,6 +321,8 @@ finish_card (const WplKernelPage *page, WplKernelCard *card)
   } else if (card->chart == WPL_CHART_BARS && !has_bar) {
     card->chart = WPL_CHART_NONE;
     g_clear_pointer (&card->sentence, g_free);
+  } else if (card->chart == WPL_CHART_HIERARCHY) {
+    card->remark = remark_on_traffic (page->profile);
   } else if (card->chart == WPL_CHART_WAVES) {
     card->sentence = describe_waves (page->profile);
   } else if (g_str_equal (card->id, "occupancy")) {
@@ -367,14 +399,16 @@ add_notes (WplKernelPage *page)
   for (WplFigure figure = 0; figure < WPL_N_FIGURES; figure++)
     is_coarse |= profile->figures.is_coarse[figure];
 
-  if (profile->is_other_shape) {
-    g_autofree char *grid = wpl_caption_dimensions (wpl_kernel_profile_get_site (profile)->grid);
-
-    g_ptr_array_add (page->notes,
-                     g_strdup_printf (_ ("This launch shape was not measured. The page is about "
-                                         "another of the same kernel, with a grid of %s."),
-                                      grid != NULL ? grid : "?"));
-  }
+  if (page->baseline != NULL && page->baseline->measured == 0 && profile->measured != 0)
+    g_ptr_array_add (
+        page->notes,
+        g_strdup (
+            _ ("The baseline has no counters, so only the duration and the launch are compared.")));
+  if (profile->measured != 0 && profile->code == NULL)
+    g_ptr_array_add (
+        page->notes,
+        g_strdup (_ (
+            "The trace has no PC samples of this kernel, so it cannot show the hottest lines.")));
   if (is_coarse)
     g_ptr_array_add (page->notes, g_strdup (_ ("nvprof rates a unit’s use from 0 to 10. Figures "
                                                "with “about” are the middle of such a step.")));

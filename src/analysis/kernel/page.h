@@ -52,6 +52,7 @@ typedef struct {
   char *sentence; /* how to read it, or what it shows; nullable */
   WplKernelChart chart;
   GArray *rows; /* of WplKernelRow; never empty */
+  char *remark; /* on figures that would mislead; nullable */
 } WplKernelCard;
 
 typedef struct {

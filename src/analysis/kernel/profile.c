@@ -1,8 +1,11 @@
 #include "analysis/kernel/profile.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 #include "analysis/site-groups.h"
+#include "base/compare.h"
+#include "base/kernel-choice.h"
 #include "query/cursor.h"
 #include "query/stats.h"
 
@@ -58,7 +61,7 @@ compare_candidates (gconstpointer a_pointer, gconstpointer b_pointer)
 
   if (a->likeness != b->likeness)
     return b->likeness - a->likeness;
-  return (a->launch->id < b->launch->id) - (a->launch->id > b->launch->id);
+  return WPL_COMPARE (b->launch->id, a->launch->id);
 }
 
 static int
@@ -68,7 +71,7 @@ compare_metrics (gconstpointer a_pointer, gconstpointer b_pointer)
   const WplMetricValue *b = b_pointer;
   int order = strcmp (a->name, b->name);
 
-  return order != 0 ? order : (a->instance > b->instance) - (a->instance < b->instance);
+  return order != 0 ? order : WPL_COMPARE (a->instance, b->instance);
 }
 
 /* Adds those that the profile lacks. The instances of a count add up, and others are averaged. */
@@ -93,6 +96,7 @@ add_metrics (WplKernelProfile *profile, const WplMeasuredLaunch *launch)
     if (!g_hash_table_contains (known, metric.name))
       g_array_append_val (profile->metrics, metric);
   }
+  profile->n_passes = MAX (profile->n_passes, launch->n_passes);
   if (rows->len > 0 && launch->duration_ns > 0 &&
       isnan (profile->figures.of[WPL_FIGURE_MEASURED_DURATION]))
     profile->figures.of[WPL_FIGURE_MEASURED_DURATION] = (double) launch->duration_ns;
@@ -205,14 +209,14 @@ read_code_totals (WplKernelProfile *profile)
 
 /* `sites` has a byte for each site, and is kept by the caller. */
 static WplFilter
-filter_site (const WplKernelProfile *profile, uint8_t **sites)
+filter_site (WplTrace *trace, WplId site, uint8_t **sites)
 {
   WplFilter filter = WPL_FILTER_ALL;
 
-  filter.n_sites = wpl_trace_get_n_sites (profile->trace) + 1;
+  filter.n_sites = wpl_trace_get_n_sites (trace) + 1;
   filter.sites = *sites = g_malloc0 (filter.n_sites);
-  if (profile->site < filter.n_sites)
-    (*sites)[profile->site] = 1;
+  if (site < filter.n_sites)
+    (*sites)[site] = 1;
   return filter;
 }
 
@@ -220,7 +224,7 @@ static WplId
 find_device (const WplKernelProfile *profile)
 {
   g_autofree uint8_t *sites = NULL;
-  WplFilter filter = filter_site (profile, &sites);
+  WplFilter filter = filter_site (profile->trace, profile->site, &sites);
   g_autoptr (WplCursor) cursor =
       wpl_cursor_new (profile->trace, &filter, WPL_CURSOR_ANY_ORDER, NULL);
   WplEvent event;
@@ -234,12 +238,51 @@ static double
 find_mean_duration (const WplKernelProfile *profile)
 {
   g_autofree uint8_t *sites = NULL;
-  WplFilter filter = filter_site (profile, &sites);
+  WplFilter filter = filter_site (profile->trace, profile->site, &sites);
   g_autofree WplTally *tallies = wpl_stats_by_site (profile->trace, &filter, NULL);
 
   return profile->site < filter.n_sites && tallies[profile->site].count > 0
              ? wpl_tally_get_mean (&tallies[profile->site])
              : NAN;
+}
+
+static const char *
+find_obstacle (WplTrace *trace, WplId site, GCancellable *cancellable)
+{
+  g_autofree uint8_t *sites = NULL;
+  WplFilter filter = filter_site (trace, site, &sites);
+  g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_ANY_ORDER, cancellable);
+  gboolean is_in_graphs = FALSE;
+  WplEvent event;
+
+  if (wpl_kernel_name_is_communication (
+          wpl_trace_get_string (trace, wpl_trace_get_site (trace, site)->name)))
+    return _ ("A communication kernel gets no counters: replayed on its own, it would wait for the "
+              "other GPUs for ever.");
+  while (wpl_cursor_next (cursor, &event)) {
+    if (event.fields[WPL_FIELD_GRAPH] == 0)
+      return NULL;
+    is_in_graphs = TRUE;
+  }
+  return is_in_graphs
+             ? _ ("All launches of this shape are inside CUDA graphs, and those get no counters. "
+                  "To measure it, record the program with its graphs turned off.")
+             : NULL;
+}
+
+static gboolean
+load_sources (WplKernelProfile *profile, const char *const *paths, GError **error)
+{
+  for (; paths != NULL && *paths != NULL; paths++) {
+    g_autofree char *name = g_filename_display_basename (*paths);
+    g_autofree char *text = wpl_source_file_read (*paths, error);
+
+    if (text == NULL)
+      return FALSE;
+    if (profile->code == NULL || !wpl_kernel_code_set_source (profile->code, name, text))
+      g_ptr_array_add (profile->unused_sources, g_steal_pointer (&name));
+  }
+  return TRUE;
 }
 
 WplKernelProfile *
@@ -248,19 +291,24 @@ wpl_kernel_profile_new (WplTrace *trace, const WplKernelQuery *query, GCancellab
 {
   g_autoptr (WplKernelProfile) profile = g_atomic_rc_box_new0 (WplKernelProfile);
   const WplEvent *launch = query->launch;
+  WplId site = launch != NULL ? launch->site : query->site;
   WplFigures *figures = &profile->figures;
 
   profile->trace = wpl_trace_ref (trace);
   profile->measurements = wpl_measurements_new (trace);
   profile->launches = g_array_new (FALSE, FALSE, sizeof (WplMeasuredLaunch));
   profile->metrics = g_array_new (FALSE, FALSE, sizeof (WplMetricValue));
-  profile->site = launch != NULL ? launch->site : query->site;
+  profile->unused_sources = g_ptr_array_new_with_free_func (g_free);
+  profile->site = site;
+  profile->is_graph_launch = launch != NULL && launch->fields[WPL_FIELD_GRAPH] != 0;
   profile->device =
       launch != NULL ? wpl_trace_get_track (trace, launch->track)->device : query->device;
   profile->device = profile->device != 0 ? profile->device : find_device (profile);
   profile->name = wpl_trace_get_site_short_name (trace, profile->site);
   wpl_figures_init (figures);
   find_measurements (profile, query, cancellable);
+  if (profile->measured == 0 || profile->is_other_shape)
+    profile->obstacle = find_obstacle (trace, site, cancellable);
 
   figures->of[WPL_FIGURE_DURATION] = launch != NULL && launch->site == profile->site
                                          ? (double) wpl_event_get_duration (launch)
@@ -270,14 +318,9 @@ wpl_kernel_profile_new (WplTrace *trace, const WplKernelQuery *query, GCancellab
   wpl_figures_read_metrics (figures, profile->metrics);
   wpl_figures_derive (figures, wpl_kernel_profile_get_device (profile));
   profile->has_stalls = wpl_stalls_read_metrics (profile->metrics, profile->stalls);
-  if (profile->code == NULL)
-    return g_steal_pointer (&profile);
-
-  read_code_totals (profile);
-  for (const char *const *path = query->sources; path != NULL && *path != NULL; path++)
-    if (!wpl_kernel_code_load_source (profile->code, *path, error))
-      return NULL;
-  return g_steal_pointer (&profile);
+  if (profile->code != NULL)
+    read_code_totals (profile);
+  return load_sources (profile, query->sources, error) ? g_steal_pointer (&profile) : NULL;
 }
 
 WplKernelProfile *
@@ -294,6 +337,7 @@ clear_profile (gpointer data)
   g_clear_pointer (&profile->code, wpl_kernel_code_free);
   g_array_unref (profile->launches);
   g_array_unref (profile->metrics);
+  g_ptr_array_unref (profile->unused_sources);
   wpl_measurements_free (profile->measurements);
   wpl_trace_unref (profile->trace);
 }

@@ -20,17 +20,21 @@ typedef struct {
   WplTrace *trace;
   WplId site; /* the shape that was measured, or else the one asked for */
   WplId device;
-  const char *name;        /* the function's own */
-  gboolean is_other_shape; /* the shape that was asked for has no counters */
+  const char *name;         /* the function's own */
+  gboolean is_other_shape;  /* the shape that was asked for has no counters */
+  gboolean is_graph_launch; /* the launch that was asked for is inside a CUDA graph */
+  const char *obstacle;     /* a sentence on why the shape asked for cannot be measured; nullable */
 
   GArray *launches; /* of WplMeasuredLaunch: all of this kernel that have data of their own */
   WplId measured;   /* 0 without counters and samples */
   GArray *metrics;  /* of WplMetricValue, by name; the mean where there is one for each SM */
+  int64_t n_passes; /* that they took; 0 unless Warpline collected them */
   WplFigures figures;
   gboolean has_stalls;
   double stalls[WPL_N_STALLS]; /* shares of warp time */
   WplKernelCode *code;         /* nullable */
   int64_t dropped_samples;
+  GPtrArray *unused_sources; /* names of the query's `sources` in which the kernel has no lines */
 
   WplMeasurements *measurements;
 } WplKernelProfile;

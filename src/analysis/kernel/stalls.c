@@ -41,9 +41,11 @@ static const WplStallInfo infos[WPL_N_STALLS] = {
            N_ ("The warp needs a value from shared memory, a constant, threadIdx or a special "
                "function."),
            N_ ("Remove bank conflicts, and keep values that are used again in registers.")),
-    STALL (MIO_THROTTLE, "mio_throttle", SHARED, N_ ("Shared memory queue full"),
-           N_ ("The queue for shared memory, special functions and indirect branches is full."),
-           N_ ("Remove bank conflicts, and make fewer and wider accesses to shared memory.")),
+    STALL (MIO_THROTTLE, "mio_throttle", SHARED, N_ ("On-chip queue full"),
+           N_ ("The queue that loads, stores, shared memory and special functions go through is "
+               "full."),
+           N_ ("Remove bank conflicts, and make fewer and wider accesses, above all to shared "
+               "memory.")),
     STALL (WAIT, "wait", ARITHMETIC, N_ ("Previous result"),
            N_ ("The warp needs the result of an instruction that takes a few cycles."),
            N_ ("Give each thread independent chains of work, such as several accumulators, or "

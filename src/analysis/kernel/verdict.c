@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "analysis/captions.h"
 #include "analysis/kernel/faults.h"
 #include "base/units.h"
 
@@ -14,6 +15,9 @@
 
 /* Starting and ending a kernel takes a good part of this. */
 #define SHORT_KERNEL_NS 5000
+
+/* Warps that wait less for memory take about as long wherever their data lies. */
+#define MIN_MEMORY_STALLS 0.05
 
 const char *
 wpl_judge_keep (WplJudge *judge, char *text)
@@ -119,8 +123,9 @@ explain_unmeasured (WplJudge *judge)
   WplVerdict *verdict = judge->verdict;
   gboolean has_some = judge->profile->measured != 0;
 
-  verdict->title =
-      g_strdup (has_some ? _ ("Too few counters to tell what bounds it") : _ ("Not measured yet"));
+  verdict->title = g_strdup (has_some ? _ ("Too few counters to tell what bounds it")
+                             : judge->profile->obstacle != NULL ? _ ("Cannot be measured")
+                                                                : _ ("Not measured yet"));
   verdict->evidence = g_strdup (
       has_some
           ? _ ("The trace lacks the counters that compare compute and memory with their peaks.")
@@ -175,6 +180,50 @@ explain_bound (WplJudge *judge)
     verdict->advice = g_strdup (advice);
 }
 
+/* L2 is not emptied between passes. Data that is larger comes from device memory in each of them,
+ * so a kernel that moves no more than L2 holds is one that may have found its data there. */
+static gboolean
+may_differ_between_passes (const WplKernelProfile *profile)
+{
+  const double *of = profile->figures.of;
+  double moved =
+      of[WPL_FIGURE_DRAM_READ] + fmin (of[WPL_FIGURE_DRAM_WRITTEN], of[WPL_FIGURE_L2_WRITTEN]);
+
+  if (isnan (moved))
+    moved = of[WPL_FIGURE_DRAM_RATE] * of[WPL_FIGURE_MEASURED_DURATION] / 1e9;
+  return profile->n_passes > 1 && of[WPL_FIGURE_L2_READ] != 0 &&
+         moved < (double) wpl_kernel_profile_get_device (profile)->l2_bytes &&
+         (!profile->has_stalls ||
+          wpl_stalls_add_group (profile->stalls, WPL_STALL_GROUP_MEMORY) >= MIN_MEMORY_STALLS);
+}
+
+static void
+add_caveats (WplJudge *judge)
+{
+  const WplKernelProfile *profile = judge->profile;
+  char **caveat = &judge->verdict->caveat;
+
+  if (profile->is_other_shape) {
+    const char *grid = wpl_judge_keep (
+        judge, wpl_caption_dimensions (wpl_kernel_profile_get_site (profile)->grid));
+
+    *caveat = g_strdup_printf (_ ("This launch shape was not measured. The page is about another "
+                                  "of the same kernel, with a grid of %s."),
+                               grid);
+  }
+  if (profile->obstacle != NULL)
+    add_sentence (caveat, profile->obstacle);
+  else if (profile->is_graph_launch)
+    add_sentence (caveat, _ ("This launch is inside a CUDA graph, and those get no counters. One "
+                             "of the same shape outside graphs stands in for it."));
+  if (may_differ_between_passes (profile))
+    add_sentence (caveat,
+                  _ ("Its data fits into the L2 cache, which is not emptied between the passes "
+                     "that read the counters. Some passes may have run faster than others, so "
+                     "percentages and device memory traffic can be far off. Counts of instructions "
+                     "and accesses hold, and so does the “basic” set, which takes one pass."));
+}
+
 static void
 clear_fault (gpointer data)
 {
@@ -200,9 +249,11 @@ wpl_verdict_new (const WplKernelProfile *profile)
     explain_unmeasured (&judge);
   else
     explain_bound (&judge);
-  if (judge.of[WPL_FIGURE_DURATION] < SHORT_KERNEL_NS)
+  if (judge.of[WPL_FIGURE_DURATION] < SHORT_KERNEL_NS && !profile->is_graph_launch &&
+      profile->obstacle == NULL)
     add_sentence (&verdict->advice, _ ("It is so short that starting it is much of its cost: fuse "
                                        "it with its neighbours, or launch them as a CUDA graph."));
+  add_caveats (&judge);
   return verdict;
 }
 
@@ -213,6 +264,7 @@ wpl_verdict_free (WplVerdict *verdict)
   g_free (verdict->title);
   g_free (verdict->evidence);
   g_free (verdict->advice);
+  g_free (verdict->caveat);
   g_free (verdict);
 }
 

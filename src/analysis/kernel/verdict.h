@@ -41,6 +41,7 @@ typedef struct {
   char *title;
   char *evidence;
   char *advice;   /* NULL if the faults say it all */
+  char *caveat;   /* why the counters are missing, or may mislead; nullable */
   GArray *faults; /* of WplKernelFault, the largest gain first */
 } WplVerdict;
 
