@@ -157,7 +157,7 @@ wpl_text_append_wrapped (GString *out, const char *text, guint indent, guint wid
       g_string_append_printf (out, "\n%*s", text[1] == '\n' ? 0 : (int) indent, "");
       column = indent;
     }
-    follows_space = *text == ' ';
+    follows_space = *text == ' ' && !g_str_has_suffix (word, "。"); /* it has room of its own */
     text += *text == ' ' || *text == '\n';
   }
   g_string_append_c (out, '\n');
