@@ -29,9 +29,10 @@ wpl_command_new_parser (const WplCommand *command, const GOptionEntry *entries)
 static gboolean
 print_whole_help (const char *option, const char *value, gpointer parser, GError **error)
 {
-  g_autofree char *text = g_option_context_get_help (parser, FALSE, NULL);
+  char *text = g_option_context_get_help (parser, FALSE, NULL);
 
   g_print ("%s", text);
+  g_free (text);
   exit (WPL_STATUS_OK);
 }
 
@@ -62,12 +63,13 @@ wpl_command_fail_usage (const WplCommand *command, const char *format, ...)
   return WPL_STATUS_BAD_INPUT;
 }
 
-/* GLib keeps a parser's options to itself, except in its help. */
+/* GLib keeps a parser's options to itself, except in its help. The dashes are left off, since they
+ * would make any two names look alike. */
 static GStrv
 list_long_options (GOptionContext *parser)
 {
   g_autofree char *help = g_option_context_get_help (parser, FALSE, NULL);
-  g_autoptr (GRegex) regex = g_regex_new ("^  (?:-., )?(--[a-z-]+)", G_REGEX_MULTILINE, 0, NULL);
+  g_autoptr (GRegex) regex = g_regex_new ("^  (?:-., )?--([a-z-]+)", G_REGEX_MULTILINE, 0, NULL);
   g_autoptr (GStrvBuilder) options = g_strv_builder_new ();
   g_autoptr (GMatchInfo) match = NULL;
 
@@ -85,12 +87,14 @@ explain_bad_option (const WplCommand *command, GOptionContext *parser, const GEr
   const char *typed = strstr (error->message, "--");
 
   if (typed && g_error_matches (error, G_OPTION_ERROR, G_OPTION_ERROR_UNKNOWN_OPTION)) {
-    g_autofree char *name = g_strndup (typed, strcspn (typed, "= "));
+    g_autofree char *name = g_strndup (typed + 2, strcspn (typed + 2, "= "));
     g_auto (GStrv) options = list_long_options (parser);
     g_auto (GStrv) near = wpl_name_suggest (name, (const char *const *) options, 1);
 
     if (near[0] && !g_str_equal (near[0], name)) {
-      wpl_command_fail_usage (command, _ ("%s. Did you mean %s?"), error->message, near[0]);
+      g_autofree char *meant = g_strconcat ("--", near[0], NULL);
+
+      wpl_command_fail_usage (command, _ ("%s. Did you mean %s?"), error->message, meant);
       return;
     }
   }

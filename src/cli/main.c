@@ -72,6 +72,22 @@ print_help (FILE *stream)
   return wpl_terminal_write (stream, text, &error) ? WPL_STATUS_OK : wpl_terminal_fail (error);
 }
 
+/* What other profilers call their commands. */
+static const char *
+find_synonym (const char *typed)
+{
+  static const char *const synonyms[][2] = {
+      {"run", "record"},     {"profile", "record"}, {"trace", "record"}, {"report", "summary"},
+      {"stats", "summary"},  {"view", "open"},      {"gui", "open"},     {"compare", "diff"},
+      {"convert", "import"}, {"merge", "import"},
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (synonyms); i++)
+    if (g_str_equal (synonyms[i][0], typed))
+      return synonyms[i][1];
+  return NULL;
+}
+
 /* Returns FALSE if no command is near. */
 static gboolean
 suggest_command (const char *typed)
@@ -82,10 +98,11 @@ suggest_command (const char *typed)
     names[i + 1] = commands[i]->name;
 
   g_auto (GStrv) near = wpl_name_suggest (typed, names, 1);
-  if (near[0])
+  const char *meant = find_synonym (typed) ? find_synonym (typed) : near[0];
+  if (meant)
     wpl_terminal_print_error (_ ("“%s” is not a command. Did you mean “warpline %s”?"), typed,
-                              near[0]);
-  return near[0] != NULL;
+                              meant);
+  return meant != NULL;
 }
 
 static int
@@ -147,9 +164,15 @@ static int
 run_without_command (int argc, char **argv)
 {
   const char *word = argv[1];
+  gboolean is_trace = is_meant_as_trace (word);
 
-  if (is_meant_as_trace (word) || (word[0] == '-' && is_meant_as_trace (argv[argc - 1]) &&
-                                   (g_str_equal (word, "--json") || g_str_equal (word, "--csv"))))
+  if (is_trace && argc > 2 && find_command (argv[2]) &&
+      !g_file_test (argv[2], G_FILE_TEST_EXISTS)) {
+    wpl_terminal_print_error (_ ("The command comes first: warpline %s %s"), argv[2], word);
+    return WPL_STATUS_BAD_INPUT;
+  }
+  if (is_trace || (word[0] == '-' && is_meant_as_trace (argv[argc - 1]) &&
+                   (g_str_equal (word, "--json") || g_str_equal (word, "--csv"))))
     return wpl_summary_command.run (argc, argv);
   if (word[0] != '-' && !is_meant_as_program (word) && suggest_command (word))
     return WPL_STATUS_BAD_INPUT;

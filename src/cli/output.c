@@ -85,6 +85,11 @@ select_table (const WplReport *report, const char *key, GError **error)
     if (item->kind == WPL_REPORT_PROBLEM)
       wpl_report_add_problem (selected, item->key, item->severity, item->value.integer, item->text);
   }
+  if (keys->len == 0) {
+    g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
+                 _ ("This report has no tables. Leave out --table."));
+    return NULL;
+  }
   if (!table) {
     g_set_error (error, WPL_ERROR, WPL_ERROR_USAGE,
                  _ ("This report has no table “%s”. Its tables are: %s."), key, keys->str);

@@ -151,6 +151,8 @@ build_report (WplModel *model, const WplScope *scope, const WplWhatIf *whatifs, 
                        wpl_value_duration (prediction.baseline_ns - prediction.predicted_ns));
   wpl_report_add_fact (report, "explanation", NULL, wpl_value_text (sentence));
   wpl_report_add_note (report, "%s", sentence);
+  if (n_whatifs == 0)
+    wpl_report_add_note (report, _ ("Name what to change, as in --kernel NAME=0.5."));
   wpl_model_add_caveats (model, report);
   wpl_summary_add_problems (report, model->trace);
   return report;

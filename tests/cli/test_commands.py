@@ -39,7 +39,26 @@ class Commands(harness.TestCase):
         self.assertIn("“warpline summary”", self.warpline("sumary", "x", status=2).stderr)
         self.assertIn("“warpline export”", self.warpline("help", "exprot", status=2).stderr)
 
+    def test_another_profilers_command(self):
+        result = self.warpline("profile", "./app", env={"PATH": str(self.dir)}, status=2)
+        self.assertIn("“warpline record”", result.stderr)
+
+    def test_a_command_after_its_file(self):
+        self.make_trace("kernel axpy 0 10us")
+        result = self.warpline("test.warp", "analyze", status=2)
+        self.assertIn("warpline analyze test.warp", result.stderr)
+
+    def test_a_report_without_tables(self):
+        trace = self.make_trace("kernel axpy 0 10us")
+        self.assertIn("no tables", self.warpline("whatif", trace, "--table=x", status=2).stderr)
+
+    def test_whatif_asks_for_a_change(self):
+        trace = self.make_trace("kernel axpy 0 10us")
+        self.assertIn("--kernel NAME", self.warpline("whatif", trace).stdout)
+        self.assertNotIn("--kernel NAME", self.warpline("whatif", trace, "axpy=2").stdout)
+
     def test_mistyped_option(self):
+        self.assertNotIn("mean", self.warpline("collect", "--deep", "x", status=2).stderr)
         self.assertIn("--json?", self.warpline("summary", "--jsno", "x", status=2).stderr)
 
     def test_wrong_number_of_arguments(self):
