@@ -34,13 +34,14 @@ draw_row (const WplKernelPen *pen, const WplKernelRow *row, WplColor color, doub
   double middle = top + pen->line / 2;
   double right = pen->width;
 
-  right -=
-      GAP_PX + wpl_pen_write (
-                   pen, row->text, right, middle,
-                   (WplPenText){WPL_PEN_BOLD, row->is_at_fault ? theme->bookmark : theme->text, 1});
+  /* A damaged file's figures can be of any length, and must leave the label some room. */
+  right -= GAP_PX + wpl_pen_write (pen, row->text, right, middle,
+                                   (WplPenText){WPL_PEN_BOLD,
+                                                row->is_at_fault ? theme->bookmark : theme->text, 1,
+                                                right / 2});
   if (row->change != NULL)
     right -= GAP_PX + wpl_pen_write (pen, row->change, right, middle,
-                                     (WplPenText){WPL_PEN_SMALL, theme->dim_text, 1});
+                                     (WplPenText){WPL_PEN_SMALL, theme->dim_text, 1, right * 0.6});
   wpl_pen_write (pen, row->label, 0, middle, (WplPenText){WPL_PEN_PLAIN, theme->text, 0, right});
   wpl_pen_draw_gauge (pen, color, row->value.number, 0, top + pen->line + 3, pen->width);
   draw_baseline_mark (pen, row, 0, top + pen->line + 3, pen->width);
