@@ -9,6 +9,8 @@
 #define EXPANDER_WIDTH 15
 #define FIRST_LINE 11
 #define SECOND_LINE 25
+#define SHORT_NOTE_WIDTH 60
+#define MIN_CUT_NOTE_WIDTH 36
 
 static void
 paint_expander (WplCanvas *canvas, double x, double y, gboolean collapsed, WplColor color)
@@ -69,8 +71,8 @@ get_note (const WplPlace *place)
   return place->pinned && parent->parent != NULL ? parent->title : place->row->note;
 }
 
-/* The note (nullable) stands at the right, and gives way to the text down to a share of the room.
- */
+/* The note (nullable) stands at the right. A short one, such as a count, is always whole. A long
+ * one takes what the text leaves, since with both cut neither could be read. */
 static void
 paint_line (const WplPicture *picture, WplCanvas *canvas, const char *text, WplFont font,
             const char *note, double x, double y)
@@ -78,12 +80,12 @@ paint_line (const WplPicture *picture, WplCanvas *canvas, const char *text, WplF
   const WplTheme *theme = picture->theme;
   double right = picture->regions.titles.width - MARGIN;
   double room = right - x;
+  double whole = note != NULL ? wpl_canvas_measure (canvas, note, WPL_FONT_SMALL) : 0;
+  double width = whole <= SHORT_NOTE_WIDTH
+                     ? whole
+                     : MIN (whole, room - wpl_canvas_measure (canvas, text, font) - MARGIN);
 
-  if (note != NULL) {
-    double spare = room - wpl_canvas_measure (canvas, text, font) - MARGIN;
-    double width =
-        MIN (wpl_canvas_measure (canvas, note, WPL_FONT_SMALL), MAX (spare, room * 0.35));
-
+  if (note != NULL && width >= MIN (whole, MIN_CUT_NOTE_WIDTH)) {
     wpl_canvas_text (canvas, note, WPL_FONT_SMALL, right - width, y, width, theme->dim_text);
     room -= width + MARGIN;
   }

@@ -95,7 +95,7 @@ list_entries (WplTrace *trace, const WplProcess *process, GArray *tracks)
   return entries;
 }
 
-static void
+static WplRow *
 add_entry (WplRowTree *rows, WplRow *parent, const Entry *entry)
 {
   const WplTrack *track = entry->track;
@@ -114,6 +114,7 @@ add_entry (WplRowTree *rows, WplRow *parent, const Entry *entry)
     row->hint = g_strdup (_ ("Time taken by the profiler, and by the driver to load modules"));
   else if (track->kind == WPL_TRACK_SYNC)
     row->hint = g_strdup (_ ("What synchronising calls waited for, and recorded CUDA events"));
+  return row;
 }
 
 static char *
@@ -140,7 +141,10 @@ add_thread (WplRowTree *rows, WplRow *parent, const Entry *entries, guint count)
 
   /* A heading for a single track would double the rows of a program with many threads. */
   if (count == 1 && first->kind == WPL_TRACK_OVERHEAD) {
-    add_entry (rows, parent, entries);
+    WplRow *row = add_entry (rows, parent, entries);
+
+    if (row->note == NULL && first->native_id != 0)
+      row->note = get_thread_title (rows->trace, entries, 1);
   } else if (count == 1) {
     WplRow *row = wpl_row_tree_add_track (rows, parent, entries->id, FALSE,
                                           get_thread_title (rows->trace, entries, 1));

@@ -139,6 +139,34 @@ test_only_rows_in_sight_are_queried (void)
   }
 }
 
+static void
+test_overhead_says_whose_it_is (void)
+{
+  g_autoptr (Shot) shot = shot_new (wpl_test_trace_new ("overhead flush 0 5us thread=44\n"));
+
+  g_assert_cmpstr (shot_get_row (shot, "Overhead")->note, ==, "Thread 44");
+}
+
+static GBytes *
+paint_thread (int id)
+{
+  g_autofree char *text = g_strdup_printf ("runtime cudaFree 0 5us thread=%d\n", id);
+  g_autoptr (Shot) shot = shot_new (wpl_test_trace_new (text));
+
+  shot_take (shot, 0, 5000);
+  return g_bytes_new (cairo_image_surface_get_data (shot->image),
+                      (gsize) cairo_image_surface_get_stride (shot->image) * SHOT_HEIGHT);
+}
+
+static void
+test_a_long_note_gives_way_to_the_title (void)
+{
+  g_autoptr (GBytes) one = paint_thread (1711273721);
+  g_autoptr (GBytes) other = paint_thread (1711273728);
+
+  g_assert_false (g_bytes_equal (one, other));
+}
+
 int
 main (int argc, char **argv)
 {
@@ -147,6 +175,8 @@ main (int argc, char **argv)
   g_test_add_func ("/rows/cutlass-kernels", test_cutlass_kernels_go_by_their_argument);
   g_test_add_func ("/rows/hosts-and-ranks", test_hosts_and_ranks);
   g_test_add_func ("/rows/little-used-streams-fold", test_little_used_streams_fold);
+  g_test_add_func ("/rows/overhead-says-whose-it-is", test_overhead_says_whose_it_is);
+  g_test_add_func ("/rows/long-note-gives-way", test_a_long_note_gives_way_to_the_title);
   g_test_add_func ("/rows/choices", test_choices);
   g_test_add_func ("/rows/overlap-takes-sub-rows", test_overlap_takes_sub_rows);
   g_test_add_func ("/rows/only-rows-in-sight-are-queried", test_only_rows_in_sight_are_queried);
