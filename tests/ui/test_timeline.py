@@ -98,6 +98,10 @@ class TimelineCase(driver.TestCase):
     def select(self, title, milliseconds, **options):
         self.gui.click(self.timeline, at=self.at(title, milliseconds), **options)
 
+    def choose(self, item):
+        self.gui.click(text=item, within={"type": "GtkModelButton"})
+        self.gui.wait_gone(type="GtkModelButton")
+
     def range(self):
         self.gui.wait(lambda: self.gui.document("has-range"), "a range")
         return self.gui.document("range-start"), self.gui.document("range-end")
@@ -182,6 +186,18 @@ class Moving(TimelineCase):
         gui.drag(timeline, (left - 2, 200), (left + 58, 200))
         self.expect("chart-x", left + 60)
 
+    def test_wheel_on_the_ruler_and_the_edges_of_the_overview(self):
+        gui = self.open(self.make_trace("kernel a 0 4ms\nkernel b 6ms 10ms"))
+        whole = self.view()
+        left, right = self.timeline.get("chart-x"), self.timeline.width
+        middle = (left + right) / 2
+        gui.drag(self.timeline, (left + 1, OVERVIEW_Y), (middle, OVERVIEW_Y))
+        gui.wait(lambda: abs(self.view()[0] - 5 * MS) < MS / 20, "the edge to follow the pointer")
+        half = self.view()
+        self.assertEqual(half[1], whole[1])
+        closer = self.moved(lambda: gui.scroll(self.timeline, -1, (middle, RULER_Y)))
+        self.assertAlmostEqual(length(half) / length(closer), 1.5, places=3)
+
 
 class Selecting(TimelineCase):
     def test_hover_click_and_arrows(self):
@@ -252,17 +268,43 @@ class Selecting(TimelineCase):
         gui.drag(self.timeline, self.at("Stream 7", 3), self.at("Stream 7", 4), hold="shift")
         self.assert_near(self.range(), (3, 4))
 
+    def test_context_menu_of_an_event(self):
+        gui = self.open()
+        self.select("Stream 7", 3.5, button=3)
+        self.choose("Select Its Time Range")
+        self.assert_near(self.range(), (3, 4), delta=0)
+        on_ruler = (self.x(START + 3.5 * MS), RULER_Y)
+        framed = self.moved(lambda: gui.click(self.timeline, on_ruler, count=2))
+        self.assert_near(framed, (2.9, 4.1))
+
+        self.select("Stream 7", 3.5, button=3)
+        self.choose("Clear Time Range")
+        gui.wait(lambda: not gui.document("has-range"), "the range to clear")
+        self.select("Stream 7", 3.25, button=3)
+        self.choose("Add Bookmark Here")
+        (bookmark,) = gui.wait(lambda: self.timeline.get("bookmarks"), "a bookmark")
+        self.assert_near([int(bookmark.split()[0])], [3.25])
+        self.select("Stream 7", 3.25, button=3)
+        self.choose("Remove Bookmark")
+        self.expect("bookmarks", [])
+
+        gui.key("ctrl+c", "ctrl+f", "ctrl+v")
+        gui.wait(lambda: gui.document("search") == "<b>relu&", "the copied name")
+
     def test_search_dims_the_rest_and_steps(self):
         gui = self.open()
         gemm, relu = self.pixel("Stream 7", 1.5), self.pixel("Stream 7", 3.8)
+        entry = gui.find(name="search_entry")
         gui.key("ctrl+f")
         gui.type("GEMM")
+        gui.find(text="3 matches")
+        self.assertEqual(gui.find(name="search_entry").point(), entry.point())
         gui.wait(lambda: gui.document("search") == "GEMM" and gui.document("search-matches") == 3)
         gui.wait(lambda: sum(self.pixel("Stream 7", 3.8)) > sum(relu), "others to dim")
         self.assertEqual(self.pixel("Stream 7", 1.5), gemm)
         for key, start in [
             ("Return", 0),
-            ("Return", 5),
+            ("ctrl+g", 5),
             ("Return", 7),
             ("Return", 0),
             ("ctrl+shift+g", 7),
@@ -290,11 +332,15 @@ class Rows(TimelineCase):
         gui.wait(lambda: self.titles() == everything, "the GPU to expand")
 
         gui.click(self.timeline, (100, self.row("Runtime calls").y + 10), button=3)
-        gui.click(text="Pin or Unpin Row", within={"type": "GtkModelButton"})
+        self.choose("Pin Row")
         gui.wait(lambda: self.titles() == ["Runtime calls", *everything], "the row to be pinned")
-        gui.wait_gone(type="GtkModelButton")
-        gui.key("p")
+        gui.key("Menu")
+        self.choose("Unpin Row")
         gui.wait(lambda: self.titles() == everything, "the row to be unpinned")
+        gui.key("p")
+        gui.wait(lambda: self.titles()[0] == "Runtime calls", "P to pin it")
+        gui.key("p")
+        gui.wait(lambda: self.titles() == everything, "P to unpin it")
         gui.key("h")
         gui.wait(lambda: "Runtime calls" not in self.titles(), "the row to be hidden")
         gui.click(text="Show 1 Hidden Row")
@@ -306,12 +352,34 @@ class Rows(TimelineCase):
         gui.key("Escape")
         gui.wait(lambda: self.titles() == everything, "the filter to clear")
 
+    def test_all_rows_at_once(self):
+        gui = self.open()
+        everything = self.titles()
+        gui.menu("View", "Rows", "Collapse All")
+        gui.wait(lambda: self.titles() == ["GPU 0 · H100", "train"], "only the headings")
+        gui.click(self.timeline, (100, self.row("train").y + 10), count=2)
+        self.row("Runtime calls")
+        gui.click(self.timeline, (100, self.row("GPU 0 · H100").y + 10), button=3)
+        gui.find(text="Expand Row")
+        self.choose("Expand All")
+        gui.wait(lambda: self.titles() == everything, "every row")
+        gui.key("h")
+        gui.wait(lambda: self.titles()[0] == "train", "the GPU to be hidden")
+        gui.key("shift+h")
+        gui.wait(lambda: self.titles() == everything, "the GPU to come back")
+
     def test_a_thousand_rows_scroll(self):
         lines = [f"kernel k{stream} 0 1ms stream={stream}" for stream in range(1000)]
         gui = self.open(self.make_trace("\n".join(lines)))
         top = self.row("Stream 0").y
         gui.scroll(self.timeline, 3)
         gui.wait(lambda: self.row("Stream 0").y == top - 3 * 57, "the wheel to scroll")
+        gui.drag(self.timeline, (600, 400), (600, 300))
+        gui.wait(lambda: self.row("Stream 0").y == top - 3 * 57 - 100, "a drag to scroll")
+        gui.click(self.timeline, (100, self.row("Stream 20").y + 10))
+        for key, title in ("Page_Down", "Stream 30"), ("Up", "Stream 29"), ("Page_Up", "Stream 19"):
+            gui.key(key)
+            gui.wait(lambda title=title: title in self.timeline.get("focus"), title)
         gui.key("ctrl+f")
         gui.type("k999")
         gui.wait(lambda: gui.document("search") == "k999")
@@ -322,7 +390,7 @@ class Rows(TimelineCase):
         gui = self.open(dark=True)
         self.assertLess(sum(self.pixel("Stream 7", 4.6)), 150)
         self.assertNotEqual(self.pixel("Stream 7", 1.5), self.pixel("Stream 7", 3.8))
-        gui.menu("View", "Color By", "Stream")
+        gui.menu("View", "Colour By", "Stream")
         gui.wait_gone(type="GtkModelButton")
         gui.wait(
             lambda: (
@@ -332,6 +400,22 @@ class Rows(TimelineCase):
             )
         )
 
+    def test_color_by_process(self):
+        lines = ["process a pid=1", "process b pid=2"] + [
+            f"kernel {name} {10_000 + i}ms {10_001 + i}ms process={process} stream={process}"
+            for i, (name, process) in enumerate([("x", 1), ("y", 1), ("x", 2)])
+        ]
+        gui = self.open(self.make_trace("\n".join(lines)))
+
+        def colors():
+            return [self.pixel(f"Stream {n}", at) for n, at in ((1, 0.5), (1, 1.5), (2, 2.5))]
+
+        x, y, other_x = colors()
+        self.assertTrue(x == other_x != y)
+        gui.menu("View", "Colour By", "Process")
+        gui.wait_gone(type="GtkModelButton")
+        gui.wait(lambda: (now := colors())[0] == now[1] != now[2], "a colour for each process")
+
     def test_empty_trace_takes_any_input(self):
         gui = self.open(self.make_trace(""))
         gui.click(self.timeline)
@@ -340,6 +424,7 @@ class Rows(TimelineCase):
         gui.key("w", "f", "Down", "Right", "b", "l", "space", "Home")
         self.rest()
         self.assertEqual(self.titles(), [])
+        self.assertFalse(gui.document("has-range"))
         self.assertEqual(self.timeline.get("bookmarks"), [])
 
 
@@ -352,7 +437,7 @@ class Keeping(TimelineCase):
         self.select("Stream 7", 3.5)
         self.expect_selected("<b>relu&", 3)
         gui.key("b", "F2")
-        gui.find(text="Remove")
+        self.assertFalse(gui.find(text="Remove").ancestor(type="GtkPopover").get("has-arrow"))
         gui.type("slow = [step]")
         gui.key("Return")
         gui.wait_gone(text="Remove")
@@ -374,8 +459,8 @@ class Keeping(TimelineCase):
 
     def test_saves_the_view(self):
         gui = self.open(size=(1280, 720), scale=2)
-        for name in ("view.png", "view.svg"):
-            gui.key("ctrl+t", "Menu")
+        for name, keys in ("view.png", ["alt+f"]), ("view.svg", ["ctrl+t", "Menu"]):
+            gui.key(*keys)
             gui.click(text="Save View as Image…", within={"type": "GtkModelButton"})
             gui.choose_file(self.dir / name)
             gui.find(contains=f"Saved “{name}”")

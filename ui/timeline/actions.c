@@ -124,7 +124,7 @@ build_view_menu (void)
   append_part (
       more, _ ("Book_marks"),
       build_section (NULL, "toggle-bookmark rename-bookmark next-bookmark previous-bookmark"));
-  append_part (more, _ ("_Color By"), build_color_menu ());
+  append_part (more, _ ("_Colour By"), build_color_menu ());
   append_part (menu, NULL,
                build_section (NULL, "zoom-in zoom-out frame-selection frame-activity frame-run"));
   append_part (menu, NULL, travel);
@@ -141,6 +141,9 @@ wpl_timeline_show_popover (WplTimeline *self, GtkWidget *popover, double x, doub
   g_clear_pointer (&self->popover, gtk_widget_unparent);
   self->popover = popover;
   gtk_widget_set_parent (popover, GTK_WIDGET (self));
+  /* Without a compositor, the strip that holds an arrow would be black. */
+  gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
+  gtk_widget_set_halign (popover, GTK_ALIGN_START);
   gtk_popover_set_pointing_to (GTK_POPOVER (popover), &point);
   g_signal_connect_swapped (popover, "closed", G_CALLBACK (gtk_widget_grab_focus), self);
   gtk_popover_popup (GTK_POPOVER (popover));
@@ -169,16 +172,14 @@ wpl_timeline_show_context_menu (WplTimeline *self, double x, double y)
                                                     : "add-bookmark-here"));
   }
   if (y >= picture.regions.chart.y)
-    append_part (menu, NULL, build_section (self, "collapse-row pin-row hide-row"));
+    append_part (menu, NULL,
+                 build_section (self, "collapse-row expand-row pin-row unpin-row hide-row"));
   if (x < picture.regions.chart.x)
     append_part (menu, NULL, build_section (self, "expand-all collapse-all show-hidden-rows"));
-  append_part (last, _ ("C_olor By"), build_color_menu ());
+  append_part (last, _ ("C_olour By"), build_color_menu ());
   append_part (menu, NULL, last);
 
-  GtkWidget *popover = gtk_popover_menu_new_from_model (G_MENU_MODEL (menu));
-  gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
-  gtk_widget_set_halign (popover, GTK_ALIGN_START);
-  wpl_timeline_show_popover (self, popover, x, y);
+  wpl_timeline_show_popover (self, gtk_popover_menu_new_from_model (G_MENU_MODEL (menu)), x, y);
 }
 
 /* W, A, S and D move for as long as they are held, which a shortcut cannot tell. */

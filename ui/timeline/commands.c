@@ -235,6 +235,19 @@ can_toggle_row (WplTimeline *self, int flag)
          (flag != WPL_ROW_PINNED || row->tracks->len > 0);
 }
 
+static gboolean
+can_set_flag (WplTimeline *self, int flag)
+{
+  return can_toggle_row (self, flag) &&
+         !wpl_row_choices_get (self->content.choices, get_focus_row (self), flag);
+}
+
+static gboolean
+can_unset_flag (WplTimeline *self, int flag)
+{
+  return can_toggle_row (self, flag) && !can_set_flag (self, flag);
+}
+
 static void
 toggle_row (WplTimeline *self, int flag)
 {
@@ -340,9 +353,13 @@ const WplTimelineCommand wpl_timeline_commands[] = {
     {"rename-bookmark-here", N_ ("Re_name Bookmark…"), NULL, rename_nearest_bookmark, AT_MENU,
      has_bookmarks},
 
-    {"collapse-row", N_ ("Collapse or _Expand Row"), "space|Return|KP_Enter", toggle_row,
-     WPL_ROW_COLLAPSED, can_toggle_row},
-    {"pin-row", N_ ("_Pin or Unpin Row"), "p", toggle_row, WPL_ROW_PINNED, can_toggle_row},
+    /* Of two commands with one key, only one is enabled at a time. */
+    {"collapse-row", N_ ("Collaps_e Row"), "space|Return|KP_Enter", toggle_row, WPL_ROW_COLLAPSED,
+     can_set_flag},
+    {"expand-row", N_ ("_Expand Row"), "space|Return|KP_Enter", toggle_row, WPL_ROW_COLLAPSED,
+     can_unset_flag},
+    {"pin-row", N_ ("_Pin Row"), "p", toggle_row, WPL_ROW_PINNED, can_set_flag},
+    {"unpin-row", N_ ("Un_pin Row"), "p", toggle_row, WPL_ROW_PINNED, can_unset_flag},
     {"hide-row", N_ ("Hi_de Row"), "h", toggle_row, WPL_ROW_HIDDEN, can_toggle_row},
     {"show-hidden-rows", N_ ("Show _Hidden Rows"), "<Shift>h", show_hidden_rows, 0,
      has_hidden_rows},

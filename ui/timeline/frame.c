@@ -10,6 +10,9 @@
 
 /* How long a frame waits for its scenes before it makes do with the last ones. */
 #define PATIENCE_US 5000
+/* Until the user drags their edge, the titles take what a GPU's name needs, if there is room. */
+#define TITLE_SHARE 0.26
+#define MAX_DEFAULT_TITLE_WIDTH 260
 
 #define WPL_TYPE_TIMELINE_SURFACE (wpl_timeline_surface_get_type ())
 G_DECLARE_FINAL_TYPE (WplTimelineSurface, wpl_timeline_surface, WPL, TIMELINE_SURFACE, GtkWidget)
@@ -50,9 +53,14 @@ wpl_timeline_get_font_family (WplTimeline *self)
 WplRegions
 wpl_timeline_get_regions (WplTimeline *self)
 {
-  return wpl_layout_get_regions (self->content.layout, gtk_widget_get_width (self->surface),
-                                 gtk_widget_get_height (self->surface), self->frame.title_width,
-                                 (int) gtk_adjustment_get_value (self->scroll));
+  int width = gtk_widget_get_width (self->surface);
+  int title_width =
+      self->frame.title_width != 0
+          ? self->frame.title_width
+          : CLAMP ((int) (width * TITLE_SHARE), WPL_DEFAULT_TITLE_WIDTH, MAX_DEFAULT_TITLE_WIDTH);
+
+  return wpl_layout_get_regions (self->content.layout, width, gtk_widget_get_height (self->surface),
+                                 title_width, (int) gtk_adjustment_get_value (self->scroll));
 }
 
 WplPicture
@@ -228,7 +236,6 @@ wpl_timeline_init_frame (WplTimeline *self)
   self->frame.quick.widget = self->surface;
   self->frame.scanned.widget = self->surface;
   self->frame.overview.widget = self->surface;
-  self->frame.title_width = WPL_DEFAULT_TITLE_WIDTH;
   g_signal_connect_object (adw_style_manager_get_default (), "notify::dark",
                            G_CALLBACK (wpl_timeline_restyle), self, G_CONNECT_SWAPPED);
   g_signal_connect_swapped (self->surface, "notify::scale-factor",

@@ -36,6 +36,10 @@ plan_drag (const WplPicture *picture, double x, double y, GdkModifierType modifi
   const WplRegions *regions = &picture->regions;
 
   *anchor_ns = wpl_picture_get_time (picture, x);
+  *cursor = NULL;
+  /* No ruler is drawn then, so a range could not be seen. */
+  if (picture->layout == NULL || picture->layout->rows->root->children->len == 0)
+    return WPL_DRAG_NONE;
   *cursor = "col-resize";
   if (wpl_rect_contains (regions->overview, x, y)) {
     if (grips_edge (regions->overview, picture->run, picture->span, x, anchor_ns))
@@ -151,7 +155,7 @@ on_drag_update (WplTimeline *self, double dx, double dy)
     self->pointer.band = join (self->pointer.anchor_ns, wpl_picture_get_time (&picture, x));
     break;
   case WPL_DRAG_DIVIDER:
-    self->frame.title_width = (int) (self->pointer.start_offset + dx);
+    self->frame.title_width = MAX ((int) (self->pointer.start_offset + dx), 1);
     gtk_widget_queue_allocate (GTK_WIDGET (self));
     break;
   case WPL_DRAG_OVERVIEW:

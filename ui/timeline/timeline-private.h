@@ -84,7 +84,7 @@ struct _WplTimeline {
     WplPalette *palette;
     WplLabels *labels;
     WplColorBy color_by;
-    int title_width;
+    int title_width; /* 0 until the user chooses one */
     gboolean dirty;
     WplHint hint;
   } frame;
