@@ -16,6 +16,8 @@
 
 #define PROGRESS_INTERVAL_MS 120
 #define MAX_SUBTITLE_WIDTH 70
+/* Enough of the next title shows to tell that there is one. */
+#define PAGE_BAR_REACH 40
 
 struct _WplTab {
   GtkBox parent_instance;
@@ -33,6 +35,8 @@ struct _WplTab {
   GtkLabel *failure_label;
   GtkWidget *failure_button;
   GtkWidget *panel;
+  GtkScrolledWindow *page_bar;
+  GtkWidget *switcher;
   GtkStack *pages;
   AdwBin *inspector;
 
@@ -42,6 +46,7 @@ struct _WplTab {
   WplJob job;
   WplOpening *opening;
   guint progress_source;
+  guint reveal_source;
   WplDocument *document;
   WplTimeline *timeline;
   WplRecording *recording;
@@ -221,6 +226,31 @@ on_page_requested (WplTab *self, const char *name)
   gtk_stack_set_visible_child_name (self->pages, name);
 }
 
+/* A narrow bar scrolls, which must not hide the title of the page on show. */
+static void
+reveal_page_title (gpointer data)
+{
+  WplTab *self = data;
+  graphene_rect_t bounds;
+
+  self->reveal_source = 0;
+  for (GtkWidget *button = gtk_widget_get_first_child (self->switcher); button != NULL;
+       button = gtk_widget_get_next_sibling (button))
+    if (gtk_toggle_button_get_active (GTK_TOGGLE_BUTTON (button)) &&
+        gtk_widget_compute_bounds (button, self->switcher, &bounds))
+      gtk_adjustment_clamp_page (gtk_scrolled_window_get_hadjustment (self->page_bar),
+                                 bounds.origin.x - PAGE_BAR_REACH,
+                                 bounds.origin.x + bounds.size.width + PAGE_BAR_REACH);
+}
+
+/* Its button has no place before the next layout. */
+static void
+queue_reveal_page_title (WplTab *self)
+{
+  if (self->reveal_source == 0)
+    self->reveal_source = g_idle_add_once (reveal_page_title, self);
+}
+
 static void
 add_console_page (WplTab *self)
 {
@@ -292,6 +322,10 @@ show_trace (WplTab *self, WplTrace *trace)
 
   g_signal_connect_object (self->pages, "notify::visible-child", G_CALLBACK (update), self,
                            G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->pages, "notify::visible-child",
+                            G_CALLBACK (queue_reveal_page_title), self);
+  g_signal_connect_swapped (gtk_scrolled_window_get_hadjustment (self->page_bar), "changed",
+                            G_CALLBACK (queue_reveal_page_title), self);
   g_signal_connect_object (gtk_stack_get_child_by_name (self->pages, "kernel"), "notify::expanded",
                            G_CALLBACK (update), self, G_CONNECT_SWAPPED);
 
@@ -456,7 +490,8 @@ wpl_tab_focus_page (WplTab *self, int position)
   GtkWidget *page = position == WPL_TAB_LAST_PAGE ? gtk_widget_get_last_child (pages)
                                                   : gtk_widget_get_first_child (pages);
 
-  for (; page != NULL && position > 0; position--)
+  /* A page that does not apply is hidden, and has no number. */
+  for (; page != NULL && position > 0; position -= page != NULL && gtk_widget_get_visible (page))
     page = gtk_widget_get_next_sibling (page);
   if (page == NULL)
     return;
@@ -488,8 +523,12 @@ wpl_tab_dispose (GObject *object)
 
   wpl_job_cancel (&self->job);
   g_clear_handle_id (&self->progress_source, g_source_remove);
-  if (self->pages != NULL)
+  g_clear_handle_id (&self->reveal_source, g_source_remove);
+  if (self->pages != NULL) {
     g_signal_handlers_disconnect_by_data (self->pages, self);
+    g_signal_handlers_disconnect_by_data (gtk_scrolled_window_get_hadjustment (self->page_bar),
+                                          self);
+  }
   gtk_widget_dispose_template (GTK_WIDGET (self), WPL_TYPE_TAB);
   G_OBJECT_CLASS (wpl_tab_parent_class)->dispose (object);
 
@@ -532,6 +571,8 @@ wpl_tab_class_init (WplTabClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WplTab, failure_label);
   gtk_widget_class_bind_template_child (widget_class, WplTab, failure_button);
   gtk_widget_class_bind_template_child (widget_class, WplTab, panel);
+  gtk_widget_class_bind_template_child (widget_class, WplTab, page_bar);
+  gtk_widget_class_bind_template_child (widget_class, WplTab, switcher);
   gtk_widget_class_bind_template_child (widget_class, WplTab, pages);
   gtk_widget_class_bind_template_child (widget_class, WplTab, inspector);
   gtk_widget_class_bind_template_callback (widget_class, gtk_widget_hide);

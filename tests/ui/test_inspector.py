@@ -1,7 +1,10 @@
 """The inspector, driven with the pointer and the keyboard."""
 
+import unittest
+
 import harness
 import panel_case
+import recording
 from panel_case import INSPECTOR, MARKUP
 
 
@@ -23,6 +26,25 @@ class Inspector(panel_case.Case):
         gui.find(contains=f"{count}, taking", within=INSPECTOR)
         gui.click(text="Whole Run")
         gui.find(text="Whole run", within=INSPECTOR)
+
+    def test_says_where_a_late_run_lies_on_the_ruler(self):
+        gui = self.open(self.make_trace("range all 300ms 400ms\nkernel late 390ms 400ms"))
+        self.expect_fact("Length", "100 ms")
+        self.expect_fact("GPU busy", "100%")
+        gui.find(contains="Events from 300 ms to 400 ms on the ruler. “Busy” counts from")
+        self.cell("late", count=2)
+        gui.wait_gone(contains="on the ruler")
+
+    def test_a_signature_breaks_between_words(self):
+        word = "m" * 14  # A little over half a line, so that two cannot share one.
+        names = "one(int)", f"three({word}, {word}, {word})"
+        lines = [f"kernel '{name}' {i}ms {i + 1}ms" for i, name in enumerate(names)]
+        gui = self.open(self.make_trace("\n".join(lines)))
+        heights = []
+        for name in names:
+            gui.click(contains=name.split("(")[0], within={"type": "WplColumns"}, count=2)
+            heights.append(gui.find(name="caption", text=name).height)
+        self.assertEqual(round(heights[1] / heights[0]), 3)
 
     def test_follows_links_and_goes_back(self):
         gui = self.open()
@@ -84,6 +106,15 @@ class Inspector(panel_case.Case):
         self.page("Ranges")
         self.cell(MARKUP, count=2)
         self.expect_fact("Full name", MARKUP)
+
+    @unittest.skipUnless(recording.FAKE_PROGRAM.exists(), "needs the CUDA Toolkit to build")
+    def test_a_kernels_call_stack(self):
+        program = recording.FAKE_PROGRAM
+        gui = self.gui = self.start("--record", "--call-stacks", "--", program, "init", "kernel k")
+        gui.find(type="WplFindingsPage")
+        self.page("Kernels")
+        self.cell("k", count=2)
+        gui.find(text="main", within=INSPECTOR)
 
 
 harness.main()

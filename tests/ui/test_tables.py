@@ -44,6 +44,9 @@ class Tables(panel_case.Case):
         self.cell("Mean")
         self.expect_column(0, ["stencil", "=zero", "axpy"])
         gui.click(tooltip="Sort By")
+        items = gui.wait(lambda: gui.find_all(type="GtkModelButton"), "the menu")
+        self.assertEqual([item.texts()[0] for item in items if item.get("active")], ["Mean"])
+        self.assertFalse(items[0].ancestor(type="GtkPopoverMenu").get("has-arrow"))
         gui.click(text="Mean", within={"type": "GtkModelButton"})
         self.expect_column(0, ["axpy", "=zero", "stencil"])
 
@@ -131,12 +134,31 @@ class Tables(panel_case.Case):
         self.assertEqual(columns.get("child.vadjustment.value"), scrolled)
         self.assertEqual(gui.document("n-highlighted"), 1)
 
+    def test_keys_count_the_pages_that_show(self):
+        gui = self.open()
+        gui.key("ctrl+8")
+        self.assertEqual(gui.find(name="pages").get("visible-child-name"), "events")
+
+    def test_a_narrow_bar_shows_the_title_of_its_page(self):
+        gui = self.open()
+        gui.resize(800, 700)
+        bar = gui.find(css="page-bar")
+
+        def is_whole(title):
+            label = gui.find(contains=title, within=bar)
+            return bar.x <= label.x <= bar.x + bar.width - label.width
+
+        self.assertFalse(is_whole("Problems"))
+        for key, title in ("ctrl+9", "Problems"), ("ctrl+1", "Findings"):
+            gui.key(key)
+            gui.wait(lambda title=title: is_whole(title), f"{title} to be in view")
+
     def test_problems(self):
         gui = self.open()
         self.page("Problems (2)")
         texts = gui.texts(type="WplProblemsPage")
         self.assertEqual(texts[0], "The <ring> was full.")
-        self.assertIn("count 1,234", texts[1])
+        self.assertIn("1,234 in all", texts[1])
         gui.click(text="Show", within={"type": "WplProblemsPage"})
         timeline = gui.find(type="WplTimeline")
         gui.wait(lambda: 900_000 < timeline.get("view-start") <= 1_000_000, "the span in view")

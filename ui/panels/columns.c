@@ -1,5 +1,7 @@
 #include "ui/panels/columns.h"
 
+#include <glib/gi18n.h>
+
 #include "base/text.h"
 #include "ui/panels/row-model.h"
 
@@ -240,9 +242,30 @@ on_sorter_changed (GtkSorter *sorter, GtkSorterChange change, WplColumns *self)
     g_signal_emit (self, signals[SORT_CHANGED], 0);
 }
 
-/* GTK 4.8 cannot align a title, so this reaches into the header of the newest column. */
+/* For titles that are too short to explain themselves. */
+static const char *
+explain_title (const char *key)
+{
+  static const char *const meanings[][2] = {
+      {"path_ns", N_ ("Time on the critical path: the chain of work that set the run’s length")},
+      {"stddev_ns", N_ ("Standard deviation of the durations")},
+      {"exposed_ns", N_ ("Time in communication with no compute beside it")},
+      {"waiting_ns", N_ ("Time in an exchange that another rank had yet to reach")},
+      {"late_ns", N_ ("Time for which the median rank of an exchange waited for this one")},
+      {"matched_exchanges", N_ ("Exchanges whose counterpart on another rank was found")},
+      {"noise_share", N_ ("How large a change could be by chance")},
+  };
+
+  for (size_t i = 0; i < G_N_ELEMENTS (meanings); i++)
+    if (g_str_equal (meanings[i][0], key))
+      return _ (meanings[i][1]);
+  return NULL;
+}
+
+/* GTK 4.8 can neither align nor explain a title, so this reaches into the header of the newest
+ * column. */
 static void
-align_title_right (WplColumns *self)
+finish_title (WplColumns *self, const Column *column)
 {
   GtkWidget *header = gtk_widget_get_first_child (GTK_WIDGET (self->view));
   GtkWidget *title = header != NULL ? gtk_widget_get_last_child (header) : NULL;
@@ -250,12 +273,22 @@ align_title_right (WplColumns *self)
 
   if (!GTK_IS_BOX (box))
     return;
+  gtk_widget_set_tooltip_text (title, explain_title (describe_column (column)->key));
+  if (describe_column (column)->type == WPL_VALUE_TEXT || column->has_meter)
+    return;
   gtk_widget_set_halign (box, GTK_ALIGN_END);
   gtk_box_reorder_child_after (GTK_BOX (box), gtk_widget_get_last_child (box), NULL);
 }
 
+static gboolean
+wants_room (const WplTableColumn *about)
+{
+  return about->type == WPL_VALUE_TEXT &&
+         (about->flags & (WPL_TABLE_DATA_ONLY | WPL_TABLE_OPTIONAL | WPL_TABLE_WORD)) == 0;
+}
+
 static void
-add_column (WplColumns *self, Column *column)
+add_column (WplColumns *self, Column *column, gboolean expands)
 {
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
   g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (claim_sorting, column, NULL);
@@ -265,14 +298,10 @@ add_column (WplColumns *self, Column *column)
   g_signal_connect (factory, "setup", G_CALLBACK (on_setup), column);
   g_signal_connect (factory, "bind", G_CALLBACK (on_bind), column);
   g_signal_connect (factory, "unbind", G_CALLBACK (on_unbind), column);
-  g_object_set (view, "sorter", sorter, "resizable", TRUE, "expand",
-                describe_column (column)->type == WPL_VALUE_TEXT &&
-                    (describe_column (column)->flags & (WPL_TABLE_OPTIONAL | WPL_TABLE_WORD)) == 0,
-                NULL);
+  g_object_set (view, "sorter", sorter, "resizable", TRUE, "expand", expands, NULL);
   gtk_column_view_append_column (self->view, view);
   column->view = view;
-  if (describe_column (column)->type != WPL_VALUE_TEXT && !column->has_meter)
-    align_title_right (self);
+  finish_title (self, column);
 }
 
 static gboolean
@@ -307,10 +336,14 @@ wpl_columns_set_shape (WplColumns *self, WplTable *shape)
 {
   gboolean has_name = FALSE;
   gboolean has_meter = FALSE;
+  gboolean any_wants_room = FALSE;
 
   if (self->shape != NULL && has_same_columns (self->shape, shape))
     return;
 
+  /* GTK draws a table that is narrower than its view as if it were scrolled past its end. */
+  for (guint i = 0; i < wpl_table_get_n_columns (shape); i++)
+    any_wants_room |= wants_room (wpl_table_get_column (shape, i));
   remove_columns (self);
   self->shape = wpl_table_ref (shape);
   self->columns = g_new0 (Column, wpl_table_get_n_columns (shape));
@@ -326,7 +359,7 @@ wpl_columns_set_shape (WplColumns *self, WplTable *shape)
         !has_meter && about->type == WPL_VALUE_PERCENT && !(about->flags & WPL_TABLE_SIGNED);
     has_name |= column->is_name;
     has_meter |= about->type == WPL_VALUE_PERCENT;
-    add_column (self, column);
+    add_column (self, column, wants_room (about) || !any_wants_room);
   }
   queue_fit (self);
 }

@@ -241,7 +241,7 @@ fill_row (Line *line, const WplReportItem *item, const char *title)
 
   g_object_set (line->box, "orientation",
                 is_stacked ? GTK_ORIENTATION_VERTICAL : GTK_ORIENTATION_HORIZONTAL, "spacing",
-                is_stacked ? 1 : 6, NULL);
+                is_stacked ? 1 : 8, NULL);
   g_object_set (line->value, "label", value, "wrap", is_stacked, "xalign", is_stacked ? 0.0 : 1.0,
                 NULL);
   if (line->meter != NULL)

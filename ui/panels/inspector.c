@@ -4,7 +4,9 @@
 
 #include "analysis/describe.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "query/links.h"
+#include "query/stats.h"
 #include "ui/advice/whatif-view.h"
 #include "ui/panels/fact-list.h"
 #include "ui/panels/histogram-view.h"
@@ -19,6 +21,7 @@ typedef struct {
   WplDescribeOptions options;
   WplFilter scope;
   WplId track;
+  char *remark; /* from the worker; nullable */
 } Question;
 
 struct _WplInspector {
@@ -26,7 +29,7 @@ struct _WplInspector {
   GtkWidget *back;
   GtkLabel *title;
   GtkLabel *subtitle;
-  GtkLabel *signature;
+  GtkLabel *caption;
   GtkSpinner *spinner;
   GtkScrolledWindow *scroller;
   WplFactList *above;
@@ -51,17 +54,47 @@ question_free (gpointer data)
   Question *question = data;
 
   g_clear_pointer (&question->options.spread, wpl_spread_unref);
+  g_free (question->remark);
   g_free (question);
+}
+
+/* The ruler, a run's length and a GPU's busy share each count from a start of their own. This says
+ * so where the difference would show, and is otherwise NULL. */
+static char *
+explain_starts (WplTrace *trace)
+{
+  WplGpuTime gpu = wpl_stats_gpu_time (trace, 0, INT64_MIN, INT64_MAX);
+  g_autoptr (GString) text = g_string_new (NULL);
+  int64_t start_ns;
+  int64_t end_ns;
+
+  wpl_trace_get_span (trace, &start_ns, &end_ns);
+
+  int64_t hundredth_ns = (end_ns - start_ns) / 100;
+  if (ABS (start_ns) > hundredth_ns / 10) {
+    g_autofree char *start = wpl_format_time (start_ns, hundredth_ns);
+    g_autofree char *end = wpl_format_time (end_ns, hundredth_ns);
+
+    g_string_printf (text, _ ("Events from %s to %s on the ruler."), start, end);
+  }
+  if (gpu.busy_ns > 0 && gpu.end_ns - gpu.start_ns < 95 * hundredth_ns)
+    g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "",
+                            _ ("“Busy” counts from a GPU’s first work to its last."));
+  return text->len > 0 ? g_strdup (text->str) : NULL;
 }
 
 static gpointer
 describe (WplTrace *trace, gpointer input, GCancellable *cancellable)
 {
   Question *question = input;
+  const WplFilter *scope = &question->scope;
 
   if (question->is_event)
     return wpl_describe_event (trace, &question->event, &question->options, cancellable);
-  return wpl_describe_scope (trace, &question->scope, cancellable);
+  if (scope->start_ns == INT64_MIN && scope->tracks == NULL && scope->device == 0 &&
+      scope->process == 0)
+    question->remark = explain_starts (trace);
+  return wpl_describe_scope (trace, scope, cancellable);
 }
 
 static gboolean
@@ -85,15 +118,16 @@ show_name (GtkLabel *label, const char *name)
 }
 
 static void
-fill (WplInspector *self, const WplEvent *event)
+fill (WplInspector *self, const Question *question)
 {
   const WplDescription *shown = self->shown;
+  const WplEvent *event = &question->event;
   guint n_items = wpl_report_get_n_items (shown->report);
   gboolean has_histogram = shown->spread != NULL && wpl_spread_get_tally (shown->spread)->count > 1;
   guint split = shown->spread != NULL ? shown->histogram_at : n_items;
 
   show_name (self->title, shown->title);
-  show_name (self->signature, shown->signature);
+  show_name (self->caption, question->remark != NULL ? question->remark : shown->signature);
   gtk_label_set_text (self->subtitle, shown->subtitle);
   gtk_widget_set_visible (self->kernel_actions,
                           wpl_trace_get_site (self->shown_trace, event->site)->kind ==
@@ -122,7 +156,7 @@ show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
   self->shown = result;
   self->shown_trace = wpl_trace_ref (trace);
   self->shown_site = question->event.site;
-  fill (self, &question->event);
+  fill (self, question);
 
   if (self->shown->is_partial)
     run (self, FALSE);
@@ -278,7 +312,7 @@ wpl_inspector_class_init (WplInspectorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WplInspector, back);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, title);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, subtitle);
-  gtk_widget_class_bind_template_child (widget_class, WplInspector, signature);
+  gtk_widget_class_bind_template_child (widget_class, WplInspector, caption);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, spinner);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, scroller);
   gtk_widget_class_bind_template_child (widget_class, WplInspector, above);

@@ -60,7 +60,7 @@ describe_circumstances (WplTrace *trace, const WplProblem *problem)
     g_autofree char *count = wpl_format_count (problem->count);
 
     g_string_append (text, " · ");
-    g_string_append_printf (text, _ ("count %s"), count);
+    g_string_append_printf (text, _ ("%s in all"), count);
   }
   if (problem->process != 0 && wpl_trace_get_n_processes (trace) > 1) {
     g_autofree char *process = wpl_caption_process (trace, problem->process);

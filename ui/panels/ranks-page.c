@@ -153,7 +153,7 @@ static void
 wpl_ranks_page_init (WplRanksPage *self)
 {
   GtkBox *banner = g_object_new (GTK_TYPE_BOX, "spacing", 12, "margin-start", 12, "margin-end", 6,
-                                 "margin-top", 6, NULL);
+                                 "margin-top", 6, "margin-bottom", 6, NULL);
 
   self->verdict = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE,
                                 "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", 3, "ellipsize",

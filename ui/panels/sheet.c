@@ -16,6 +16,7 @@ struct _WplSheet {
   WplColumns *columns;
   AdwStatusPage *empty;
 
+  GSimpleAction *sort_action; /* its state is the column that sorts */
   WplDocument *document;
   char *empty_title;
   char *empty_advice;
@@ -62,9 +63,18 @@ on_export (WplSheet *self)
 }
 
 static void
-sort_by (GtkWidget *widget, const char *name, GVariant *column)
+sort_by (GSimpleAction *action, GVariant *column, gpointer self)
 {
-  wpl_columns_sort_by (WPL_SHEET (widget)->columns, g_variant_get_uint32 (column));
+  wpl_columns_sort_by (WPL_SHEET (self)->columns, g_variant_get_int32 (column));
+}
+
+static void
+mark_sort_column (WplSheet *self)
+{
+  gboolean descending;
+
+  g_simple_action_set_state (
+      self->sort_action, g_variant_new_int32 (wpl_columns_get_sort (self->columns, &descending)));
 }
 
 void
@@ -74,9 +84,10 @@ wpl_sheet_set_shape (WplSheet *self, WplTable *shape)
   g_autoptr (GMenu) menu = g_menu_new ();
 
   wpl_columns_set_shape (self->columns, shape);
+  mark_sort_column (self);
   for (guint i = 0; i < wpl_table_get_n_columns (shape); i++) {
     const WplTableColumn *column = wpl_table_get_column (shape, i);
-    g_autofree char *action = g_strdup_printf ("sheet.sort(uint32 %u)", i);
+    g_autofree char *action = g_strdup_printf ("sheet.sort(%u)", i);
 
     if ((column->flags & WPL_TABLE_DATA_ONLY) == 0)
       g_menu_append (menu, column->title, action);
@@ -85,6 +96,8 @@ wpl_sheet_set_shape (WplSheet *self, WplTable *shape)
   if (before == NULL ||
       !gtk_widget_get_visible (GTK_WIDGET (gtk_menu_button_get_popover (self->sort))))
     gtk_menu_button_set_menu_model (self->sort, G_MENU_MODEL (menu));
+  /* Without a compositor, the strip that holds an arrow would be black. */
+  gtk_popover_set_has_arrow (gtk_menu_button_get_popover (self->sort), FALSE);
 }
 
 static char *
@@ -220,7 +233,6 @@ wpl_sheet_class_init (WplSheetClass *klass)
                                           NULL, NULL, NULL, G_TYPE_NONE, 0);
   signals[EXPORT] = g_signal_new ("export", WPL_TYPE_SHEET, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                   G_TYPE_NONE, 0);
-  gtk_widget_class_install_action (widget_class, "sheet.sort", "u", sort_by);
 
   g_type_ensure (WPL_TYPE_COLUMNS);
   gtk_widget_class_set_template_from_resource (widget_class,
@@ -244,7 +256,14 @@ wpl_sheet_class_init (WplSheetClass *klass)
 static void
 wpl_sheet_init (WplSheet *self)
 {
+  static const GActionEntry sort = {"sort", sort_by, "i", "-1"};
+  g_autoptr (GSimpleActionGroup) actions = g_simple_action_group_new ();
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  g_action_map_add_action_entries (G_ACTION_MAP (actions), &sort, 1, self);
+  self->sort_action = G_SIMPLE_ACTION (g_action_map_lookup_action (G_ACTION_MAP (actions), "sort"));
+  gtk_widget_insert_action_group (GTK_WIDGET (self), "sheet", G_ACTION_GROUP (actions));
+  g_signal_connect_swapped (self->columns, "sort-changed", G_CALLBACK (mark_sort_column), self);
   /* The inner button takes the focus, and newer versions of GTK do not link it to this name. */
   gtk_accessible_update_relation (
       GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (self->sort))),
