@@ -65,6 +65,8 @@ show_shortcuts (GSimpleAction *action, GVariant *parameter, gpointer self)
   g_autoptr (GtkBuilder) builder = gtk_builder_new_from_resource (WPL_RESOURCES "/shortcuts.ui");
   GtkWindow *window = GTK_WINDOW (gtk_builder_get_object (builder, "shortcuts"));
 
+  /* Only now, since GTK 4.8 shuffles the groups whenever one is added to several pages. */
+  g_object_set (gtk_builder_get_object (builder, "section"), "max-height", 12, NULL);
   gtk_window_set_transient_for (window, GTK_WINDOW (WPL_APPLICATION (self)->window));
   gtk_window_present (window);
 }

@@ -8,6 +8,7 @@
 #include "ui/markdown.h"
 
 #define FIRST_PAGE "window.md"
+#define HEADING_MARGIN 12
 
 #define WPL_TYPE_HELP (wpl_help_get_type ())
 G_DECLARE_FINAL_TYPE (WplHelp, wpl_help, WPL, HELP, AdwWindow)
@@ -45,13 +46,36 @@ select_page (WplHelp *self, const char *name)
 }
 
 static gboolean
+scroll_to_heading (GtkWidget *heading, GdkFrameClock *clock, gpointer data)
+{
+  WplHelp *self = data;
+  graphene_rect_t bounds;
+
+  /* A page that has just been turned to is not laid out yet. */
+  if (gtk_widget_get_height (heading) == 0)
+    return G_SOURCE_CONTINUE;
+  if (gtk_widget_compute_bounds (heading, GTK_WIDGET (self->content), &bounds))
+    gtk_adjustment_set_value (gtk_scrolled_window_get_vadjustment (self->scroller),
+                              bounds.origin.y - HEADING_MARGIN);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
 on_link (WplHelp *self, const char *target, GtkWidget *label)
 {
   /* Turning the page destroys the label, which still has work to do after this. */
   g_object_set_data_full (G_OBJECT (self), "clicked", g_object_ref (label), g_object_unref);
 
-  g_autofree char *name = g_strndup (target, strcspn (target, "#"));
-  return select_page (self, name) || !g_str_has_prefix (target, "https://");
+  g_auto (GStrv) parts = g_strsplit (target, "#", 2);
+  if (*parts[0] != '\0' && !select_page (self, parts[0]))
+    return !g_str_has_prefix (target, "https://");
+
+  GtkWidget *heading =
+      parts[1] != NULL ? wpl_markdown_find_heading (adw_clamp_get_child (self->content), parts[1])
+                       : NULL;
+  if (heading != NULL)
+    gtk_widget_add_tick_callback (heading, scroll_to_heading, self, NULL);
+  return TRUE;
 }
 
 static void
@@ -74,11 +98,24 @@ mentions_search (GtkListBoxRow *row, gpointer data)
   return strstr (text, wanted) != NULL;
 }
 
+/* The pages that a newcomer needs come before the rest, which go by title. */
+static int
+rank_page (GtkListBoxRow *row)
+{
+  static const char *const first[] = {FIRST_PAGE,      "tutorial.md", "timeline.md",
+                                      "inspecting.md", "findings.md", "kernel-page.md"};
+  guint rank = 0;
+
+  while (rank < G_N_ELEMENTS (first) &&
+         !g_str_equal (first[rank], gtk_widget_get_name (GTK_WIDGET (row))))
+    rank++;
+  return (int) rank;
+}
+
 static int
 compare_pages (GtkListBoxRow *a, GtkListBoxRow *b, gpointer unused)
 {
-  int order = g_str_equal (gtk_widget_get_name (GTK_WIDGET (b)), FIRST_PAGE) -
-              g_str_equal (gtk_widget_get_name (GTK_WIDGET (a)), FIRST_PAGE);
+  int order = rank_page (a) - rank_page (b);
 
   return order != 0 ? order : g_ascii_strcasecmp (get_text (a), get_text (b));
 }

@@ -7,6 +7,8 @@ typedef struct {
   gpointer owner;
 } Renderer;
 
+static char *to_markup (const char *text);
+
 static void
 append_escaped (GString *out, const char *before, const char *text, gssize length,
                 const char *after)
@@ -23,7 +25,6 @@ append_span (GString *out, GMatchInfo *match)
     CODE = 1,
     STRONG,
     EMPHASIS,
-    BANG,
     LINK_TEXT,
     LINK_TARGET,
     ESCAPED
@@ -35,17 +36,17 @@ append_span (GString *out, GMatchInfo *match)
   if (last == CODE || last == ESCAPED) {
     append_escaped (out, last == CODE ? "<tt>" : "", groups[last], -1, last == CODE ? "</tt>" : "");
   } else if (last == STRONG || last == EMPHASIS) {
-    inner = wpl_markdown_to_markup (groups[last]);
+    inner = to_markup (groups[last]);
     g_string_append_printf (out, last == STRONG ? "<b>%s</b>" : "<i>%s</i>", inner);
-  } else if (*groups[BANG] == '\0') { /* pictures are left out: the window is right there */
-    inner = wpl_markdown_to_markup (groups[LINK_TEXT]);
+  } else {
+    inner = to_markup (groups[LINK_TEXT]);
     append_escaped (out, "<a href=\"", groups[LINK_TARGET], -1, "\">");
     g_string_append_printf (out, "%s</a>", inner);
   }
 }
 
-char *
-wpl_markdown_to_markup (const char *text)
+static char *
+to_markup (const char *text)
 {
   static GRegex *span;
   g_autoptr (GMatchInfo) match = NULL;
@@ -54,7 +55,7 @@ wpl_markdown_to_markup (const char *text)
 
   if (span == NULL)
     span = g_regex_new ("`([^`]+)`|\\*\\*(.+?)\\*\\*|\\*(\\w[^*`]*)\\*|"
-                        "(!?)\\[([^]]*)\\]\\(([^) ]+)\\)|\\\\([[:punct:]])",
+                        "\\[([^]]*)\\]\\(([^) ]+)\\)|\\\\([[:punct:]])",
                         0, 0, NULL);
   for (g_regex_match (span, text, 0, &match); g_match_info_matches (match);
        g_match_info_next (match, NULL)) {
@@ -70,7 +71,7 @@ wpl_markdown_to_markup (const char *text)
 static GtkWidget *
 new_text (Renderer *renderer, const char *text, const char *css_class)
 {
-  g_autofree char *markup = wpl_markdown_to_markup (text);
+  g_autofree char *markup = to_markup (text);
   GtkWidget *label = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "yalign", 0.0, "wrap", TRUE,
                                    "wrap-mode", PANGO_WRAP_WORD_CHAR, "selectable", TRUE,
                                    "css-classes", (const char *[]){css_class, NULL}, NULL);
@@ -132,11 +133,18 @@ read_heading (Renderer *renderer)
 {
   const char *line = *renderer->lines++;
   size_t level = strspn (line, "#");
+  const char *title = skip_spaces (line + level);
+  GtkWidget *heading = new_text (renderer, title,
+                                 level == 1   ? "title-1"
+                                 : level == 2 ? "title-3"
+                                              : "heading");
+  GString *anchor = g_string_new (NULL);
 
-  return new_text (renderer, skip_spaces (line + level),
-                   level == 1   ? "title-1"
-                   : level == 2 ? "title-3"
-                                : "heading");
+  for (const char *c = title; *c != '\0'; c++)
+    if (g_ascii_isalnum (*c) || strchr (" -_", *c) != NULL)
+      g_string_append_c (anchor, *c == ' ' ? '-' : g_ascii_tolower (*c));
+  g_object_set_data_full (G_OBJECT (heading), "anchor", g_string_free (anchor, FALSE), g_free);
+  return heading;
 }
 
 static GtkWidget *
@@ -192,7 +200,8 @@ wpl_markdown_render (const char *text, GCallback on_link, gpointer owner)
   while (*renderer.lines != NULL) {
     const char *line = *renderer.lines;
 
-    if (*skip_spaces (line) == '\0')
+    /* Pictures are left out: the window is right there. */
+    if (*skip_spaces (line) == '\0' || g_str_has_prefix (line, "!["))
       renderer.lines++;
     else if (*line == '#')
       gtk_box_append (renderer.box, read_heading (&renderer));
@@ -205,4 +214,14 @@ wpl_markdown_render (const char *text, GCallback on_link, gpointer owner)
   }
   gtk_widget_add_css_class (GTK_WIDGET (renderer.box), "manual");
   return GTK_WIDGET (renderer.box);
+}
+
+GtkWidget *
+wpl_markdown_find_heading (GtkWidget *page, const char *anchor)
+{
+  GtkWidget *child = gtk_widget_get_first_child (page);
+
+  while (child != NULL && g_strcmp0 (g_object_get_data (G_OBJECT (child), "anchor"), anchor) != 0)
+    child = gtk_widget_get_next_sibling (child);
+  return child;
 }

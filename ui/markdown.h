@@ -8,5 +8,5 @@
 /* `on_link` handles GtkLabel::activate-link, swapped with `owner`. */
 GtkWidget *wpl_markdown_render (const char *text, GCallback on_link, gpointer owner);
 
-/* Pango markup for one paragraph. */
-char *wpl_markdown_to_markup (const char *text);
+/* The heading of a rendered page that a link's "#anchor" names, or NULL. */
+GtkWidget *wpl_markdown_find_heading (GtkWidget *page, const char *anchor);

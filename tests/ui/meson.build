@@ -24,6 +24,7 @@ ui_test_programs += executable('feed-trace', 'feed-trace.c', dependencies: store
 # These drive the real window: see driver.py.
 foreach name : [
   'advice',
+  'help',
   'inspector',
   'ranks',
   'kernel_page',
