@@ -83,8 +83,8 @@ new_control (const WplOption *option)
     return g_object_new (GTK_TYPE_SWITCH, "valign", GTK_ALIGN_CENTER, NULL);
   return g_object_new (GTK_TYPE_ENTRY, "valign", GTK_ALIGN_CENTER, "activates-default", TRUE,
                        "width-chars", option->type == WPL_OPTION_TIME ? 8 : 18, "max-width-chars",
-                       1, "placeholder-text", option->type == WPL_OPTION_TIME ? _ ("None") : NULL,
-                       NULL);
+                       1, "placeholder-text",
+                       option->type == WPL_OPTION_TIME ? _ ("Not set") : NULL, NULL);
 }
 
 static WplFormField *
@@ -249,4 +249,10 @@ wpl_form_field_clear_messages (WplFormField *field)
 {
   field->level = WPL_CHECK_OK;
   show_messages (field, "");
+}
+
+void
+wpl_form_field_focus (WplFormField *field)
+{
+  gtk_widget_grab_focus (field->control);
 }

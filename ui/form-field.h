@@ -34,3 +34,6 @@ void wpl_form_field_set_text (WplFormField *field, const char *text);
 /* Plain text. The gravest message sets the icon. */
 void wpl_form_field_add_message (WplFormField *field, WplCheckLevel level, const char *text);
 void wpl_form_field_clear_messages (WplFormField *field);
+
+/* Gives it the keyboard, which also scrolls it into view. */
+void wpl_form_field_focus (WplFormField *field);

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "base/text.h"
+#include "ui/dialogs.h"
 
 #define GROUP "Window"
 #define MAX_RECENT 10
@@ -108,7 +109,7 @@ static char *
 set_aside (WplPreferences *self, const GError *cause)
 {
   g_autofree char *aside = g_strconcat (self->path, ".corrupt", NULL);
-  g_autofree char *shown = wpl_text_from_path (self->path);
+  g_autofree char *shown = wpl_format_path (self->path);
   g_autofree char *safe_cause = wpl_text_make_safe (cause->message);
   g_autofree char *reason = wpl_text_ellipsize (safe_cause, 160);
 

@@ -98,12 +98,15 @@ on_preflight_done (gpointer owner, WplTrace *unused, gpointer input, gpointer re
 {
   WplSessionDialog *self = owner;
   g_autoptr (GPtrArray) checks = result;
-  gboolean should_record = self->records_if_fine && wpl_checks_find_error (checks) == NULL;
+  const WplCheck *fault = wpl_checks_find_error (checks);
+  gboolean wants_record = self->records_if_fine;
 
   self->records_if_fine = FALSE;
   show_checks (self, checks);
-  if (should_record)
+  if (wants_record && fault == NULL)
     save (self, TRUE);
+  else if (wants_record) /* The reason may have scrolled out of sight. */
+    wpl_form_field_focus (wpl_session_form_find_field (&self->form, fault));
 }
 
 static gboolean

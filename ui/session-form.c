@@ -307,6 +307,20 @@ wpl_session_form_dup_location (WplSessionForm *form)
   return *text != '\0' ? expand_home (text) : NULL;
 }
 
+WplFormField *
+wpl_session_form_find_field (WplSessionForm *form, const WplCheck *check)
+{
+  WplFormField *field = g_str_equal (check->field, ARGUMENTS_ID)
+                            ? form->arguments
+                            : g_hash_table_lookup (form->options, check->field);
+
+  if (field != NULL)
+    return field;
+  /* The rest are about the machine: its driver, its GPUs. */
+  return is_remote (form) && !g_str_equal (check->field, WPL_FIELD_ID_COMMAND) ? form->host
+                                                                               : form->program;
+}
+
 void
 wpl_session_form_show_checks (WplSessionForm *form, const GPtrArray *checks)
 {
@@ -320,14 +334,7 @@ wpl_session_form_show_checks (WplSessionForm *form, const GPtrArray *checks)
   for (guint i = 0; i < checks->len; i++) {
     const WplCheck *check = checks->pdata[i];
     g_autofree char *message = wpl_check_dup_message (check);
-    WplFormField *field = g_str_equal (check->field, ARGUMENTS_ID)
-                              ? form->arguments
-                              : g_hash_table_lookup (form->options, check->field);
 
-    /* The rest are about the machine: its driver, its GPUs. */
-    if (field == NULL)
-      field = is_remote (form) && !g_str_equal (check->field, WPL_FIELD_ID_COMMAND) ? form->host
-                                                                                    : form->program;
-    wpl_form_field_add_message (field, check->level, message);
+    wpl_form_field_add_message (wpl_session_form_find_field (form, check), check->level, message);
   }
 }

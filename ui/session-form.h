@@ -35,3 +35,6 @@ char *wpl_session_form_dup_location (WplSessionForm *form);
 
 /* Shows each WplCheck beside its field, in place of the earlier ones. */
 void wpl_session_form_show_checks (WplSessionForm *form, const GPtrArray *checks);
+
+/* The field below which a check's message stands. */
+WplFormField *wpl_session_form_find_field (WplSessionForm *form, const WplCheck *check);

@@ -26,6 +26,7 @@ struct _WplSidebar {
   GHashTable *expanded; /* of WplSession */
   WplSession *selected_session;
   guint selected_run;
+  char *open_path;
   GtkPopover *popover;
   guint rebuild_source;
 };
@@ -58,7 +59,7 @@ is_in_progress (WplSidebar *self, WplSession *session, guint run_number)
 }
 
 static void
-append_comparisons (GMenu *menu, const Item *item)
+append_comparisons (WplSidebar *self, GMenu *menu, const Item *item)
 {
   g_autoptr (GMenuItem) since = g_menu_item_new (_ ("Compare the _Open Run with This"), NULL);
   const WplSessionRun *previous = NULL;
@@ -75,7 +76,8 @@ append_comparisons (GMenu *menu, const Item *item)
     g_menu_append_item (menu, step);
   }
   g_menu_item_set_action_and_target (since, "win.compare-with", "^ay", item->path);
-  g_menu_append_item (menu, since);
+  if (self->open_path != NULL && !g_str_equal (item->path, self->open_path))
+    g_menu_append_item (menu, since);
 }
 
 static GMenuModel *
@@ -89,7 +91,7 @@ new_run_menu (WplSidebar *self, const Item *item)
   } else {
     g_menu_item_set_action_and_target (trash, "win.trash-run", "^ay", item->path);
     g_menu_append (menu, _ ("_Record Again"), "win.record");
-    append_comparisons (menu, item);
+    append_comparisons (self, menu, item);
     g_menu_append_item (menu, trash);
   }
   return G_MENU_MODEL (menu);
@@ -338,6 +340,13 @@ wpl_sidebar_select (WplSidebar *self, WplSession *session, guint run_number)
 }
 
 void
+wpl_sidebar_set_open_path (WplSidebar *self, const char *path)
+{
+  g_free (self->open_path);
+  self->open_path = g_strdup (path);
+}
+
+void
 wpl_sidebar_set_recording (WplSidebar *self, WplRecording *recording)
 {
   g_set_object (&self->recording, recording);
@@ -375,6 +384,7 @@ wpl_sidebar_dispose (GObject *object)
   g_clear_object (&self->library);
   g_clear_object (&self->recording);
   g_clear_object (&self->selected_session);
+  g_clear_pointer (&self->open_path, g_free);
   g_clear_pointer (&self->expanded, g_hash_table_unref);
   G_OBJECT_CLASS (wpl_sidebar_parent_class)->dispose (object);
 }

@@ -17,5 +17,8 @@ WplSidebar *wpl_sidebar_new (WplLibrary *library);
 /* Run 0 is the session itself, and a NULL session selects nothing. */
 void wpl_sidebar_select (WplSidebar *self, WplSession *session, guint run_number);
 
+/* The trace that runs may be compared with, or NULL. */
+void wpl_sidebar_set_open_path (WplSidebar *self, const char *path);
+
 /* Marks the run that is in progress, or with NULL none. */
 void wpl_sidebar_set_recording (WplSidebar *self, WplRecording *recording);

@@ -215,10 +215,13 @@ trash_session (GSimpleAction *action, GVariant *parameter, gpointer data)
   g_autofree char *heading =
       g_strdup_printf (_ ("Move “%s” to the Trash?"), wpl_session_get_name (self->session));
   g_autofree char *folder = wpl_format_path (wpl_session_get_folder (self->session));
-  g_autofree char *body = g_strdup_printf (
-      ngettext ("The folder %s, with %u run, can be restored from the trash.",
-                "The folder %s, with %u runs, can be restored from the trash.", n_runs),
-      folder, n_runs);
+  g_autofree char *body =
+      n_runs == 0
+          ? g_strdup_printf (_ ("The folder %s can be restored from the trash."), folder)
+          : g_strdup_printf (
+                ngettext ("The folder %s, with %u run, can be restored from the trash.",
+                          "The folder %s, with %u runs, can be restored from the trash.", n_runs),
+                folder, n_runs);
 
   await_answer (
       self, wpl_dialog_ask (data, heading, body, _ ("Move to _Trash"), ADW_RESPONSE_DESTRUCTIVE),

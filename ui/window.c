@@ -144,6 +144,7 @@ update_document (WplWindow *self)
   gtk_widget_set_visible (GTK_WIDGET (self->search_entry), document != NULL);
   wpl_window_enable_action (self, "find", document != NULL);
   wpl_window_enable_action (self, "export", document != NULL);
+  wpl_sidebar_set_open_path (self->sidebar, document != NULL ? wpl_tab_get_path (self->tab) : NULL);
   update_search (self);
   wpl_window_update_run_actions (self);
   focus_timeline (self);

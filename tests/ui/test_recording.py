@@ -226,6 +226,8 @@ class History(RecordingCase):
         gui.find(text="solver – Run 1", within={"type": "AdwWindowTitle"})
 
         gui.click(text="Run 1", within=SIDEBAR, button=3)
+        gui.find(text="Record Again")
+        self.assertEqual(gui.find_all(contains="Compare", within=SIDEBAR), [])
         gui.click(text="Move to Trash")
         gui.find(type="WplStartPage")
         gui.wait_gone(text="Run 1")

@@ -70,6 +70,15 @@ class NewSession(SessionCase):
         gui.wait_gone(**DIALOG)
         self.assertFalse(self.sessions.exists())
 
+    def test_record_leads_to_a_fault_that_is_out_of_sight(self):
+        gui = self.open_dialog()
+        gui.type("./absent")
+        gui.fill("name", "far below")
+        gui.click(name="record_button", within=DIALOG)
+        gui.find(focused=True, within={"name": "program"})
+        page = gui.find(name="page")
+        gui.wait(lambda: gui.find(name="program-message").y > page.y, "the fault to show")
+
     def test_a_pasted_command_line_goes_to_its_fields(self):
         gui = self.open_dialog()
         paste_as_program(gui, "A='1 2' python3 train.py --name 'a b'")
@@ -169,6 +178,7 @@ class Sidebar(SessionCase):
 
         gui.click(tooltip="Session Menu")
         gui.click(text="Move to Trash…")
+        self.assertNotIn("0 runs", gui.find(contains="can be restored").text)
         gui.click(text="Cancel", within=QUESTION)
         gui.wait_gone(**QUESTION)
         self.assertTrue(copy.exists())
