@@ -22,8 +22,7 @@ class Help(driver.TestCase):
     def test_shortcuts_come_in_order(self):
         gui = self.start()
         gui.key("ctrl+question")
-        window = {"type": "GtkShortcutsWindow"}
-        pages = gui.wait(lambda: gui.find_all(css="circular", within=window), "the pages")
+        pages = gui.find(type="GtkStackSwitcher", within={"type": "GtkShortcutsWindow"}).children
         for button, first in zip(
             pages, ("Sessions", "Timeline: Move", "Timeline: Rows"), strict=True
         ):

@@ -58,12 +58,23 @@ question_free (gpointer data)
   g_free (question);
 }
 
+static gboolean
+has_gpu_span_below (WplTrace *trace, int64_t length_ns)
+{
+  for (WplId device = 1; device <= wpl_trace_get_n_devices (trace); device++) {
+    WplGpuTime time = wpl_stats_gpu_time (trace, device, INT64_MIN, INT64_MAX);
+
+    if (time.busy_ns > 0 && time.end_ns - time.start_ns < length_ns)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* The ruler, a run's length and a GPU's busy share each count from a start of their own. This says
  * so where the difference would show, and is otherwise NULL. */
 static char *
 explain_starts (WplTrace *trace)
 {
-  WplGpuTime gpu = wpl_stats_gpu_time (trace, 0, INT64_MIN, INT64_MAX);
   g_autoptr (GString) text = g_string_new (NULL);
   int64_t start_ns;
   int64_t end_ns;
@@ -77,7 +88,7 @@ explain_starts (WplTrace *trace)
 
     g_string_printf (text, _ ("Events from %s to %s on the ruler."), start, end);
   }
-  if (gpu.busy_ns > 0 && gpu.end_ns - gpu.start_ns < 95 * hundredth_ns)
+  if (has_gpu_span_below (trace, 95 * hundredth_ns))
     g_string_append_printf (text, "%s%s", text->len > 0 ? " " : "",
                             _ ("“Busy” counts from a GPU’s first work to its last."));
   return text->len > 0 ? g_strdup (text->str) : NULL;
