@@ -7,6 +7,7 @@
 #include "base/names.h"
 #include "base/text.h"
 #include "session/collection-private.h"
+#include "session/output.h"
 #include "store/journal.h"
 
 #define POLL_INTERVAL_MS 200
@@ -138,13 +139,14 @@ make_rerun_settings (WplCollection *self)
 {
   const WplSettings *original = self->plan.settings;
   WplSettings *settings = wpl_settings_copy (original);
+  g_autofree char *path = g_build_filename (self->folder, RERUN_NAME, NULL);
 
   g_clear_pointer (&settings->capture_range, g_free);
   g_clear_pointer (&settings->kernels, g_free);
   g_clear_pointer (&settings->metrics, g_free);
   g_free (settings->output);
   g_free (settings->launches);
-  settings->output = g_build_filename (self->folder, RERUN_NAME, NULL);
+  settings->output = wpl_output_escape (path);
   settings->launches = wpl_collection_plan_list_launches (&self->plan);
   settings->trace = WPL_TRACE_LEVEL_GPU;
   settings->capture = WPL_TRIGGER_NONE;

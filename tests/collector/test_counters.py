@@ -167,6 +167,12 @@ class FindingLaunchesAgain(TestCase):
         trace = self.record_changing(["kernel a"], ["exit 3"], ["-m", "ipc"])
         self.assertIn("ended with status 3", trace.problem("counters-mismatch").message)
 
+    def test_a_rerun_takes_the_temporary_folders_name_literally(self):
+        folder = self.dir / "100%q"
+        folder.mkdir()
+        self.run_fake("init", "kernel a", options=["-m", "ipc"], env={"TMPDIR": str(folder)})
+        self.assertEqual(len(self.measured()), 1)
+
     def test_each_rank_gets_its_own(self):
         script = (
             'RANK=1 "$0" init "kernel a" & RANK=0 "$0" init "graph 1" "kernel b" "kernel a"; wait'
