@@ -38,4 +38,3 @@ void wpl_model_link_threads (WplModel *model);
 
 /* Leaves out an edge that would not point backwards, or that the times contradict. */
 void wpl_model_add_edge (WplModel *model, WplOpId target, WplOpId source, WplEdgeKind kind);
-void wpl_model_sort_edges (WplModel *model);

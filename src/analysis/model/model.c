@@ -64,6 +64,16 @@ wpl_model_count_ops (WplTrace *trace, int64_t start_ns, int64_t end_ns)
   return all.count;
 }
 
+/* Both WplEdge and WplOpBytes start with the id that they are sorted by. */
+static int
+compare_ids (const void *a, const void *b)
+{
+  WplOpId first = *(const WplOpId *) a;
+  WplOpId second = *(const WplOpId *) b;
+
+  return (first > second) - (first < second);
+}
+
 static void
 build (WplModel *model, uint32_t room, GCancellable *cancellable)
 {
@@ -83,10 +93,10 @@ build (WplModel *model, uint32_t room, GCancellable *cancellable)
     return;
   measure_latencies (model);
   wpl_model_link_calls (&builder);
-  wpl_model_sort_edges (model);
+  g_array_sort (model->edges, compare_ids);
   wpl_model_link_hardware (model);
   wpl_model_link_threads (model);
-  wpl_model_sort_edges (model);
+  g_array_sort (model->edges, compare_ids);
 }
 
 WplModel *
@@ -178,16 +188,6 @@ wpl_model_add_edge (WplModel *model, WplOpId target, WplOpId source, WplEdgeKind
   g_array_append_vals (model->edges, &(WplEdge){target, source, kind}, 1);
 }
 
-/* Both WplEdge and WplOpBytes start with the id that they are sorted by. */
-static int
-compare_ids (const void *a, const void *b)
-{
-  WplOpId first = *(const WplOpId *) a;
-  WplOpId second = *(const WplOpId *) b;
-
-  return (first > second) - (first < second);
-}
-
 static guint
 find_by_id (const GArray *array, size_t size, WplOpId id)
 {
@@ -203,12 +203,6 @@ find_by_id (const GArray *array, size_t size, WplOpId id)
       high = middle;
   }
   return low;
-}
-
-void
-wpl_model_sort_edges (WplModel *model)
-{
-  g_array_sort (model->edges, compare_ids);
 }
 
 guint

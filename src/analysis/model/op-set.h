@@ -17,12 +17,6 @@ wpl_op_set_add (WplOpSet *set, WplOpId op)
   set[op / 64] |= UINT64_C (1) << op % 64;
 }
 
-static inline void
-wpl_op_set_remove (WplOpSet *set, WplOpId op)
-{
-  set[op / 64] &= ~(UINT64_C (1) << op % 64);
-}
-
 static inline gboolean
 wpl_op_set_has (const WplOpSet *set, WplOpId op)
 {
