@@ -3,6 +3,7 @@
 #include "collector/ingest/client.h"
 #include "collector/ingest/symbols.h"
 #include "fuzz.h"
+#include "metrics/catalogue.h"
 #include "support/trace-text.h"
 
 static void
@@ -22,6 +23,8 @@ feed (WplClient *client, const uint8_t *data, size_t size)
     data += 2 + record->size;
     size -= 2 + record->size;
     wpl_client_read (client, record);
+    /* And so would CUPTI's. */
+    g_clear_pointer (&client->cupti_path, g_free);
   }
   g_free (record);
 }
@@ -35,18 +38,25 @@ record_run (WplWriter *writer, uint8_t options, const uint8_t *data, size_t size
   g_autoptr (GHashTable) symbols =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, (GDestroyNotify) wpl_symbols_free);
   g_autoptr (GArray) idleness = g_array_new (FALSE, FALSE, sizeof (WplProblem));
+  g_autoptr (WplMeasurementWriter) measurements = wpl_measurement_writer_new (writer);
+  g_autoptr (GPtrArray) metrics = wpl_catalogue_choose ("achieved_occupancy", NULL);
   WplRun run = {
       .writer = writer,
       .options = {.allocations = TRUE,
                   .call_stacks = TRUE,
                   .capture = options % 3,
-                  .capture_range = "a"},
+                  .capture_range = "a",
+                  .pm_sampling = options >> 5 & 1,
+                  .pm_interval_ns = 1000},
       .start_ns = INT64_MIN,
       .end_ns = INT64_MAX,
       .devices = devices,
       .processes = processes,
       .symbols = symbols,
       .idleness = idleness,
+      .measurements = measurements,
+      .metrics = metrics,
+      .code = wpl_code_new (),
   };
   WplProcess process = WPL_PROCESS_INIT;
   WplClient *client = wpl_client_new (&run, wpl_writer_add_process (writer, &process), 41);
@@ -54,6 +64,7 @@ record_run (WplWriter *writer, uint8_t options, const uint8_t *data, size_t size
   feed (client, data, size);
   wpl_client_end (client, &(WplClientEnd){1000, .ending = options >> 6, .threads = threads});
   wpl_client_free (client);
+  wpl_code_free (run.code);
   for (guint i = 0; i < idleness->len; i++)
     g_free ((char *) g_array_index (idleness, WplProblem, i).message);
 }
