@@ -17,8 +17,6 @@
 /* With less of the whole time than this, the GPU's work does not matter. */
 #define NEGLIGIBLE_SHARE 0.01
 
-#define TURING_CAPABILITY 75
-
 static void G_GNUC_PRINTF (2, 3) say (GString *text, const char *format, ...)
 {
   va_list arguments;
@@ -156,20 +154,6 @@ report_one_time_costs (const WplAnalysis *analysis, GString *text)
          before, after);
 }
 
-/* Counters take an NVIDIA GPU of Turing or later. One that the trace does not describe may be. */
-static gboolean
-could_have_counters (const WplTrace *trace, const WplDevice *device)
-{
-  if (device != NULL && device->compute_major > 0 &&
-      device->compute_major * 10 + device->compute_minor < TURING_CAPABILITY)
-    return FALSE;
-  for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++)
-    if (wpl_trace_get_site (trace, site)->kind == WPL_KIND_RUNTIME_CALL &&
-        g_str_has_prefix (wpl_trace_get_site_name (trace, site), "hip"))
-      return FALSE;
-  return TRUE;
-}
-
 static void
 tell_bound (WplTrace *trace, WplId site, GString *text)
 {
@@ -180,13 +164,13 @@ tell_bound (WplTrace *trace, WplId site, GString *text)
   if (profile->measured != 0 && verdict->bound != WPL_BOUND_UNKNOWN)
     /* Translators: a verdict, such as "Bound by memory". */
     say (text, _ ("Its counters say “%s”."), verdict->title);
-  else if (profile->measured == 0 &&
-           could_have_counters (trace, wpl_kernel_profile_get_device (profile)))
+  else if (profile->measured == 0 && profile->obstacle == NULL)
     say (text, "%s",
          _ ("Its counters (record --deep) would show what bounds it, and on which line."));
 }
 
-static void
+/* Returns whether any kernel has enough of the critical path. */
+static gboolean
 point_to_kernel (const WplAnalysis *analysis, GString *text)
 {
   const WplTrace *trace = analysis->model->trace;
@@ -198,11 +182,11 @@ point_to_kernel (const WplAnalysis *analysis, GString *text)
     g_autofree char *time = wpl_format_duration (group->total);
 
     if ((double) group->total < MIN_KERNEL_SHARE * (double) wpl_analysis_get_steady (analysis))
-      return;
+      return FALSE;
     if (analysis->model->roles[group->site] == WPL_ROLE_KERNEL) {
       if (wpl_is_library_kernel (wpl_trace_get_site_name (trace, group->site))) {
         name_library_kernel (analysis, group->label, time, text);
-        return;
+        return TRUE;
       }
       say (text,
            gpu_is_negligible (analysis)
@@ -210,6 +194,27 @@ point_to_kernel (const WplAnalysis *analysis, GString *text)
                : _ ("The kernel to look into is %s, with %s on the critical path."),
            group->label, time);
       tell_bound (analysis->model->trace, group->site, text);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* Whoever collected counters wants to hear of them, even if no kernel holds this run up. */
+static void
+point_to_counters (const WplAnalysis *analysis, GString *text)
+{
+  WplTrace *trace = analysis->model->trace;
+  g_autoptr (GArray) groups = wpl_kernel_profile_list_groups (trace, FALSE);
+
+  for (guint i = 0; i < groups->len; i++) {
+    const WplSiteGroup *group = &g_array_index (groups, WplSiteGroup, i);
+
+    if (!wpl_is_library_kernel (wpl_trace_get_site_name (trace, group->site))) {
+      say (text,
+           _ ("No single kernel holds this run up. The largest of yours with counters is %s."),
+           group->label);
+      tell_bound (trace, group->site, text);
       return;
     }
   }
@@ -233,6 +238,7 @@ wpl_analysis_describe_verdict (const WplAnalysis *analysis)
     report_held_up_work (analysis, text);
     report_one_time_costs (analysis, text);
   }
-  point_to_kernel (analysis, text);
+  if (!point_to_kernel (analysis, text) && !analysis->is_replayed && !analysis->scope_description)
+    point_to_counters (analysis, text);
   return g_string_free (text, FALSE);
 }

@@ -28,7 +28,7 @@ advise (WplLimiter limiter)
   switch (limiter) {
   case WPL_LIMITER_REGISTERS:
     return _ ("Fewer registers per thread (__launch_bounds__ or -maxrregcount) would let more "
-              "blocks share an SM.");
+              "blocks share an SM, but the kernel slows down if they spill.");
   case WPL_LIMITER_SHARED_MEMORY:
     return _ ("Less shared memory per block would let more blocks share an SM.");
   case WPL_LIMITER_BLOCKS:

@@ -20,7 +20,7 @@ typedef struct {
   int64_t count;
   int64_t cost_ns;
   int64_t *site_cost_ns; /* by site; above 0 for those to highlight */
-  WplOpId example;       /* the costliest */
+  WplOpId example;       /* the costliest, or one like it in the steady work */
   int64_t example_cost_ns;
   gboolean is_paid_once; /* they lie outside the work that repeats */
 } WplFinding;

@@ -142,6 +142,8 @@ is_worth_telling (const WplAnalysis *analysis, WplFinding *finding)
 {
   if (finding->saved_ns < analysis->min_saved_ns)
     return FALSE;
+  if (finding->is_paid_once)
+    return TRUE;
   finding->is_paid_once = analysis->repeats && is_paid_once (analysis, finding);
   if (!finding->is_paid_once)
     return TRUE;

@@ -384,7 +384,11 @@ wpl_kernel_report_new (WplTrace *trace, const WplScope *scope, const WplKernelRe
     description = describe_all (&survey, scope, page);
   } else {
     description = wpl_describe_event (trace, &survey.launch, &(WplDescribeOptions){0}, NULL);
+
+    guint verdict_at = wpl_report_get_n_items (description->report);
+
     wpl_kernel_page_report_verdict (page, description->report);
+    wpl_report_promote (description->report, verdict_at);
   }
   wpl_kernel_page_report_details (page, description->report);
   wpl_summary_add_problems (description->report, trace);

@@ -1,5 +1,7 @@
 #include "base/report.h"
 
+#include <string.h>
+
 struct WplReport {
   char *title;
   GArray *items;
@@ -92,6 +94,20 @@ wpl_report_add_problem (WplReport *report, const char *kind, WplReportSeverity s
 
   item->severity = severity;
   item->value = wpl_value_count (count);
+}
+
+void
+wpl_report_promote (WplReport *report, guint first)
+{
+  WplReportItem *items = (WplReportItem *) report->items->data;
+  guint n_moved = report->items->len - first;
+  g_autofree WplReportItem *moved = g_memdup2 (items + first, n_moved * sizeof *items);
+  guint place = 0;
+
+  while (place < first && items[place].kind != WPL_REPORT_HEADING)
+    place++;
+  memmove (items + place + n_moved, items + place, (first - place) * sizeof *items);
+  memcpy (items + place, moved, n_moved * sizeof *items);
 }
 
 const char *

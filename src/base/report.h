@@ -52,6 +52,10 @@ void wpl_report_add_note (WplReport *report, const char *format, ...) G_GNUC_PRI
 void wpl_report_add_problem (WplReport *report, const char *kind, WplReportSeverity severity,
                              int64_t count, const char *message);
 
+/* Moves the items from `first` on above the first heading, after the facts that open the report.
+ * There must be some. */
+void wpl_report_promote (WplReport *report, guint first);
+
 const char *wpl_report_get_title (const WplReport *report);
 guint wpl_report_get_n_items (const WplReport *report);
 

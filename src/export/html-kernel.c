@@ -37,6 +37,8 @@ append_card (GString *out, const WplKernelPage *page, const WplKernelCard *card,
   if (card->chart != WPL_CHART_NONE)
     wpl_html_append_card_chart (out, page, card);
   append_uncharted_rows (out, card);
+  if (card->remark)
+    wpl_html_append_element (out, "p class=\"remark\"", card->remark);
   g_string_append (out, "</section>\n");
 }
 

@@ -1,5 +1,7 @@
 """What `analyze` and `whatif` say."""
 
+import re
+
 import harness
 
 
@@ -64,11 +66,25 @@ class Analyze(harness.TestCase):
             ("turing", "device T4 cc=7.5\n" + text, True),
             ("unknown", text, True),
             ("volta", "device V100 cc=7.0\n" + text, False),
+            ("graph", re.sub("(?m)^kernel .*", r"\g<0> graph=1", text), False),
             ("amd", "device MI250 cc=9.0\n" + text.replace("cuda", "hip"), False),
         ):
             verdict = self.warpline_json("analyze", self.make_trace(trace, name))["verdict"]
             self.assertIn("kernel to look into", verdict)
             self.assertEqual("--deep" in verdict, is_suggested, name)
+
+    def test_a_library_that_starts_late_is_not_called_host_work(self):
+        answer = self.warpline_json("analyze", harness.FIXTURES / "counters/faults.warp")
+        titles = [finding["title"] for finding in answer["findings"]]
+        self.assertEqual(titles, ["Start CUDA libraries before the GPU needs them"])
+        self.assertRegex(answer["verdict"], "with counters is spills.*Bound by memory")
+
+    def test_evidence_is_shown_after_the_warm_up(self):
+        answer = self.warpline_json("analyze", harness.FIXTURES / "bench/pytorch.warp")
+        query = "SELECT min(end_ns) AS end_ns FROM range WHERE name = 'step'"
+        (first_step,) = self.warpline_json("sql", harness.FIXTURES / "bench/pytorch.warp", query)
+        self.assertEqual(answer["warm_up_step_count"], 1)
+        self.assertGreater(answer["findings"][0]["example_start_ns"], first_step["end_ns"])
 
     def test_one_long_kernel_does_not_blur_the_evidence_of_short_ones(self):
         lines = []

@@ -167,6 +167,8 @@ class Baseline(Case):
         self.assertEqual(self.compare(trace, "k", "--launch=2", "--baseline-launch=1"), (0.5, 0.25))
         self.assertEqual(self.compare(trace, "k", "--baseline-kernel", "b"), (0.5, 0.75))
         self.assertEqual(self.compare(trace, "k", "--baseline", old), (0.5, 1))
+        text = self.warpline("kernel", trace, "k", "--launch", "1").stdout
+        self.assertRegex(text, r"(?s)Where .*\nBound by .*\nLaunch\n")
         text = self.warpline("kernel", trace, "k", "--baseline", old).stdout
         self.assertIn("50.0% (baseline 100%: −50 points)", text)
 

@@ -197,6 +197,11 @@ class KernelPages(PageCase):
         self.assertLessEqual({"Memory traffic", "Roofline", "What the warps do"}, titles)
         self.assertIn("Compute: 30.0%; Memory: 90.0%", " ".join(charts))
 
+    def test_figures_that_would_mislead_keep_their_remarks(self):
+        text = self.show(harness.FIXTURES / "counters/faults.warp")
+        self.assertIn("more than the kernel stored", text)
+        self.assertIn("fits into the L2 cache", text)
+
     def test_a_measured_kernel_has_a_page_however_small(self):
         others = [f"kernel k{i} {10 * i + 10}ms {10 * i + 15}ms" for i in range(14)]
         self.show(self.make_trace(counters.trace(counters.kernel("small"), others)))

@@ -9,6 +9,8 @@
 #include "query/cursor.h"
 #include "query/stats.h"
 
+#define TURING_CAPABILITY 75
+
 /* How far down the list of alike launches to look for samples that the first one lacks. */
 #define MAX_CANDIDATES 64
 
@@ -246,15 +248,33 @@ find_mean_duration (const WplKernelProfile *profile)
              : NAN;
 }
 
-static const char *
-find_obstacle (WplTrace *trace, WplId site, GCancellable *cancellable)
+static gboolean
+is_from_hip (const WplTrace *trace)
 {
+  for (WplId site = 1; site <= wpl_trace_get_n_sites (trace); site++)
+    if (wpl_trace_get_site (trace, site)->kind == WPL_KIND_RUNTIME_CALL &&
+        g_str_has_prefix (wpl_trace_get_site_name (trace, site), "hip"))
+      return TRUE;
+  return FALSE;
+}
+
+static const char *
+find_obstacle (const WplKernelProfile *profile, WplId site, GCancellable *cancellable)
+{
+  WplTrace *trace = profile->trace;
+  const WplDevice *device = wpl_kernel_profile_get_device (profile);
   g_autofree uint8_t *sites = NULL;
   WplFilter filter = filter_site (trace, site, &sites);
   g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_ANY_ORDER, cancellable);
   gboolean is_in_graphs = FALSE;
   WplEvent event;
 
+  if (is_from_hip (trace))
+    return _ ("Warpline collects counters only from NVIDIA’s GPUs.");
+  if (device->compute_major > 0 &&
+      device->compute_major * 10 + device->compute_minor < TURING_CAPABILITY)
+    return _ ("Warpline collects counters from Turing on. For this older GPU, run NVIDIA’s nvprof "
+              "with --analysis-metrics, and open its file here.");
   if (wpl_kernel_name_is_communication (
           wpl_trace_get_string (trace, wpl_trace_get_site (trace, site)->name)))
     return _ ("A communication kernel gets no counters: replayed on its own, it would wait for the "
@@ -308,7 +328,7 @@ wpl_kernel_profile_new (WplTrace *trace, const WplKernelQuery *query, GCancellab
   wpl_figures_init (figures);
   find_measurements (profile, query, cancellable);
   if (profile->measured == 0 || profile->is_other_shape)
-    profile->obstacle = find_obstacle (trace, site, cancellable);
+    profile->obstacle = find_obstacle (profile, site, cancellable);
 
   figures->of[WPL_FIGURE_DURATION] = launch != NULL && launch->site == profile->site
                                          ? (double) wpl_event_get_duration (launch)

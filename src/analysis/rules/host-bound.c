@@ -7,11 +7,17 @@
 #define MAX_RANGES 2
 #define MAX_CALLS_BEFORE_UPLOAD 8
 
+typedef enum {
+  GAP_PLAIN,
+  GAP_BEFORE_UPLOAD,
+  GAP_LIBRARY_START,
+} GapKind;
+
 typedef struct {
   WplOpId call; /* the one that follows it */
   WplId range;
   int64_t duration_ns;
-  gboolean before_upload;
+  GapKind kind;
 } Gap;
 
 static void
@@ -37,6 +43,27 @@ find_uploading_calls (const WplModel *model)
       if (wpl_role_submits (wpl_model_get_role (model, call)))
         break;
     }
+  }
+  return calls;
+}
+
+/* A library such as cuBLAS starts by asking for the driver's version. These are the calls from that
+ * one to the thread's next launch or copy. Where steps repeat, warm-up accounts for them. */
+static WplOpSet *
+find_library_starts (const WplRuleContext *context)
+{
+  const WplModel *model = context->model;
+  WplOpSet *calls = wpl_op_set_new (model);
+  g_autofree uint8_t *starts = g_malloc0 ((size_t) wpl_trace_get_n_sites (model->trace) + 1);
+
+  if (context->steps->steps->len > 0)
+    return calls;
+  for (WplId site = 1; site <= wpl_trace_get_n_sites (model->trace); site++)
+    starts[site] = g_str_equal (wpl_trace_get_site_name (model->trace, site), "cuDriverGetVersion");
+  WPL_FOR_EACH_OP (op, context, context->steady) {
+    if (!wpl_model_is_work (model, op) && !wpl_role_submits (wpl_model_get_role (model, op)) &&
+        (starts[model->ops[op].site] || wpl_op_set_has (calls, model->ops[op].previous)))
+      wpl_op_set_add (calls, op);
   }
   return calls;
 }
@@ -69,6 +96,7 @@ list_gaps (const WplRuleContext *context)
   const WplModel *model = context->model;
   GArray *gaps = g_array_new (FALSE, FALSE, sizeof (Gap));
   g_autofree WplOpSet *uploads = find_uploading_calls (model);
+  g_autofree WplOpSet *library_starts = find_library_starts (context);
   g_autofree uint8_t *step_sites = list_step_sites (context);
 
   WPL_FOR_EACH_OP (op, context, context->steady) {
@@ -86,7 +114,10 @@ list_gaps (const WplRuleContext *context)
 
     WplId range = wpl_range_index_find_main (context->ranges, op, call->start_ns - duration_ns,
                                              call->start_ns);
-    Gap gap = {op, step_sites[range] ? 0 : range, duration_ns, wpl_op_set_has (uploads, op)};
+    Gap gap = {op, step_sites[range] ? 0 : range, duration_ns,
+               wpl_op_set_has (library_starts, op) ? GAP_LIBRARY_START
+               : wpl_op_set_has (uploads, op)      ? GAP_BEFORE_UPLOAD
+                                                   : GAP_PLAIN};
 
     g_array_append_val (gaps, gap);
   }
@@ -128,11 +159,45 @@ name_what_follows (WplRuleContext *context, const WplFinding *finding)
   return wpl_rule_name_largest (context, site_ns);
 }
 
-/* `range` is NULL for gaps outside any, of which those before uploads are a finding of their own.
- */
 static void
-offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range,
-       gboolean before_uploads)
+advise_on_range (WplRuleContext *context, WplFinding *finding, const WplSiteGroup *range,
+                 gboolean before_uploads)
+{
+  if (wpl_exchange_get_key (context->model->trace, range->site, NULL)) {
+    finding->title = g_strdup_printf (_ ("Give the GPU work to do during %s"), range->label);
+    finding->advice = g_strdup (
+        _ ("Launch the kernels that do not need its result first, or use the call's non-blocking "
+           "form. Its time includes waiting for other ranks, which “warpline ranks” shows."));
+  } else {
+    finding->title =
+        g_strdup_printf (_ ("Take the host work in “%s” off the GPU's path"), range->label);
+    finding->advice = g_strdup (get_advice (context->is_pytorch, before_uploads));
+  }
+}
+
+static void
+advise_on_kind (const WplRuleContext *context, WplFinding *finding, GapKind kind)
+{
+  if (kind == GAP_LIBRARY_START) {
+    finding->is_paid_once = TRUE;
+    finding->title = g_strdup (_ ("Start CUDA libraries before the GPU needs them"));
+    finding->advice = g_strdup (
+        _ ("It looks like a library such as cuBLAS starting up, which is paid once. Create its "
+           "handle on another thread as the program starts, or leave it out of what you time."));
+  } else if (kind == GAP_BEFORE_UPLOAD) {
+    finding->title = g_strdup (_ ("Have the next input ready before the GPU needs it"));
+    finding->advice = g_strdup (get_advice (context->is_pytorch, TRUE));
+  } else {
+    finding->title = g_strdup (_ ("Take host work off the GPU's path"));
+    finding->advice =
+        g_strjoin (" ", get_advice (context->is_pytorch, FALSE),
+                   _ ("Put NVTX ranges around the host code to see which part it is."), NULL);
+  }
+}
+
+/* `range` is NULL for gaps outside any, of which each kind is a finding of its own. */
+static void
+offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range, GapKind kind)
 {
   const WplModel *model = context->model;
   g_autofree uint8_t *sites = wpl_site_group_list_sites (model->trace, range ? range->site : 0);
@@ -141,9 +206,9 @@ offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range,
 
   for (const Gap *gap = (const Gap *) gaps->data; gap < (const Gap *) gaps->data + gaps->len;
        gap++) {
-    if (sites[gap->range] && (range || gap->before_upload == before_uploads)) {
+    if (sites[gap->range] && (range || gap->kind == kind)) {
       wpl_finding_blame (finding, model, gap->call, gap->duration_ns);
-      before_uploads_ns += gap->before_upload ? gap->duration_ns : 0;
+      before_uploads_ns += gap->kind == GAP_BEFORE_UPLOAD ? gap->duration_ns : 0;
     }
   }
   if (finding->cost_ns < context->min_saved_ns)
@@ -160,26 +225,11 @@ offer (WplRuleContext *context, const GArray *gaps, const WplSiteGroup *range,
       wpl_rule_count (context, finding->count), wpl_rule_time (context, finding->cost_ns),
       name_what_follows (context, finding));
   if (range) {
-    finding->title =
-        g_strdup_printf (_ ("Take the host work in “%s” off the GPU's path"), range->label);
+    advise_on_range (context, finding, range, before_uploads_ns > finding->cost_ns / 2);
     for (WplId site = 1; site <= wpl_trace_get_n_sites (model->trace); site++)
       finding->site_cost_ns[site] = sites[site];
   } else {
-    finding->title =
-        g_strdup (before_uploads ? _ ("Have the next input ready before the GPU needs it")
-                                 : _ ("Take host work off the GPU's path"));
-  }
-  finding->advice =
-      g_strconcat (get_advice (context->is_pytorch, before_uploads_ns > finding->cost_ns / 2),
-                   range || before_uploads ? NULL : " ",
-                   _ ("Put NVTX ranges around the host code to see which part it is."), NULL);
-  if (range && wpl_exchange_get_key (model->trace, range->site, NULL)) {
-    g_free (finding->title);
-    g_free (finding->advice);
-    finding->title = g_strdup_printf (_ ("Give the GPU work to do during %s"), range->label);
-    finding->advice = g_strdup (
-        _ ("Launch the kernels that do not need its result first, or use the call's non-blocking "
-           "form. Its time includes waiting for other ranks, which “warpline ranks” shows."));
+    advise_on_kind (context, finding, kind);
   }
   finding->assumption = g_strdup (
       _ ("That work takes no time on this thread any more, so this is the most that it can save."));
@@ -201,7 +251,8 @@ wpl_rule_host_bound (WplRuleContext *context)
   g_autoptr (GArray) groups = wpl_site_groups_add_up (context->model->trace, range_ns);
 
   for (guint i = 0; i < MIN (groups->len, MAX_RANGES); i++)
-    offer (context, gaps, &g_array_index (groups, WplSiteGroup, i), FALSE);
-  offer (context, gaps, NULL, TRUE);
-  offer (context, gaps, NULL, FALSE);
+    offer (context, gaps, &g_array_index (groups, WplSiteGroup, i), GAP_PLAIN);
+  offer (context, gaps, NULL, GAP_BEFORE_UPLOAD);
+  offer (context, gaps, NULL, GAP_PLAIN);
+  offer (context, gaps, NULL, GAP_LIBRARY_START);
 }

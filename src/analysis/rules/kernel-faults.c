@@ -89,10 +89,12 @@ describe (WplRuleContext *context, WplFinding *finding, const char *name)
   finding->title = g_strdup_printf (_ ("%s in %s"), fault->title, name);
   finding->evidence = g_strjoin (" ", fault->evidence, where, NULL);
   finding->advice = g_strdup (fault->advice);
-  finding->assumption = g_strdup_printf (
+  g_autofree char *assumption = g_strdup_printf (
       _ ("The fix saves %.0f%% of the kernel’s time, as estimated from the counters of one launch, "
          "and the other launches are like that one."),
       100 * fault->gain);
+
+  finding->assumption = g_strjoin (" ", assumption, page->verdict->caveat, NULL);
 }
 
 void

@@ -62,9 +62,29 @@ wpl_rule_name_largest (WplRuleContext *context, const int64_t *site_ns)
              : "";
 }
 
+/* A kernel is often slowest in the warm-up, which is not the place to show. */
+static void
+move_example_to_steady_work (const WplRuleContext *context, WplFinding *finding)
+{
+  const WplModel *model = context->model;
+  WplOpId costliest = finding->example;
+
+  if (context->mean_step_ns == 0 || wpl_op_set_has (context->steady, costliest))
+    return;
+  WPL_FOR_EACH_OP (op, context, finding->change->ops) {
+    if (wpl_op_set_has (context->steady, op) && model->ops[op].site == model->ops[costliest].site &&
+        2 * wpl_model_get_duration (model, op) >= wpl_model_get_duration (model, costliest)) {
+      finding->example = op;
+      return;
+    }
+  }
+}
+
 void
 wpl_rule_offer (WplRuleContext *context, WplFinding *finding)
 {
+  move_example_to_steady_work (context, finding);
+
   const WplModel *model = context->model;
   WplOpId call = wpl_model_get_call (model, finding->example);
   int64_t until_ns = 0;
