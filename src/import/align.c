@@ -8,6 +8,14 @@
 #define MIN_PAIRS_TO_OVERRULE 6
 #define RHYTHM_SAMPLES 32
 
+/* By how much less a pairing must scatter to overrule one that pairs more. With few pairs, half the
+ * scatter is often luck. */
+#define MANY_PAIRS 64
+#define RATIO_FOR_MANY 2
+#define RATIO_FOR_FEW 8
+
+#define ANY_DISTANCE INT64_MAX
+
 /* Some sources round their times to this. */
 #define MIN_SCATTER_NS 1000
 
@@ -62,16 +70,16 @@ list_common_series (const GArray *reference, const GArray *other, uint32_t flags
 }
 
 static gboolean
-overlap (const WplExchange *a, const WplExchange *b, int64_t offset_ns)
+overlap (const WplExchange *a, const WplExchange *b, int64_t offset_ns, int64_t slack_ns)
 {
-  return b->start_ns + offset_ns <= a->end_ns + MIN_SCATTER_NS &&
-         a->start_ns <= b->end_ns + offset_ns + MIN_SCATTER_NS;
+  return b->start_ns + offset_ns - a->end_ns <= slack_ns &&
+         a->start_ns - (b->end_ns + offset_ns) <= slack_ns;
 }
 
-/* Pairs each of the other's exchanges with the one that ends nearest to it. With `strict`, they
- * must also overlap. */
+/* Pairs each of the other's exchanges with the one that ends nearest to it. They must also
+ * overlap, give or take `slack_ns`. */
 static WplClockOffset
-pair_up (const GArray *common, int64_t offset_ns, gboolean strict)
+pair_up (const GArray *common, int64_t offset_ns, int64_t slack_ns)
 {
   g_autoptr (GArray) differences = g_array_new (FALSE, FALSE, sizeof (int64_t));
   guint n_on_gpu = 0;
@@ -87,11 +95,11 @@ pair_up (const GArray *common, int64_t offset_ns, gboolean strict)
       while (a + 1 < series[0].items + series[0].count &&
              a[1].end_ns - end_ns <= end_ns - a->end_ns)
         a++;
-      if (strict && !overlap (a, b, offset_ns))
+      if (!overlap (a, b, offset_ns, slack_ns))
         continue;
       g_array_append_vals (differences, &(int64_t){a->end_ns - b->end_ns}, 1);
       n_on_gpu += (b->flags & WPL_EXCHANGE_ON_GPU) != 0;
-      n_apart += !overlap (a, b, 0);
+      n_apart += !overlap (a, b, 0, MIN_SCATTER_NS);
     }
   }
   if (differences->len == 0)
@@ -109,10 +117,14 @@ pair_up (const GArray *common, int64_t offset_ns, gboolean strict)
   return fit;
 }
 
+/* The last rank to arrive may be in a collective for less time than the ends scatter. */
 static WplClockOffset
-refine (const GArray *common, int64_t guess_ns)
+refine (const GArray *common, int64_t guess_ns, int64_t max_scatter_ns)
 {
-  return pair_up (common, pair_up (common, guess_ns, FALSE).offset_ns, TRUE);
+  WplClockOffset rough = pair_up (common, guess_ns, ANY_DISTANCE);
+
+  return pair_up (common, rough.offset_ns,
+                  rough.scatter_ns < max_scatter_ns ? 3 * rough.scatter_ns : MIN_SCATTER_NS);
 }
 
 /* The other's exchanges from `first` up to `end` have counterparts `lag` places further on. */
@@ -175,7 +187,8 @@ fits_better (const WplClockOffset *fit, const WplClockOffset *best)
   if (fit->n_pairs > best->n_pairs && fit->scatter_ns / 2 <= best->scatter_ns)
     return TRUE;
   return fit->n_pairs >= MAX (MIN_PAIRS_TO_OVERRULE, best->n_pairs / 2) &&
-         fit->scatter_ns < best->scatter_ns / 2;
+         fit->scatter_ns <
+             best->scatter_ns / (fit->n_pairs >= MANY_PAIRS ? RATIO_FOR_MANY : RATIO_FOR_FEW);
 }
 
 static guint
@@ -185,7 +198,8 @@ count_possible_pairs (const Series *series)
 }
 
 static gboolean
-measure (const GArray *reference, const GArray *other, uint32_t flags, WplClockOffset *best)
+measure (const GArray *reference, const GArray *other, uint32_t flags, gboolean on_one_host,
+         WplClockOffset *best)
 {
   g_autoptr (GArray) common = list_common_series (reference, other, flags);
   const Series *longest = NULL;
@@ -201,27 +215,31 @@ measure (const GArray *reference, const GArray *other, uint32_t flags, WplClockO
   if (!longest)
     return FALSE;
 
+  /* Ends that have nothing to do with each other scatter by about a third of their spacing. */
+  const Series *own = &longest[1];
+  int64_t max_scatter_ns =
+      (own->items[own->count - 1].end_ns - own->items->end_ns) / own->count / 8;
   const int lags[] = {0, find_lag_by_rhythm (longest)};
 
-  *best = refine (common, 0);
-  for (size_t i = 0; i < G_N_ELEMENTS (lags); i++) {
-    WplClockOffset fit = refine (common, guess_from_lag (longest, lags[i]));
+  /* There, a busy machine is a likelier reason for scatter than a clock that is a step off. */
+  gboolean trusts_wall_clock =
+      on_one_host && 4 * pair_up (common, 0, MIN_SCATTER_NS).n_pairs > 3 * n_possible;
+
+  *best = refine (common, 0, max_scatter_ns);
+  for (size_t i = 0; i < G_N_ELEMENTS (lags) && !trusts_wall_clock; i++) {
+    WplClockOffset fit = refine (common, guess_from_lag (longest, lags[i]), max_scatter_ns);
 
     if (fits_better (&fit, best))
       *best = fit;
   }
-
-  /* Ends that have nothing to do with each other scatter by about a third of their spacing. */
-  const Series *own = &longest[1];
-  int64_t spacing_ns = (own->items[own->count - 1].end_ns - own->items->end_ns) / own->count;
-
   return best->n_pairs >= MAX (MIN_PAIRS, n_possible / 4) &&
-         (own->count == 1 || best->scatter_ns < spacing_ns / 8);
+         (own->count == 1 || best->scatter_ns < max_scatter_ns);
 }
 
 gboolean
-wpl_align_measure (const GArray *reference, const GArray *other, WplClockOffset *offset)
+wpl_align_measure (const GArray *reference, const GArray *other, gboolean on_one_host,
+                   WplClockOffset *offset)
 {
-  return measure (reference, other, WPL_EXCHANGE_TOGETHER, offset) ||
-         measure (reference, other, 0, offset);
+  return measure (reference, other, WPL_EXCHANGE_TOGETHER, on_one_host, offset) ||
+         measure (reference, other, 0, on_one_host, offset);
 }

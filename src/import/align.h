@@ -19,4 +19,5 @@ typedef struct {
 
 /* Both arrays hold WplExchange, ordered by wpl_exchange_compare(). Returns FALSE if too few
  * collectives match to tell. */
-gboolean wpl_align_measure (const GArray *reference, const GArray *other, WplClockOffset *offset);
+gboolean wpl_align_measure (const GArray *reference, const GArray *other, gboolean on_one_host,
+                            WplClockOffset *offset);

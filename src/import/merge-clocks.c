@@ -102,7 +102,7 @@ measure (const WplClock *reference, const WplClock *clock, WplClockOffset *offse
     g_array_index (moved, WplExchange, i).start_ns += apart_ns;
     g_array_index (moved, WplExchange, i).end_ns += apart_ns;
   }
-  return wpl_align_measure (reference->exchanges, moved, offset);
+  return wpl_align_measure (reference->exchanges, moved, share_host (reference, clock), offset);
 }
 
 static void

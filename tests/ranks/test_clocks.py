@@ -41,6 +41,16 @@ class Clocks(harness.TestCase):
         job = Job(n_steps=30, clock_errors={1: 500 * MS, 2: -27 * MS}, first_steps={1: 4, 0: 2})
         self.assert_corrected(job, self.align(job))
 
+    def test_steps_as_even_as_a_clock_are_not_taken_for_their_neighbours(self):
+        for seed in range(16):
+            job = Job(8, 8, slow_load={1: 30 * MS}, step_jitter_ns=100, seed=seed)
+            job.ranks_per_host = 8 if seed % 2 else 1
+            # The last to arrive is then in its collective for less time than the ends scatter.
+            job.transfer_ns = 100 if seed % 4 >= 2 else job.transfer_ns
+            with self.subTest(seed=seed):
+                for clock in self.align(job, f"job{seed}")["clocks"]:
+                    self.assertLess(abs(clock["correction_ns"]), END_JITTER_NS)
+
     def test_mpi_calls(self):
         job = Job(exchange="range MPI_Allreduce", clock_errors={3: -40 * MS})
         self.assert_corrected(job, self.align(job))

@@ -22,6 +22,8 @@ class Job:
     slow_kernel: dict[int, int] = field(default_factory=dict)
     clock_errors: dict[int, int] = field(default_factory=dict)  # by rank: how far it is ahead
     first_steps: dict[int, int] = field(default_factory=dict)  # by rank: where recording starts
+    step_jitter_ns: int = 2 * MS
+    transfer_ns: int = TRANSFER_NS
     has_wall_time: bool = True
     has_ranges: bool = True
     seed: int = 1
@@ -34,10 +36,10 @@ class Job:
         size = self.group_size or self.n_ranks
         self.waiting = [0] * self.n_ranks
         for step in range(self.n_steps):
-            shared_ns = rng.randrange(2 * MS)
+            shared_ns = rng.randrange(self.step_jitter_ns)
             starts, now = now, []
             for rank, start in enumerate(starts):
-                loaded = start + LOAD_NS + shared_ns + rng.randrange(20_000)
+                loaded = start + LOAD_NS + shared_ns + rng.randrange(self.step_jitter_ns // 100)
                 loaded += self.slow_load.get(rank, 0)
                 now.append(loaded + 10_000 + KERNEL_NS + self.slow_kernel.get(rank, 0))
                 link = f"corr={step + 1}"
@@ -49,7 +51,7 @@ class Job:
             arrivals = list(now)
             for rank, arrival in enumerate(arrivals):
                 complete = max(arrivals[rank - rank % size :][:size])
-                now[rank] = complete + TRANSFER_NS + rng.randrange(END_JITTER_NS)
+                now[rank] = complete + self.transfer_ns + rng.randrange(END_JITTER_NS)
                 self.waiting[rank] += complete - arrival
                 events[rank] += [
                     (step, self.exchange, arrival, now[rank], ""),
