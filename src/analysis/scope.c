@@ -9,10 +9,15 @@
 
 #define MAX_LISTED_NAMES 8
 
+/* Until late 2022, PyTorch listed its steps among the operators. */
 static gboolean
 is_range_site (const WplTrace *trace, WplId site)
 {
-  return wpl_trace_get_site (trace, site)->kind == WPL_KIND_RANGE;
+  WplKind kind = wpl_trace_get_site (trace, site)->kind;
+
+  return kind == WPL_KIND_RANGE ||
+         (kind == WPL_KIND_OPERATOR &&
+          g_str_has_prefix (wpl_trace_get_site_name (trace, site), "ProfilerStep#"));
 }
 
 static GArray *
@@ -26,7 +31,7 @@ list_occurrences (WplTrace *trace, WplFilter filter, const char *name)
   for (WplId site = 1; site < n_sites; site++)
     sites[site] =
         is_range_site (trace, site) && g_str_equal (wpl_trace_get_site_name (trace, site), name);
-  filter.kinds = WPL_KINDS (WPL_KIND_RANGE);
+  filter.kinds = WPL_KINDS (WPL_KIND_RANGE) | WPL_KINDS (WPL_KIND_OPERATOR);
   filter.sites = sites;
   filter.n_sites = n_sites;
 

@@ -149,6 +149,15 @@ class Summary(harness.TestCase):
         )
         self.assertEqual(pick(self.summarise(RUN, "--range", "idle"), *keys), (0, 0, 0, 0))
 
+    def test_a_step_of_an_old_pytorch_trace_is_a_range(self):
+        text = """operator ProfilerStep#5 0 10
+                  runtime cudaLaunchKernel 1 2 corr=1
+                  runtime cudaLaunchKernel 11 12 corr=2
+                  kernel in 20 30 corr=1
+                  kernel out 30 50 corr=2"""
+        summary = self.summarise(text, "--range", "ProfilerStep#5")
+        self.assertEqual(pick(summary, "kernel_total_ns", "range_count"), (10, 0))
+
     def test_a_range_keeps_to_its_process(self):
         lines = ["process a pid=1", "process b pid=2", "range step 0 10"]
         for process in (1, 2):
