@@ -201,5 +201,15 @@ class Logs(importing.TestCase):
             self.assertNotIn("kernel", [event["kind"] for event in dump["events"]])
             self.assertEqual(dump["problems"]["unreadable-rows"], 1)
 
+    def test_a_last_row_is_cut_only_if_it_has_fewer_values_than_its_like(self):
+        row = LOG_CSV.splitlines()[-1].replace("15b10000001", "15b10000009")
+        for last, n_kernels in (row, 2), (row[: row.index("6,1,1")], 1):
+            dump = self.dump(self.write(LOG_CSV + last))
+            self.assertEqual([event["kind"] for event in dump["events"]].count("kernel"), n_kernels)
+            self.assertEqual(dump["problems"].get("unreadable-rows", 0), 2 - n_kernels)
+
+    def test_a_log_cut_in_its_comments_says_so(self):
+        self.assertIn("cut-short", self.dump(self.write(LOG[: LOG.index("C2070")]))["problems"])
+
 
 harness.main()

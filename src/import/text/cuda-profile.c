@@ -32,6 +32,8 @@ typedef struct {
 
   WplCells keys;
   WplCells values;
+  int n_copy_values; /* in the latest row of that kind */
+  int n_other_values;
   int64_t n_rows;
   int64_t n_untimed;
   int64_t next_start_ns;
@@ -299,6 +301,19 @@ is_total (const Log *log, const char *method, double gpu_us)
          log->n_rows > 1 && fabs (gpu_us - log->total_us) < 1e-6 * gpu_us;
 }
 
+/* A last line need not end in a line break, but one that also has fewer values than the row of its
+ * kind before it was cut, perhaps inside a number. */
+static gboolean
+lacks_values (Log *log, const char *method)
+{
+  int *n_before =
+      g_ascii_strncasecmp (method, "memc", 4) == 0 ? &log->n_copy_values : &log->n_other_values;
+  gboolean has_fewer = log->values.n_cells < *n_before;
+
+  *n_before = log->values.n_cells;
+  return has_fewer && log->lines.is_unterminated;
+}
+
 static gboolean
 add_row (Log *log)
 {
@@ -312,6 +327,8 @@ add_row (Log *log)
     return FALSE;
   if (is_total (log, method, gpu_us))
     return TRUE;
+  if (lacks_values (log, method))
+    return FALSE;
   log->total_us += gpu_us;
   /* Every row has a cputime, so without one the last number may have lost digits. */
   if (parse_amount (log, get_text (log, "cputime"), &cpu_us))
@@ -370,6 +387,9 @@ read_rows (Log *log, GError **error)
     if (split_row (log))
       wpl_lines_count_row (&log->lines, log->lines.number, add_row (log));
   }
+  wpl_importer_add_problem (
+      importer, WPL_SEVERITY_LOSS, "cut-short", log->lines.n_rows == 0 && !log->header_text,
+      _ ("The log ends before the names of its columns, so it was cut short. Copy it again."));
   wpl_importer_add_problem (
       importer, WPL_SEVERITY_WARNING, "no-start-times", log->n_untimed,
       _ ("The log has durations but no start times, so its rows are laid end to end. Idle time and "
