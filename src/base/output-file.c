@@ -93,7 +93,10 @@ wpl_output_file_new (const char *path, const char *source, gboolean overwrite, G
   }
 
   if (file->fd < 0) {
-    wpl_output_file_fail (file, g_strerror (errno), error);
+    g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
+                 _ ("Cannot write %s: %s. Choose a file in a folder that exists and that you may "
+                    "write to."),
+                 file->shown_path, g_strerror (errno));
     return NULL;
   }
   return g_steal_pointer (&file);
@@ -116,6 +119,25 @@ int
 wpl_output_file_get_fd (const WplOutputFile *file)
 {
   return file->fd;
+}
+
+gboolean
+wpl_output_file_write (WplOutputFile *file, const void *data, size_t size, GError **error)
+{
+  for (const char *next = data, *end = next + size; next < end;) {
+    ssize_t n_written = write (file->fd, next, end - next);
+
+    if (n_written < 0 && errno != EINTR)
+      return wpl_output_file_fail (file, g_strerror (errno), error);
+    next += MAX (n_written, 0);
+  }
+  return TRUE;
+}
+
+const char *
+wpl_output_file_get_path (const WplOutputFile *file)
+{
+  return file->path;
 }
 
 const char *

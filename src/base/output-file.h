@@ -18,7 +18,11 @@ void wpl_output_file_free (WplOutputFile *file);
 
 int wpl_output_file_get_fd (const WplOutputFile *file);
 
-/* For a library that opens files by name. NULL if the file is written directly. */
+gboolean wpl_output_file_write (WplOutputFile *file, const void *data, size_t size, GError **error);
+
+/* Its real name, past any link, and the one that it has until then, for a library that opens files
+ * by name. Both are NULL if the file is written directly. */
+const char *wpl_output_file_get_path (const WplOutputFile *file);
 const char *wpl_output_file_get_temp_path (const WplOutputFile *file);
 
 gboolean wpl_output_file_commit (WplOutputFile *file, GError **error);

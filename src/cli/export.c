@@ -70,7 +70,6 @@ export_file (const char *path, const Flags *flags, const WplScopeOptions *scope_
   g_autofree char *title = wpl_input_dup_title (path);
   WplExportOptions options = {
       .format = format,
-      .path = flags->output,
       .filter = scope.filter,
       .table = flags->table,
       .gzip = g_str_has_suffix (flags->output, ".gz"),

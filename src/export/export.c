@@ -122,12 +122,14 @@ write_stream (WplExporter *exporter, GError **error)
 static gboolean
 commit (WplOutputFile *output, const WplExportOptions *options, GError **error)
 {
-  if ((options->path && !wpl_journal_check_no_writer (options->path, error)) ||
+  const char *path = wpl_output_file_get_path (output);
+
+  if ((path && !wpl_journal_check_no_writer (path, error)) ||
       !wpl_output_file_commit (output, error))
     return FALSE;
   /* The journal of a database that had this name would be applied to the new one. */
-  if (options->path && options->format == WPL_EXPORT_SQLITE)
-    wpl_journal_remove (options->path);
+  if (path && options->format == WPL_EXPORT_SQLITE)
+    wpl_journal_remove (path);
   return TRUE;
 }
 

@@ -21,7 +21,6 @@ typedef enum {
 
 typedef struct {
   WplExportFormat format;
-  const char *path;  /* the output's, to mind the journals beside it; nullable */
   WplFilter filter;  /* only its window of time counts */
   const char *table; /* for CSV; NULL for all events */
   gboolean gzip;     /* not for SQLite */

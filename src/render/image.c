@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "base/error.h"
+#include "base/output-file.h"
 #include "base/text.h"
 
 gboolean
@@ -101,17 +102,10 @@ wpl_picture_fill_scenes (WplPicture *picture, int scale)
 gboolean
 wpl_image_write (GBytes *image, const char *path, GError **error)
 {
-  g_autoptr (GFile) file = g_file_new_for_path (path);
-  g_autoptr (GError) cause = NULL;
+  g_autoptr (WplOutputFile) file = wpl_output_file_new (path, NULL, TRUE, error);
 
-  if (g_file_replace_contents (file, g_bytes_get_data (image, NULL), g_bytes_get_size (image), NULL,
-                               FALSE, G_FILE_CREATE_NONE, NULL, NULL, &cause))
-    return TRUE;
-
-  g_autofree char *shown = wpl_text_from_path (path);
-  const char *reason = strrchr (cause->message, ':');
-  g_set_error (error, WPL_ERROR, WPL_ERROR_IO,
-               _ ("Cannot write “%s”: %s. Choose a folder that exists and that you may write to."),
-               shown, reason != NULL && reason[1] == ' ' ? reason + 2 : cause->message);
-  return FALSE;
+  return file != NULL &&
+         wpl_output_file_write (file, g_bytes_get_data (image, NULL), g_bytes_get_size (image),
+                                error) &&
+         wpl_output_file_commit (file, error);
 }

@@ -1,6 +1,5 @@
 #include "ui/panels/csv-export.h"
 
-#include <gio/gunixoutputstream.h>
 #include <glib/gi18n.h>
 
 #include "base/output-file.h"
@@ -30,7 +29,7 @@ export_free (Export *export)
 }
 
 static gboolean
-write_rows (const WplCsvRows *rows, GOutputStream *stream, GError **error)
+write_rows (const WplCsvRows *rows, WplOutputFile *file, GError **error)
 {
   g_autoptr (GString) text = g_string_new (NULL);
 
@@ -41,8 +40,7 @@ write_rows (const WplCsvRows *rows, GOutputStream *stream, GError **error)
 
     wpl_table_append_csv (g_string_truncate (text, 0), batch);
     skipped = first == 0 ? 0 : strcspn (text->str, "\n") + 1;
-    if (!g_output_stream_write_all (stream, text->str + skipped, text->len - skipped, NULL, NULL,
-                                    error))
+    if (!wpl_output_file_write (file, text->str + skipped, text->len - skipped, error))
       return FALSE;
   }
   return TRUE;
@@ -53,15 +51,9 @@ write_file (const Export *export, GError **error)
 {
   g_autoptr (WplOutputFile) file =
       wpl_output_file_new (export->path, export->trace_path, TRUE, error);
-  g_autoptr (GOutputStream) stream = NULL;
-  g_autoptr (GError) failure = NULL;
 
-  if (file == NULL)
-    return FALSE;
-  stream = g_unix_output_stream_new (wpl_output_file_get_fd (file), FALSE);
-  if (!write_rows (&export->rows, stream, &failure))
-    return wpl_output_file_fail (file, failure->message, error);
-  return wpl_output_file_commit (file, error);
+  return file != NULL && write_rows (&export->rows, file, error) &&
+         wpl_output_file_commit (file, error);
 }
 
 static void
