@@ -175,8 +175,10 @@ paint_arrows (const WplPicture *picture, WplCanvas *canvas)
     return;
 
   WplRect call = get_event_rect (picture, &from, picture->launch);
-  double from_x =
-      CLAMP (call.x + MIN (call.width / 2, 8), chart.x - 200, chart.x + chart.width + 200);
+  /* From the part of the call that is in view, if any is. */
+  double left = CLAMP (chart.x, call.x, call.x + call.width);
+  double from_x = CLAMP (left + MIN ((call.x + call.width - left) / 2, 8), chart.x - 200,
+                         chart.x + chart.width + 200);
   for (guint i = 0, count = 0; i < picture->work->len && count < MAX_ARROWS; i++) {
     const WplEvent *work = &g_array_index (picture->work, WplEvent, i);
 

@@ -108,6 +108,28 @@ test_hints (void)
   assert_hint (shot, "Stream 7", 900, "");
 }
 
+static void
+test_arrow_starts_in_view (void)
+{
+  g_autoptr (Shot) shot = shot_new (wpl_test_trace_new ("runtime cudaLaunchKernel 0 10500 corr=1\n"
+                                                        "kernel k 10600 10900 corr=1\n"));
+  g_autoptr (GArray) work = g_array_new (FALSE, FALSE, sizeof (WplEvent));
+
+  shot_take (shot, 10000, 11024);
+
+  WplBand calls = shot_get_band (shot, "Thread 1", 0);
+  WplSpot call = wpl_pick_at (&shot->picture, SHOT_TITLE_WIDTH + 100, calls.y + 5);
+  WplSpot kernel = wpl_pick_at (&shot->picture, SHOT_TITLE_WIDTH + 700,
+                                shot_get_band (shot, "Stream 7", 0).y + 5);
+  WplColor before = shot_get_pixel (shot, 8, calls.y - 3);
+
+  g_array_append_val (work, kernel.event);
+  shot->picture.launch = &call.event;
+  shot->picture.work = work;
+  shot_paint (shot);
+  g_assert_cmphex (shot_get_pixel (shot, 8, calls.y - 3), !=, before);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -117,5 +139,6 @@ main (int argc, char **argv)
   g_test_add_func ("/pick/steps-stay-in-their-band", test_steps_stay_in_their_band);
   g_test_add_func ("/pick/ties-are-each-visited-once", test_ties_are_each_visited_once);
   g_test_add_func ("/pick/hints", test_hints);
+  g_test_add_func ("/pick/arrow-starts-in-view", test_arrow_starts_in_view);
   return g_test_run ();
 }
