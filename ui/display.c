@@ -54,6 +54,18 @@ load_style (const char *path)
                                               GTK_STYLE_PROVIDER_PRIORITY_APPLICATION);
 }
 
+/* Without a compositor, the strip that holds a popover's arrow would be black. A hook also reaches
+ * the popovers that GTK and libadwaita make. */
+static gboolean
+remove_arrow (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  gpointer widget = g_value_get_object (values);
+
+  if (GTK_IS_POPOVER (widget))
+    gtk_popover_set_has_arrow (widget, FALSE);
+  return TRUE;
+}
+
 void
 wpl_display_load_styles (void)
 {
@@ -61,6 +73,11 @@ wpl_display_load_styles (void)
   load_style (WPL_RESOURCES "/timeline/style.css");
   load_style (WPL_RESOURCES "/panels/style.css");
   load_style (WPL_RESOURCES "/kernel/style.css");
-  if (!gdk_display_is_composited (gdk_display_get_default ()))
-    load_style (WPL_RESOURCES "/style-opaque.css");
+  if (gdk_display_is_composited (gdk_display_get_default ()))
+    return;
+
+  g_autoptr (GTypeClass) owner_of_signal = g_type_class_ref (GTK_TYPE_WIDGET);
+  g_signal_add_emission_hook (g_signal_lookup ("realize", G_TYPE_FROM_CLASS (owner_of_signal)), 0,
+                              remove_arrow, NULL, NULL);
+  load_style (WPL_RESOURCES "/style-opaque.css");
 }

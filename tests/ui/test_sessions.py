@@ -101,6 +101,7 @@ class NewSession(SessionCase):
 
         gui.click(name="unified-memory")
         gui.click(name="trace")
+        self.assertFalse(gui.find(type="GtkPopover").get("has-arrow"))
         gui.click(text="GPU work only", within={"type": "GtkPopover"})
         gui.fill("duration", "soon")
         gui.find(name="duration-message")
@@ -182,6 +183,10 @@ class Sidebar(SessionCase):
         gui.click(text="Cancel", within=QUESTION)
         gui.wait_gone(**QUESTION)
         self.assertTrue(copy.exists())
+        gui.click(css="session")
+        gui.key("Delete")
+        gui.click(text="Cancel", within=QUESTION)
+        gui.wait_gone(**QUESTION)
         gui.menu("Run", "Move Session to Trash…")
         gui.click(text="Move to Trash", within=QUESTION)
         gui.wait(lambda: len(gui.find_all(css="session")) == 1)

@@ -534,7 +534,9 @@ wpl_columns_init (WplColumns *self)
   self->rows = wpl_row_model_new ();
   self->selection = gtk_single_selection_new (G_LIST_MODEL (self->rows));
   g_object_set (self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
-  self->view = g_object_new (GTK_TYPE_COLUMN_VIEW, "model", self->selection, NULL);
+  /* In a wide window, the eye needs a line to follow from a name to its figures. */
+  self->view = g_object_new (GTK_TYPE_COLUMN_VIEW, "model", self->selection, "show-row-separators",
+                             TRUE, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->view), "data-table");
   gtk_scrolled_window_set_child (GTK_SCROLLED_WINDOW (scroller), GTK_WIDGET (self->view));
   adw_bin_set_child (ADW_BIN (self), scroller);

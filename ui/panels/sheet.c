@@ -96,8 +96,6 @@ wpl_sheet_set_shape (WplSheet *self, WplTable *shape)
   if (before == NULL ||
       !gtk_widget_get_visible (GTK_WIDGET (gtk_menu_button_get_popover (self->sort))))
     gtk_menu_button_set_menu_model (self->sort, G_MENU_MODEL (menu));
-  /* Without a compositor, the strip that holds an arrow would be black. */
-  gtk_popover_set_has_arrow (gtk_menu_button_get_popover (self->sort), FALSE);
 }
 
 static char *

@@ -141,7 +141,6 @@ wpl_timeline_show_popover (WplTimeline *self, GtkWidget *popover, double x, doub
   g_clear_pointer (&self->popover, gtk_widget_unparent);
   self->popover = popover;
   gtk_widget_set_parent (popover, GTK_WIDGET (self));
-  /* Without a compositor, the strip that holds an arrow would be black. */
   gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
   gtk_widget_set_halign (popover, GTK_ALIGN_START);
   gtk_popover_set_pointing_to (GTK_POPOVER (popover), &point);

@@ -319,7 +319,7 @@ const WplTimelineCommand wpl_timeline_commands[] = {
     {"zoom-out", N_ ("Zoom _Out"), "minus|KP_Subtract|<Control>minus", zoom, FALSE},
     {"frame-selection", N_ ("Zoom to _Selection"), "f", frame_selection, 0, has_selection},
     {"frame-activity", N_ ("Zoom to _GPU Activity"), "g", frame_activity},
-    {"frame-run", N_ ("Zoom to _Whole Run"), "Home|KP_Home|<Control>0", frame_run},
+    {"frame-run", N_ ("Zoom to Whole R_un"), "Home|KP_Home|<Control>0", frame_run},
     {"go-back", N_ ("_Back"), "<Alt>Left", wpl_timeline_travel, BACKWARD, can_travel},
     {"go-forward", N_ ("_Forward"), "<Alt>Right", wpl_timeline_travel, FORWARD, can_travel},
     {"go-to-end", NULL, "End|KP_End", go_to_end},
