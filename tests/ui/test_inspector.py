@@ -26,6 +26,8 @@ class Inspector(panel_case.Case):
         gui.find(contains=f"{count}, taking", within=INSPECTOR)
         gui.click(text="Whole Run")
         gui.find(text="Whole run", within=INSPECTOR)
+        gui.key("shift+F9")
+        gui.wait_gone(**INSPECTOR)
 
     def test_says_where_a_late_run_lies_on_the_ruler(self):
         gui = self.open(self.make_trace("range all 300ms 400ms\nkernel late 390ms 400ms"))
@@ -36,15 +38,15 @@ class Inspector(panel_case.Case):
         gui.wait_gone(contains="on the ruler")
 
     def test_a_signature_breaks_between_words(self):
-        word = "m" * 14  # A little over half a line, so that two cannot share one.
-        names = "one(int)", f"three({word}, {word}, {word})"
+        word = "m" * 15  # A little over half a line, so that two cannot share one.
+        names = "one(int)", f"four({word}, {word}, {word}, {word})"
         lines = [f"kernel '{name}' {i}ms {i + 1}ms" for i, name in enumerate(names)]
         gui = self.open(self.make_trace("\n".join(lines)))
         heights = []
         for name in names:
             gui.click(contains=name.split("(")[0], within={"type": "WplColumns"}, count=2)
             heights.append(gui.find(name="caption", text=name).height)
-        self.assertEqual(round(heights[1] / heights[0]), 3)
+        self.assertEqual(round(heights[1] / heights[0]), 4)
 
     def test_follows_links_and_goes_back(self):
         gui = self.open()

@@ -34,6 +34,12 @@ class Ranks(panel_case.Case):
         self.page("Ranks")
         self.expect_column(0, ["0", "1", "2"])
 
+    def test_a_folder_from_the_menu(self):
+        gui = self.start()
+        gui.menu("File", "Open Folder…")
+        gui.choose_file(self.dir / "job")
+        gui.find(text="Ranks", within={"type": "GtkStackSwitcher"})
+
     def test_separate_runs_get_a_tab_each(self):
         again = Job(n_ranks=1).write(self, "again")[0].rename(self.dir / "again.warp")
         self.gui = self.start(self.paths[0], again)

@@ -142,6 +142,13 @@ class Example(RecordingCase):
         gui.wait(lambda: gui.document("n-events"))
         self.assertEqual(self.traces(), [])
 
+    def test_the_menus_lead_to_the_same(self):
+        gui = self.start(env={"CUDA_VISIBLE_DEVICES": ""})
+        gui.menu("Help", "Open the Example")
+        gui.find(text="Example recording", within={"type": "AdwWindowTitle"})
+        gui.menu("Run", "Check This Machine")
+        gui.find(text="CUPTI", within={"type": "WplMachineDialog"})
+
 
 @driver.records
 class Environment(RecordingCase):
