@@ -136,6 +136,9 @@ add_busy (WplDescription *description, WplTrace *trace, const WplFilter *scope, 
     g_autofree char *title =
         n_devices == 1 ? g_strdup (_ ("GPU busy")) : g_strdup_printf (_ ("%s busy"), number);
 
+    /* Many sources list every GPU of the machine. */
+    if (first < last && wpl_stats_gpu_time (trace, id, INT64_MIN, INT64_MAX).busy_ns == 0)
+      continue;
     wpl_description_add (description, NULL, title,
                          wpl_value_percent ((double) time.busy_ns / (double) whole_ns));
     wpl_description_explain (

@@ -55,7 +55,6 @@ wpl_format_time (int64_t ns, int64_t step_ns)
   uint64_t magnitude = ns < 0 ? -(uint64_t) ns : (uint64_t) ns;
   uint64_t step = (uint64_t) MAX (step_ns, 1);
   const Unit *unit = time_units;
-  const char *sign = ns < 0 ? "-" : "";
   int decimals = 0;
 
   while (unit[1].name && MAX (magnitude, step) >= (uint64_t) unit[1].size)
@@ -67,6 +66,8 @@ wpl_format_time (int64_t ns, int64_t step_ns)
   for (; last_digit > step; last_digit /= 10)
     decimals++;
   magnitude += last_digit / 2;
+
+  const char *sign = ns < 0 && magnitude >= last_digit ? "-" : "";
 
   if (decimals == 0)
     return g_strdup_printf ("%s%" G_GUINT64_FORMAT " %s", sign, magnitude / size, unit->name);
@@ -117,6 +118,8 @@ wpl_format_percent (double fraction)
     return g_strdup ("0%");
   if (fraction > 0 && fraction < 0.0005)
     return g_strdup ("<0.1%");
+  if (fraction < 0 && fraction > -0.0005)
+    return g_strdup (">-0.1%");
   if (fraction >= 0.9995 && fraction < 1)
     return g_strdup (">99.9%");
   return format_fixed (fraction * 100, fabs (fraction) >= 1 ? 0 : 1, "", "%");

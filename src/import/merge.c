@@ -280,7 +280,8 @@ check_ranks (GPtrArray *sources, WplImporter *out)
     if (!g_hash_table_contains (present, GINT_TO_POINTER (rank)))
       g_string_append_printf (missing, n_listed++ ? ", %d" : "%d", rank);
   if (n_missing > MAX_LISTED_RANKS)
-    g_string_append (missing, ", …");
+    /* Translators: it follows a list of ranks. */
+    g_string_append (missing, _ (" and more"));
 
   g_autofree char *message = g_strdup_printf (
       g_dngettext (GETTEXT_PACKAGE, "There is no file for rank %s. Others may have waited for it.",

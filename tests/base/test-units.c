@@ -31,6 +31,8 @@ test_times (void)
   assert_takes (wpl_format_time (1999999999, 1000000), "2.000 s");
   assert_takes (wpl_format_time (-1500, 100), "-1.5 µs");
   assert_takes (wpl_format_time (0, 1000000), "0 ms");
+  assert_takes (wpl_format_time (-400, 1000), "0 µs");
+  assert_takes (wpl_format_percent (-0.0001), ">-0.1%");
   assert_takes (wpl_format_time (INT64_MAX, 1), "9223372036.854775807 s");
 }
 

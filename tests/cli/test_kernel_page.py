@@ -85,9 +85,13 @@ class Verdict(Case):
         self.assertIsNone(self.page(kernel("k"), inside, options=["--launch=1"])["caveat"])
         self.assertIn("stands in", self.page(kernel("k"), inside, options=["--launch=2"])["caveat"])
 
-        trace = self.make_trace(f"kernel ncclDevKernel_AllReduce 0 1ms {counters.SHAPE}", "n.warp")
+        trace = self.make_trace(
+            "device H100 sms=132 cc=9.0\nkernel ncclDevKernel_AllReduce 0 1ms grid=2,1,1 block=256,1,1",
+            "n.warp",
+        )
         page = self.warpline_json("kernel", trace, "ncclDevKernel_AllReduce")
         self.assertIn("communication kernel", page["caveat"])
+        self.assertEqual(page["bound"], "unknown")
 
     def test_roofline(self):
         trace = self.make_trace(counters.trace(kernel("k")))

@@ -184,7 +184,7 @@ class WhatIf(Case):
         gui = self.open_loop(5)
         self.assertFalse(gui.find_all(**WHATIF))
         self.select("Kernels", "solve")
-        gui.find(contains="20.0 ms (49.8%), with this one", within=WHATIF)
+        gui.find(contains="20.0 ms (49.8%), this one included", within=WHATIF)
         gui.find(contains="It would take 9.9", within=WHATIF)
         slider = gui.find(name="slider")
         gui.drag(slider, (slider.width * 0.62, 10), (slider.width, 10))

@@ -173,7 +173,7 @@ add_rest (GPtrArray *topics, const WplAnalysis *analysis)
   if (topic->items->len > 0) {
     const WplTopicItem *largest = &g_array_index (topic->items, WplTopicItem, 0);
 
-    topic->figure = g_strdup_printf (_ ("Largest kernel: %s"), largest->label);
+    topic->figure = g_strdup_printf (_ ("Most critical kernel: %s"), largest->label);
   } else if (analysis->findings->len > 0) {
     g_ptr_array_remove (topics, topic);
   }

@@ -86,8 +86,8 @@ describe_path (const Question *question)
 
   if (question->path_ns == 0)
     return g_strdup (_ ("None of them is on the critical path."));
-  return g_strdup_printf (question->is_on_path ? _ ("Critical path: %s (%s), with this one")
-                                               : _ ("Critical path: %s (%s), but not this one"),
+  return g_strdup_printf (question->is_on_path ? _ ("Critical path: %s (%s), this one included")
+                                               : _ ("Critical path: %s (%s), all from others"),
                           time, share);
 }
 

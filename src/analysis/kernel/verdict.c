@@ -5,6 +5,7 @@
 
 #include "analysis/captions.h"
 #include "analysis/kernel/faults.h"
+#include "base/kernel-choice.h"
 #include "base/units.h"
 
 /* Compute and memory that are closer than this both count as the bound. */
@@ -49,6 +50,9 @@ find_bound (const WplKernelProfile *profile)
   if (isnan (compute + memory)) {
     if (of[WPL_FIGURE_DRAM_USE] >= WPL_SATURATED)
       return WPL_BOUND_MEMORY;
+    /* A collective has few blocks on purpose, to leave the GPU to other kernels. */
+    if (wpl_kernel_name_is_communication (profile->name))
+      return WPL_BOUND_UNKNOWN;
     return 2 * of[WPL_FIGURE_BLOCKS] <= n_sms ? WPL_BOUND_LAUNCH_SHAPE : WPL_BOUND_UNKNOWN;
   }
   if (compute < WPL_BUSY && memory < WPL_BUSY)

@@ -98,6 +98,11 @@ test_scopes (void)
   /* gemm counts as busy time, but starts before the range. */
   ASSERT_SAYS (wpl_describe_scope (trace, &range, NULL), "Length: 20.0 µs", "GPU busy: 30.0%",
                "Kernels: 1, taking 1.00 µs");
+
+  g_autoptr (WplTrace) three = wpl_test_trace_new ("device A\ndevice Unused\ndevice C\n"
+                                                   "kernel k 0 1us\nkernel k 14us 16us device=3");
+
+  ASSERT_SAYS (wpl_describe_scope (three, &range, NULL), "GPU 0 busy: 0%\nGPU 2 busy: 10.0%");
 }
 
 static void
