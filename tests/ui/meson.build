@@ -38,3 +38,8 @@ foreach name : [
   test(name, python, args: files('test_@0@.py'.format(name)), env: test_env, protocol: 'tap',
        depends: ui_test_programs, suite: 'ui', timeout: 600)
 endforeach
+
+if can_record
+  benchmark('live', python, args: files('bench_live.py'), env: test_env, timeout: 300,
+            depends: ui_test_programs + recording_programs)
+endif
