@@ -67,7 +67,7 @@ wpl_format_time (int64_t ns, int64_t step_ns)
     decimals++;
   magnitude += last_digit / 2;
 
-  const char *sign = ns < 0 && magnitude >= last_digit ? "-" : "";
+  const char *sign = ns < 0 && magnitude / last_digit > 0 ? "-" : "";
 
   if (decimals == 0)
     return g_strdup_printf ("%s%" G_GUINT64_FORMAT " %s", sign, magnitude / size, unit->name);

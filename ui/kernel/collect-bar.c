@@ -187,8 +187,7 @@ wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
   g_autofree char *name = wpl_text_ellipsize (safe, MAX_NAME_CELLS);
   g_autofree char *body = g_strdup_printf (
       _ ("To measure “%s”, the program runs two more times: once for the counters, and once for "
-         "the "
-         "hot lines. The results are added to this trace, and its timeline stays as it is."),
+         "the hot lines. The results are added to this trace, and its timeline stays as it is."),
       name);
   AdwMessageDialog *dialog = wpl_dialog_ask (GTK_WIDGET (self), _ ("Run the Program Again?"), body,
                                              _ ("C_ollect"), ADW_RESPONSE_SUGGESTED);
