@@ -58,18 +58,21 @@ sift_top (WplCursor *cursor)
 {
   Item *items = (Item *) cursor->heap->data;
   guint n_items = cursor->heap->len;
+  guint hole = 0;
 
-  for (guint parent = 0, child; (child = 2 * parent + 1) < n_items; parent = child) {
-    if (child + 1 < n_items && item_precedes (cursor, &items[child + 1], &items[child]))
-      child++;
-    if (!item_precedes (cursor, &items[child], &items[parent]))
+  if (n_items < 2)
+    return;
+
+  Item item = items[0];
+
+  for (guint child; (child = 2 * hole + 1) < n_items; hole = child) {
+    child += child + 1 < n_items && item_precedes (cursor, &items[child + 1], &items[child]);
+    if (!item_precedes (cursor, &items[child], &item))
       break;
-
-    Item item = items[parent];
-
-    items[parent] = items[child];
-    items[child] = item;
+    items[hole] = items[child];
   }
+  if (hole > 0)
+    items[hole] = item;
 }
 
 static Item

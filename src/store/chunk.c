@@ -1,6 +1,7 @@
 #include "store/chunk.h"
 
 #define FIELD(field) [WPL_CHUNK_FIELDS + WPL_FIELD_##field]
+#define ROWS_PER_CACHE_LINE 8
 
 G_STATIC_ASSERT (WPL_CHUNK_N_COLUMNS <= WPL_BLOCK_MAX_COLUMNS);
 
@@ -37,6 +38,14 @@ find_insertion_row (const WplBlock *chunk, const WplEvent *event)
   return row;
 }
 
+/* Hundreds of lanes take turns, which is more than the processor follows by itself. */
+static inline void
+prefetch_ahead (const WplBlock *chunk, uint32_t row)
+{
+  for (uint32_t column = 0; column < WPL_CHUNK_FIELDS; column++)
+    __builtin_prefetch (chunk->columns[column] + MIN (row + ROWS_PER_CACHE_LINE, chunk->capacity));
+}
+
 void
 wpl_chunk_insert (WplBlock *chunk, const WplEvent *event)
 {
@@ -47,6 +56,7 @@ wpl_chunk_insert (WplBlock *chunk, const WplEvent *event)
   chunk->columns[WPL_CHUNK_END][row] = event->end_ns;
   chunk->columns[WPL_CHUNK_SITE][row] = event->site;
   chunk->columns[WPL_CHUNK_CORRELATION][row] = (int64_t) event->correlation;
+  prefetch_ahead (chunk, row);
   for (uint32_t field = 0; field < WPL_N_FIELDS; field++) {
     int64_t *values = chunk->columns[WPL_CHUNK_FIELDS + field];
 
@@ -64,6 +74,7 @@ wpl_chunk_get_event (const WplBlock *chunk, uint32_t row, WplEvent *event)
   event->end_ns = chunk->columns[WPL_CHUNK_END][row];
   event->site = (WplId) chunk->columns[WPL_CHUNK_SITE][row];
   event->correlation = (uint64_t) chunk->columns[WPL_CHUNK_CORRELATION][row];
+  prefetch_ahead (chunk, row);
   for (uint32_t field = 0; field < WPL_N_FIELDS; field++)
     event->fields[field] = wpl_block_get (chunk, WPL_CHUNK_FIELDS + field, row);
 }

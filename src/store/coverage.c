@@ -121,6 +121,8 @@ insert (WplCoverage *coverage, Position position, WplInterval interval)
     memmove (slot + 1, slot, (page->length - position.index) * sizeof *slot);
   *slot = interval;
   page->length++;
+  /* The next cache line, as in chunk.c. */
+  __builtin_prefetch (page->intervals + MIN (page->length + 4, page->capacity), 1);
 }
 
 static void

@@ -79,6 +79,11 @@ wpl_extent_get_overlap (const GArray *extent, int64_t start_ns, int64_t end_ns)
   guint low = 0;
   int64_t overlap_ns = 0;
 
+  if (extent->len == 1) {
+    start_ns = MAX (start_ns, stretches->start.time_ns);
+    end_ns = MIN (end_ns, stretches->end.time_ns);
+    return start_ns < end_ns ? end_ns - start_ns : 0;
+  }
   for (guint high = extent->len; low < high;) {
     guint middle = low + (high - low) / 2;
 
