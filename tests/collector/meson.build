@@ -5,6 +5,9 @@ test('find-cupti',
                 dependencies: support_dep),
      env: test_env, protocol: 'tap', suite: 'collector')
 
+# Also for tests that import recording.py only to skip.
+test_env.prepend('PYTHONPATH', meson.current_source_dir())
+
 if not can_record
   subdir_done()
 endif
@@ -28,7 +31,6 @@ dump_trace = executable('dump-trace', 'dump-trace.c', dependencies: query_dep)
 
 # What a test needs in order to record the fake program.
 recording_programs = [warpline, collector, inject, fake_program, dump_trace]
-test_env.prepend('PYTHONPATH', meson.current_source_dir())
 
 foreach name : ['counters', 'records', 'replay', 'survival']
   test(name, python, args: files('test_' + name + '.py'), env: test_env, protocol: 'tap',

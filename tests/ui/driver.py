@@ -351,7 +351,8 @@ class Gui:
             widget = self._locate(None, query)
             view = widget.ancestor(type="GtkScrolledWindow")
             offset = widget.point()[1] - view.y if view else 0
-            if not view or 0 < offset < view.height:
+            margin = min(widget.height, view.height) // 4 if view else 0
+            if not view or margin < offset < view.height - margin:
                 return widget
             self.scroll(view, steps=max(-9, min(9, (offset - view.height // 2) // 70)), at=(8, 8))
             return None
@@ -389,7 +390,8 @@ class Gui:
         def enter_path():
             self.key("ctrl+a")
             self.type(str(path))
-            return self.find_all(text=str(path), focused=True)
+            # It completes a folder's name with a slash.
+            return any(self.find_all(text=f"{path}{end}", focused=True) for end in ("", "/"))
 
         self.wait(enter_path, f"{path} in the chooser")
         self.find(
