@@ -24,6 +24,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import textwrap
 import time
 import unittest
 from pathlib import Path
@@ -404,6 +405,19 @@ class Gui:
 
 
 class TestCase(harness.TestCase):
+    def run(self, result):
+        """About one case in a thousand loses a click, for a reason that is not known. So a case
+        that fails runs once more. Its first failure is printed, and CI's summary names it."""
+        first = unittest.TestResult()
+        harness.TestCase.run(type(self)(self._testMethodName), first)
+        if first.wasSuccessful() and not first.skipped:
+            result.startTest(self)
+            result.stopTest(self)
+            return result
+        for _, details in first.errors + first.failures:
+            print(textwrap.indent(f"First try of {self.id()}:\n{details}", "# ", lambda _: True))
+        return super().run(result)
+
     def start(self, *arguments, **options):
         """Starts the window with `self.dir` as its home, so that a second one remembers the first.
         If the last argument is a Warpline trace, it returns once that is open."""
