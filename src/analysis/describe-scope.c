@@ -130,15 +130,16 @@ add_busy (WplDescription *description, WplTrace *trace, const WplFilter *scope, 
   WplId last = scope->device != 0 ? scope->device : MIN (n_devices, MAX_LISTED_DEVICES);
 
   for (WplId id = first; id <= last; id++) {
+    /* Many sources list every GPU of the machine. */
+    if (first < last && wpl_stats_gpu_time (trace, id, INT64_MIN, INT64_MAX).busy_ns == 0)
+      continue;
+
     WplGpuTime time = wpl_stats_gpu_time (trace, id, scope->start_ns, scope->end_ns);
     int64_t whole_ns = has_range ? scope->end_ns - scope->start_ns : time.end_ns - time.start_ns;
     g_autofree char *number = wpl_caption_device_number (trace, id);
     g_autofree char *title =
         n_devices == 1 ? g_strdup (_ ("GPU busy")) : g_strdup_printf (_ ("%s busy"), number);
 
-    /* Many sources list every GPU of the machine. */
-    if (first < last && wpl_stats_gpu_time (trace, id, INT64_MIN, INT64_MAX).busy_ns == 0)
-      continue;
     wpl_description_add (description, NULL, title,
                          wpl_value_percent ((double) time.busy_ns / (double) whole_ns));
     wpl_description_explain (

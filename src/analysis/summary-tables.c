@@ -5,6 +5,7 @@
 
 #include "analysis/captions.h"
 #include "analysis/labels.h"
+#include "base/compare.h"
 #include "store/integers.h"
 
 /* The sites that make one row. It is small, as there may be millions. */
@@ -181,9 +182,7 @@ compare_groups (gconstpointer a, gconstpointer b)
 
   int order = strcmp (left->name, right->name);
 
-  return order != 0
-             ? order
-             : (left->first_site > right->first_site) - (left->first_site < right->first_site);
+  return order != 0 ? order : WPL_COMPARE (left->first_site, right->first_site);
 }
 
 static GArray *

@@ -258,16 +258,28 @@ is_from_hip (const WplTrace *trace)
   return FALSE;
 }
 
-static const char *
-find_obstacle (const WplKernelProfile *profile, WplId site, GCancellable *cancellable)
+static gboolean
+runs_only_in_graphs (WplTrace *trace, WplId site, GCancellable *cancellable)
 {
-  WplTrace *trace = profile->trace;
-  const WplDevice *device = wpl_kernel_profile_get_device (profile);
   g_autofree uint8_t *sites = NULL;
   WplFilter filter = filter_site (trace, site, &sites);
   g_autoptr (WplCursor) cursor = wpl_cursor_new (trace, &filter, WPL_CURSOR_ANY_ORDER, cancellable);
   gboolean is_in_graphs = FALSE;
   WplEvent event;
+
+  while (wpl_cursor_next (cursor, &event)) {
+    if (event.fields[WPL_FIELD_GRAPH] == 0)
+      return FALSE;
+    is_in_graphs = TRUE;
+  }
+  return is_in_graphs;
+}
+
+static const char *
+find_obstacle (const WplKernelProfile *profile, WplId site, GCancellable *cancellable)
+{
+  WplTrace *trace = profile->trace;
+  const WplDevice *device = wpl_kernel_profile_get_device (profile);
 
   if (is_from_hip (trace))
     return _ ("Warpline collects counters only from NVIDIA’s GPUs.");
@@ -279,12 +291,7 @@ find_obstacle (const WplKernelProfile *profile, WplId site, GCancellable *cancel
           wpl_trace_get_string (trace, wpl_trace_get_site (trace, site)->name)))
     return _ ("A communication kernel gets no counters: replayed on its own, it would wait for the "
               "other GPUs for ever.");
-  while (wpl_cursor_next (cursor, &event)) {
-    if (event.fields[WPL_FIELD_GRAPH] == 0)
-      return NULL;
-    is_in_graphs = TRUE;
-  }
-  return is_in_graphs
+  return runs_only_in_graphs (trace, site, cancellable)
              ? _ ("All launches of this shape are inside CUDA graphs, and those get no counters. "
                   "To measure it, record the program with its graphs turned off.")
              : NULL;

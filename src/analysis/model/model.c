@@ -68,10 +68,7 @@ wpl_model_count_ops (WplTrace *trace, int64_t start_ns, int64_t end_ns)
 static int
 compare_ids (const void *a, const void *b)
 {
-  WplOpId first = *(const WplOpId *) a;
-  WplOpId second = *(const WplOpId *) b;
-
-  return (first > second) - (first < second);
+  return WPL_COMPARE (*(const WplOpId *) a, *(const WplOpId *) b);
 }
 
 static void
