@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "base/compare.h"
 #include "base/units.h"
 
 #define RESULT_NOT_READY 600
@@ -288,10 +289,7 @@ end_unfinished_call (WplClient *client, const WplWireThread *slot, const WplClie
 static int
 compare_latest_first (gconstpointer a, gconstpointer b)
 {
-  int64_t a_ns = ((const Thread *) a)->last_end_ns;
-  int64_t b_ns = ((const Thread *) b)->last_end_ns;
-
-  return (a_ns < b_ns) - (a_ns > b_ns);
+  return WPL_COMPARE (((const Thread *) b)->last_end_ns, ((const Thread *) a)->last_end_ns);
 }
 
 static void

@@ -151,7 +151,7 @@ read_process (WplClient *client, const void *data, size_t extra_size)
   client->name = g_utf8_make_valid (name, -1);
 
   if (*variables) {
-    g_autofree char *key = g_strdup_printf ("process.%u.rank_variables", client->process);
+    g_autofree char *key = g_strdup_printf (WPL_META_OF_PROCESS, client->process, "rank_variables");
     g_autofree char *value = g_utf8_make_valid (variables, -1);
     wpl_writer_set_meta (client->writer, key, value);
     note_world_size (client, value);

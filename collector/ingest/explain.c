@@ -103,7 +103,7 @@ wpl_explain_result (const char *call, int32_t result)
 static void
 note_cupti (WplClient *client, uint32_t version, const char *path)
 {
-  g_autofree char *key = g_strdup_printf ("process.%u.cupti", client->process);
+  g_autofree char *key = g_strdup_printf (WPL_META_OF_PROCESS, client->process, "cupti");
   g_autofree char *value = g_strdup_printf ("%s (API version %u)", path, version);
 
   wpl_writer_set_meta (client->writer, key, value);

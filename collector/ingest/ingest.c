@@ -13,6 +13,7 @@
 #include "collector/find-cupti.h"
 #include "collector/ingest/connection.h"
 #include "collector/ingest/symbols.h"
+#include "store/integers.h"
 
 #define FOLDER_TEMPLATE "warpline-XXXXXX"
 #define SOCKET_NAME "socket"
@@ -88,17 +89,11 @@ clear_problem (gpointer problem)
   g_free ((char *) ((WplProblem *) problem)->message);
 }
 
-static int64_t
-add_time (int64_t time_ns, int64_t interval_ns)
-{
-  return interval_ns > INT64_MAX - time_ns ? INT64_MAX : time_ns + interval_ns;
-}
-
 WplIngest *
 wpl_ingest_new (WplWriter *writer, const WplIngestOptions *options, GError **error)
 {
   g_autoptr (WplIngest) ingest = g_new0 (WplIngest, 1);
-  int64_t start_ns = add_time (wpl_ingest_now_ns (), options->delay_ns);
+  int64_t start_ns = wpl_add_saturating (wpl_ingest_now_ns (), options->delay_ns);
 
   ingest->capture_range = g_strdup (options->capture_range);
   ingest->cupti_path =
@@ -109,7 +104,8 @@ wpl_ingest_new (WplWriter *writer, const WplIngestOptions *options, GError **err
       .writer = writer,
       .options = *options,
       .start_ns = options->delay_ns > 0 ? start_ns : INT64_MIN,
-      .end_ns = options->duration_ns > 0 ? add_time (start_ns, options->duration_ns) : INT64_MAX,
+      .end_ns = options->duration_ns > 0 ? wpl_add_saturating (start_ns, options->duration_ns)
+                                         : INT64_MAX,
       .host = wpl_writer_intern_string (writer, g_get_host_name ()),
       .devices = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL),
       .idleness = g_array_new (FALSE, FALSE, sizeof (WplProblem)),

@@ -2,6 +2,8 @@
  * So they wait here until a flush says that no earlier one can follow. */
 #include "collector/ingest/client.h"
 
+#include "base/compare.h"
+
 struct WplMemory {
   GArray *waiting;    /* WplWireAllocation */
   GHashTable *in_use; /* counter track → guint64 bytes */
@@ -86,10 +88,8 @@ write_allocation (WplClient *client, const WplWireAllocation *record)
 static int
 compare_times (gconstpointer a, gconstpointer b)
 {
-  int64_t a_ns = ((const WplWireAllocation *) a)->time_ns;
-  int64_t b_ns = ((const WplWireAllocation *) b)->time_ns;
-
-  return (a_ns > b_ns) - (a_ns < b_ns);
+  return WPL_COMPARE (((const WplWireAllocation *) a)->time_ns,
+                      ((const WplWireAllocation *) b)->time_ns);
 }
 
 void

@@ -4,6 +4,8 @@
 #include <elfutils/libdwfl.h>
 #include <stdlib.h>
 
+#include "base/compare.h"
+
 typedef struct {
   uint64_t start;
   uint64_t size;
@@ -21,10 +23,7 @@ struct WplSymbols {
 static int
 compare_starts (gconstpointer a, gconstpointer b)
 {
-  uint64_t a_start = ((const Function *) a)->start;
-  uint64_t b_start = ((const Function *) b)->start;
-
-  return (a_start > b_start) - (a_start < b_start);
+  return WPL_COMPARE (((const Function *) a)->start, ((const Function *) b)->start);
 }
 
 static void

@@ -1,4 +1,4 @@
-/* The functions and client lines of one ELF file, from its own tables or from a debug file on this
+/* The functions and source lines of one ELF file, from its own tables or from a debug file on this
  * machine. Nothing is downloaded. */
 #pragma once
 

@@ -30,9 +30,10 @@ enum {
   "[ -O \"$root\" ] && [ ! -L \"$root\" ] || " \
   "{ echo 'it is a link, or belongs to someone else'; exit 1; }\n"
 
-#define TEST_KIT(folder) "\"" folder "/" WPL_KIT_COLLECTOR "\" " WPL_KIT_TEST_FLAG
+/* Follows a folder. */
+#define SELF_TEST "/" WPL_KIT_COLLECTOR " " WPL_KIT_TEST_FLAG
 
-#define FIND_KIT CHECK_OWNER TEST_KIT ("$kit") " && { touch \"$kit\" 2>/dev/null; true; }"
+#define FIND_KIT CHECK_OWNER "\"$kit\"" SELF_TEST " && { touch \"$kit\" 2>/dev/null; true; }"
 
 /* It also clears out the copies that nobody has used for two months, and those that were cut off.
  */
@@ -47,12 +48,10 @@ enum {
   "umask 077; head -c %zu | { (gzip -dc >\"$new\"/%s); s=$?; cat >/dev/null; exit $s; }"
 
 /* If the name is taken, another run was quicker, or the copy of that name is broken. */
-#define END_COPY                                                                  \
-  "chmod u+x \"$new/" WPL_KIT_COLLECTOR                                           \
-  "\" && " TEST_KIT ("$new") " || exit\n"                                         \
-                             "mv -T \"$new\" \"$kit\" 2>/dev/null || " TEST_KIT ( \
-                                 "$kit") " || "                                   \
-                                         "{ rm -rf \"$kit\" && mv -T \"$new\" \"$kit\"; }"
+#define END_COPY                                                                \
+  "chmod u+x \"$new/" WPL_KIT_COLLECTOR "\" && \"$new\"" SELF_TEST " || exit\n" \
+  "mv -T \"$new\" \"$kit\" 2>/dev/null || \"$kit\"" SELF_TEST " ||\n"           \
+  "  { rm -rf \"$kit\" && mv -T \"$new\" \"$kit\"; }"
 
 #define FIND_INSTALLED                                                                 \
   "for cli in \"$(command -v warpline)\" \"$HOME/.local/bin/warpline\" "               \
@@ -60,10 +59,10 @@ enum {
   "  [ -x \"$cli\" ] || continue\n"                                                    \
   "  cli=$(readlink -f \"$cli\")\n"                                                    \
   "  for folder in \"${cli%/*/*}\"/lib*/warpline \"${cli%/*/*}\"/lib/*/warpline; do\n" \
-  "    [ \"$(" TEST_KIT ("$folder") " 2>/dev/null)\" = '" WPL_KIT_IDENTITY "' ] &&\n"  \
-                                    "      printf '%s\\n' \"$folder\" && exit\n"       \
-                                    "  done\n"                                         \
-                                    "done; false"
+  "    [ \"$(\"$folder\"" SELF_TEST " 2>/dev/null)\" = '" WPL_KIT_IDENTITY "' ] &&\n"  \
+  "      printf '%s\\n' \"$folder\" && exit\n"                                         \
+  "  done\n"                                                                           \
+  "done; false"
 
 typedef struct {
   WplLink *link;
