@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/result-names.h"
 #include "base/names.h"
 
 /* CUptiResults */
@@ -12,11 +13,10 @@
 #define CUPTI_NO_PRIVILEGES 35
 #define CUPTI_VIRTUALIZED_NO_PRIVILEGES 40
 
-/* The runtime and the driver share these numbers; the names are the runtime's. */
+/* The runtime and the driver share these numbers. */
 static const struct {
   int32_t result;
   gboolean fatal;
-  const char *name;
   const char *advice;
 } results[] = {
 #define SHAPE_ADVICE                                                                          \
@@ -28,47 +28,42 @@ static const struct {
   N_ ("The program was built for a newer CUDA than the driver supports: update the driver.")
 #define SANITIZER_ADVICE \
   N_ ("A kernel that was launched before this call caused it: compute-sanitizer finds the line.")
-    {1, FALSE, "cudaErrorInvalidValue", SHAPE_ADVICE},
-    {2, FALSE, "cudaErrorMemoryAllocation",
-     N_ ("The GPU is out of memory: nvidia-smi shows who uses it.")},
-    {3, FALSE, "cudaErrorInitializationError",
-     N_ ("CUDA does not work in a process that was forked after CUDA had started.")},
-    {9, FALSE, "cudaErrorInvalidConfiguration", SHAPE_ADVICE},
-    {35, FALSE, "cudaErrorInsufficientDriver", DRIVER_ADVICE},
-    {46, FALSE, "cudaErrorDevicesUnavailable",
-     N_ ("Another process has the GPU to itself: nvidia-smi shows which.")},
-    {98, FALSE, "cudaErrorInvalidDeviceFunction", ARCHITECTURE_ADVICE},
-    {100, FALSE, "cudaErrorNoDevice",
-     N_ ("CUDA sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES.")},
-    {101, FALSE, "cudaErrorInvalidDevice",
-     N_ ("There is no GPU with that number: check CUDA_VISIBLE_DEVICES.")},
-    {200, FALSE, "cudaErrorInvalidKernelImage", ARCHITECTURE_ADVICE},
-    {201, FALSE, "cudaErrorDeviceUninitialized", N_ ("The thread has no current context.")},
-    {209, FALSE, "cudaErrorNoKernelImageForDevice", ARCHITECTURE_ADVICE},
-    {214, TRUE, "cudaErrorECCUncorrectable",
-     N_ ("The GPU's memory has a fault: tell the machine's administrator.")},
-    {222, FALSE, "cudaErrorUnsupportedPtxVersion", DRIVER_ADVICE},
-    {400, FALSE, "cudaErrorInvalidResourceHandle",
-     N_ ("The stream or event was destroyed, or belongs to another GPU.")},
-    {700, TRUE, "cudaErrorIllegalAddress", SANITIZER_ADVICE},
-    {701, FALSE, "cudaErrorLaunchOutOfResources",
+    {1, FALSE, SHAPE_ADVICE},
+    {2, FALSE, N_ ("The GPU is out of memory: nvidia-smi shows who uses it.")},
+    {3, FALSE, N_ ("CUDA does not work in a process that was forked after CUDA had started.")},
+    {9, FALSE, SHAPE_ADVICE},
+    {35, FALSE, DRIVER_ADVICE},
+    {46, FALSE, N_ ("Another process has the GPU to itself: nvidia-smi shows which.")},
+    {98, FALSE, ARCHITECTURE_ADVICE},
+    {100, FALSE, N_ ("CUDA sees no GPU: check nvidia-smi and CUDA_VISIBLE_DEVICES.")},
+    {101, FALSE, N_ ("There is no GPU with that number: check CUDA_VISIBLE_DEVICES.")},
+    {200, FALSE, ARCHITECTURE_ADVICE},
+    {201, FALSE, N_ ("The thread has no current context.")},
+    {209, FALSE, ARCHITECTURE_ADVICE},
+    {214, TRUE, N_ ("The GPU's memory has a fault: tell the machine's administrator.")},
+    {222, FALSE, DRIVER_ADVICE},
+    {226, TRUE,
+     N_ ("A kernel made an invalid access to another GPU’s memory, or the hardware has a "
+         "fault: run compute-sanitizer, and look at dmesg.")},
+    {400, FALSE, N_ ("The stream or event was destroyed, or belongs to another GPU.")},
+    {700, TRUE, SANITIZER_ADVICE},
+    {701, FALSE,
      N_ ("The block needs more registers than there are: use fewer threads, or "
          "__launch_bounds__.")},
-    {702, TRUE, "cudaErrorLaunchTimeout",
-     N_ ("A kernel ran for longer than a GPU with a display allows.")},
-    {710, TRUE, "cudaErrorAssert",
-     N_ ("An assertion failed in a kernel: the program's output has it.")},
-    {714, TRUE, "cudaErrorHardwareStackError", SANITIZER_ADVICE},
-    {715, TRUE, "cudaErrorIllegalInstruction", SANITIZER_ADVICE},
-    {716, TRUE, "cudaErrorMisalignedAddress", SANITIZER_ADVICE},
-    {717, TRUE, "cudaErrorInvalidAddressSpace", SANITIZER_ADVICE},
-    {718, TRUE, "cudaErrorInvalidPc", SANITIZER_ADVICE},
-    {719, TRUE, "cudaErrorLaunchFailure", SANITIZER_ADVICE},
-    {720, FALSE, "cudaErrorCooperativeLaunchTooLarge",
-     N_ ("All blocks of a cooperative launch must fit on the GPU at once: use fewer.")},
-    {804, FALSE, "cudaErrorCompatNotSupportedOnDevice", DRIVER_ADVICE},
-    {901, FALSE, "cudaErrorStreamCaptureInvalidated",
-     N_ ("An earlier call was not allowed during stream capture.")},
+    {702, TRUE, N_ ("A kernel ran for longer than a GPU with a display allows.")},
+    {710, TRUE, N_ ("An assertion failed in a kernel: the program's output has it.")},
+    {714, TRUE, SANITIZER_ADVICE},
+    {715, TRUE, SANITIZER_ADVICE},
+    {716, TRUE, SANITIZER_ADVICE},
+    {717, TRUE, SANITIZER_ADVICE},
+    {718, TRUE, SANITIZER_ADVICE},
+    {719, TRUE, SANITIZER_ADVICE},
+    {720, FALSE, N_ ("All blocks of a cooperative launch must fit on the GPU at once: use fewer.")},
+    {721, TRUE, N_ ("A kernel ended without freeing all of its tensor memory.")},
+    {804, FALSE, DRIVER_ADVICE},
+    {810, TRUE, N_ ("The MPS server has ended this process’s use of the GPU: its log says why.")},
+    {901, FALSE, N_ ("An earlier call was not allowed during stream capture.")},
+    {911, TRUE, N_ ("A device outside CUDA, whose signal the GPU waited for, has failed.")},
 };
 
 /* -1 if it is not listed. */
@@ -94,7 +89,8 @@ wpl_explain_result (const char *call, int32_t result)
   int index = find_result (result);
 
   if (index >= 0)
-    return g_strdup_printf (_ ("%s failed with %s (%d). %s"), call, results[index].name, result,
+    return g_strdup_printf (_ ("%s failed with %s (%d). %s"), call,
+                            wpl_result_get_name (WPL_KIND_RUNTIME_CALL, result), result,
                             _ (results[index].advice));
   return g_strdup_printf (
       _ ("%s failed with CUDA error %d; cudaGetErrorString() says what that means."), call, result);

@@ -1,4 +1,4 @@
-ingest_deps = [metrics_dep, store_dep, dependency('libdw', include_type: 'system')]
+ingest_deps = [analysis_dep, dependency('libdw', include_type: 'system')]
 ingest_lib = static_library('wpl-ingest',
   'activity.c',
   'calls.c',

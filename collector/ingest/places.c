@@ -74,17 +74,19 @@ format_uuid (const WplWireDevice *device)
   return g_string_free (text, FALSE);
 }
 
-/* Processes that share a GPU share its entry, whatever number each knows it by. */
+/* Processes that share a GPU share its entry, whatever number each knows it by. One whose work
+ * came before the description keeps its own, because its tracks already lie there. */
 static void
 write_device (WplClient *client, Device *device)
 {
   const WplWireDevice *known = &device->description;
   g_autofree char *uuid = device->name ? format_uuid (known) : NULL;
+  WplId shared = uuid ? GPOINTER_TO_UINT (g_hash_table_lookup (client->run->devices, uuid)) : 0;
 
-  if (device->id == 0 && uuid)
-    device->id = GPOINTER_TO_UINT (g_hash_table_lookup (client->run->devices, uuid));
-  if (device->id != 0 && g_hash_table_contains (client->run->devices, uuid ? uuid : ""))
+  if (shared != 0 && (device->id == 0 || device->id == shared)) {
+    device->id = shared;
     return;
+  }
 
   const WplDevice entry = {
       .name = wpl_writer_intern_string (client->writer, device->name),
@@ -112,7 +114,7 @@ write_device (WplClient *client, Device *device)
     device->id = wpl_writer_add_device (client->writer, &entry);
   else
     *wpl_writer_edit_device (client->writer, device->id) = entry;
-  if (uuid)
+  if (uuid && shared == 0)
     g_hash_table_insert (client->run->devices, g_steal_pointer (&uuid),
                          GUINT_TO_POINTER (device->id));
 }

@@ -148,6 +148,15 @@ wait_in_stream (WplClient *client, const WplWireAction *record)
     add_action (client, record, event);
 }
 
+void
+wpl_waits_end_capture (WplClient *client)
+{
+  WplWaits *waits = client->waits;
+
+  if (waits->n_captures > 0 && --waits->n_captures == 0)
+    g_hash_table_remove_all (waits->capturing);
+}
+
 gboolean
 wpl_waits_read_action (WplClient *client, const void *data, size_t extra_size)
 {
@@ -174,8 +183,7 @@ wpl_waits_read_action (WplClient *client, const void *data, size_t extra_size)
     g_hash_table_add (waits->capturing, GUINT_TO_POINTER (record->stream));
     return TRUE;
   case WPL_ACTION_END_CAPTURE:
-    if (waits->n_captures > 0 && --waits->n_captures == 0)
-      g_hash_table_remove_all (waits->capturing);
+    wpl_waits_end_capture (client);
     return TRUE;
   case WPL_ACTION_PROFILER_START:
     if (obeys_profiler_calls)

@@ -135,6 +135,16 @@ class Work(recording.FakeTestCase):
         self.assertEqual(len(trace.devices), 2)
         self.assertIn("GPU-01010101-0101-0101-0101-010101010101", [d.uuid for d in trace.devices])
 
+    def test_a_shared_gpu_may_be_described_after_its_work(self):
+        trace = self.run_fake(
+            "fork 3", "init", "kernel first", "flushed",
+            "inject", "context 1 0", "kernel second", "flushed", "device 0 1 Late",
+        )  # fmt: skip
+        self.assertEqual(
+            [trace.devices[k.track.device - 1].uuid[:8] for k in trace.find("kernel")],
+            ["GPU-0101", "GPU-0101"],
+        )
+
     def test_instances_of_one_gpu_are_gpus_of_their_own(self):
         trace = self.run_fake(
             "fork 4", "inject", mig_record(0, 0xAA), "context 1 0", "kernel a",
@@ -219,6 +229,17 @@ class Calls(recording.FakeTestCase):
             "call cuStreamEndCapture 0  13", record_event(1, 14),
         )  # fmt: skip
         self.assertEqual((len(trace.find("event-record")), trace.find("sync")), (1, []))
+
+    def test_a_spoilt_graph_capture_ends_too(self):
+        invalidated, unjoined, wrong_thread = 901, 904, 908
+        for result, n_records in (invalidated, 1), (unjoined, 1), (wrong_thread, 0):
+            with self.subTest(result):
+                trace = self.run_fake(
+                    "init", "call cuStreamBeginCapture_v2 0  13",
+                    f"call cudaStreamEndCapture_v10000 {result} cuStreamEndCapture 13",
+                    record_event(1, 13),
+                )  # fmt: skip
+                self.assertEqual(len(trace.find("event-record")), n_records)
 
 
 class Nvtx(recording.TestCase):

@@ -221,6 +221,12 @@ class Explanations(recording.FakeTestCase):
         self.assertIn("cudaDeviceSynchronize failed", trace.problem("gpu-error").message)
         self.assertIn("cause: culprit", trace.problem("unfinished-launches").message)
 
+    def test_each_error_that_ends_all_cuda_work_is_told(self):
+        for result, name in (226, "Contained"), (721, "Leak"), (810, "Mps"), (911, "External"):
+            with self.subTest(result):
+                trace = self.run_fake("init", "kernel k", f"call {SYNC} {result}")
+                self.assertIn(name, trace.problem("gpu-error").message)
+
     def test_the_program_exits_with_kernels_running(self):
         message = self.explain("unfinished-launches", "init", "stuck slow")
         self.assertIn("slow in stream 7. Call cudaDeviceSynchronize()", message)
