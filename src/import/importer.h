@@ -11,7 +11,7 @@
 #include "store/writer.h"
 
 /* Raise it whenever a reader's output changes, so that cached conversions are made again. */
-#define WPL_IMPORTER_REVISION 5
+#define WPL_IMPORTER_REVISION 6
 
 typedef struct {
   const char *name; /* the file as the user named it, for messages */

@@ -8,7 +8,7 @@ import tarfile
 
 import harness
 import importing
-from profiles import ACTIVITY, Nvprof
+from profiles import ACTIVITY, Nsys, Nvprof
 
 N_LAUNCHES = 4000
 PAGE_BYTES = 512
@@ -102,6 +102,22 @@ class Databases(importing.TestCase):
                 p.call(211, 10 * i, 10 * i + 5)
         memsets = [e for e in self.dump()["events"] if e["kind"] == "memset"]
         self.assertEqual([e.get("bytes", 0) for e in memsets], sizes)
+
+    def test_names_of_tables_and_columns_may_be_in_any_case(self):
+        for kind, call in (Nvprof, 211), (Nsys, "cudaLaunchKernel"):
+            with self.subTest(kind.__name__):
+                with kind(self.dir / kind.__name__) as p:
+                    p.call(call, 0, 10, correlationId=1)
+                    p.kernel("axpy", 20, 50, correlationId=1, gridX=9)
+                whole = self.dump(p.path)
+                db = sqlite3.connect(p.path)
+                db.executescript(
+                    "PRAGMA writable_schema = ON; UPDATE sqlite_schema SET "
+                    "name = lower(name), tbl_name = lower(tbl_name), sql = lower(sql)"
+                )
+                db.close()
+                self.assertEqual(len(whole["events"]), 2)
+                self.assertEqual(self.dump(p.path), whole)
 
     def test_a_cut_keeps_what_came_before_it(self):
         content, whole = self.make_profile(), self.list_whole()

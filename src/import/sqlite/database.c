@@ -106,11 +106,28 @@ step (WplDatabase *db, sqlite3_stmt *statement)
   return status == SQLITE_ROW;
 }
 
+/* To SQLite, names that differ only in the case of ASCII letters are the same. */
+static guint
+hash_name (gconstpointer name)
+{
+  guint hash = 0;
+
+  for (const char *letter = name; *letter; letter++)
+    hash = hash * 33 + (guchar) g_ascii_tolower (*letter);
+  return hash;
+}
+
+static gboolean
+names_equal (gconstpointer a, gconstpointer b)
+{
+  return g_ascii_strcasecmp (a, b) == 0;
+}
+
 /* Returns the integers in one column of a query's result, by the texts in another. */
 static GHashTable *
 query_names (WplDatabase *db, const char *sql, int column, int value_column)
 {
-  GHashTable *names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  GHashTable *names = g_hash_table_new_full (hash_name, names_equal, g_free, NULL);
   sqlite3_stmt *statement = prepare (db, sql);
 
   while (step (db, statement)) {

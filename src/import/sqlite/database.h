@@ -1,4 +1,4 @@
-/* Reads the tables of a foreign SQLite file into variables, by column name.
+/* Reads the tables of a foreign SQLite file into variables, by column name, in any case.
  *
  * The file is untrusted and is never written, locked or given a journal. Only stored columns of
  * real tables are read, so no view, trigger or expression in it can run. The first failure sticks:
