@@ -18,6 +18,7 @@
 #define WPL_ENV_FEATURES "WARPLINE_FEATURES" /* WplFeatures, in decimal */
 #define WPL_ENV_REQUEST "WARPLINE_REQUEST"   /* a file that holds a WplWireRequest */
 #define WPL_ENV_RING_MB "WARPLINE_RING_MB"
+#define WPL_ENV_STALL_MS "WARPLINE_STALL_MS"
 
 #define WPL_WIRE_FLUSH_INTERVAL_MS 100
 #define WPL_WIRE_MAX_RING_BYTES ((size_t) 4096 * 1024 * 1024)
@@ -157,6 +158,7 @@ typedef struct {
 typedef struct {
   int64_t time_ns;
   uint64_t n_unfinished;
+  uint32_t gave_up; /* the program runs on, but the unfinished work will never get times */
 } WplWireFlushed;
 
 typedef enum {

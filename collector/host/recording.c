@@ -17,7 +17,7 @@
 #define MAX_NAME_ATTEMPTS 1024
 
 /* A trace that was interrupted has a journal until it is next opened. */
-static const char *const trace_suffixes[] = {"", "-wal", "-journal"};
+static const char *const trace_suffixes[] = {"", WPL_LOG_SUFFIX, WPL_ROLLBACK_SUFFIX};
 
 struct WplRecording {
   const WplSettings *settings;

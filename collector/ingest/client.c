@@ -165,7 +165,7 @@ read_flushed (WplClient *client, const void *data, size_t extra_size)
   const WplWireFlushed *record = data;
 
   client->flushed_ns = record->time_ns;
-  wpl_work_note_flush (client, record->n_unfinished);
+  wpl_work_note_flush (client, record);
   wpl_memory_write_until (client, record->time_ns);
   wpl_waits_write_early (client, FALSE);
   return TRUE;

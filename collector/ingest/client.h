@@ -123,7 +123,7 @@ WplWork *wpl_work_new (void);
 void wpl_work_free (WplWork *work);
 WplRecordFunc wpl_work_read_kernel_name, wpl_work_read_kernel, wpl_work_read_latency,
     wpl_work_read_copy, wpl_work_read_memset;
-void wpl_work_note_flush (WplClient *client, uint64_t n_unfinished);
+void wpl_work_note_flush (WplClient *client, const WplWireFlushed *flush);
 void wpl_work_end (WplClient *client, const WplClientEnd *end);
 /* Whether any arrived, also if it was unfinished or left out. */
 gboolean wpl_work_has_any (WplClient *client);

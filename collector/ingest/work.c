@@ -235,17 +235,6 @@ wpl_work_read_memset (WplClient *client, const void *data, size_t extra_size)
   return TRUE;
 }
 
-void
-wpl_work_note_flush (WplClient *client, uint64_t n_unfinished)
-{
-  WplWork *work = client->work;
-  GArray *previous = work->unfinished;
-
-  work->unfinished = work->arriving;
-  work->arriving = g_array_set_size (previous, 0);
-  work->n_unfinished = n_unfinished;
-}
-
 static char *
 list_unfinished (const WplWork *work)
 {
@@ -266,6 +255,35 @@ list_unfinished (const WplWork *work)
   return g_string_free (list, FALSE);
 }
 
+static WplProblem
+count_unfinished (const WplWork *work, const char *kind, WplSeverity severity)
+{
+  return (WplProblem){kind, .severity = severity,
+                      .count = (int64_t) MIN (work->n_unfinished, INT64_MAX)};
+}
+
+void
+wpl_work_note_flush (WplClient *client, const WplWireFlushed *flush)
+{
+  WplWork *work = client->work;
+  GArray *previous = work->unfinished;
+
+  work->unfinished = work->arriving;
+  work->arriving = g_array_set_size (previous, 0);
+  work->n_unfinished = flush->n_unfinished;
+  if (!flush->gave_up || work->n_unfinished == 0)
+    return;
+
+  g_autofree char *list = list_unfinished (work);
+  wpl_client_report (client, count_unfinished (work, "stalled-launches", WPL_SEVERITY_LOSS),
+                     _ ("GPU work kept back the records of other streams for longer than "
+                        "WARPLINE_STALL_MS allows, so all that was unfinished then is left out: "
+                        "%s. If the program hung, the first is the likely cause; if not, raise the "
+                        "limit."),
+                     list);
+  work->n_unfinished = 0;
+}
+
 void
 wpl_work_end (WplClient *client, const WplClientEnd *end)
 {
@@ -273,8 +291,7 @@ wpl_work_end (WplClient *client, const WplClientEnd *end)
     return;
 
   g_autofree char *list = list_unfinished (client->work);
-  WplProblem problem = {"unfinished-launches", .severity = WPL_SEVERITY_WARNING,
-                        .count = (int64_t) MIN (client->work->n_unfinished, INT64_MAX)};
+  WplProblem problem = count_unfinished (client->work, "unfinished-launches", WPL_SEVERITY_WARNING);
 
   if (wpl_calls_saw_fatal_error (client))
     wpl_client_report (client, problem,
@@ -298,6 +315,7 @@ wpl_work_end (WplClient *client, const WplClientEnd *end)
         client, problem,
         _ ("GPU work was launched and not seen to finish: %s. If the program hung, "
            "the first is the likely cause. Those in other streams may have finished, "
-           "but CUPTI reports work in the order of its launches."),
+           "but CUPTI reports a thread’s work in the order of its launches. To keep them, stop the "
+           "program with Ctrl+C or SIGTERM, or record with WARPLINE_STALL_MS=100."),
         list);
 }

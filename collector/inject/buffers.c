@@ -6,6 +6,9 @@
  * That rests on one thing that NVIDIA does not document, seen in 12.4 and 13.0: an unfinished
  * record has the top bit of its kind set. On anything unexpected, reading stops, and the records
  * arrive when CUPTI delivers their buffer.
+ *
+ * CUPTI completes each thread's records in order, whatever their streams. Work that finished behind
+ * a hung kernel therefore comes out only in a forced flush, which costs that kernel its times.
  */
 #include "collector/inject/buffers.h"
 
@@ -47,6 +50,7 @@ static _Atomic size_t n_spare;
 static pthread_mutex_t sending_lock = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic bool forced;
 static _Atomic uint64_t n_flushes;
+static unsigned long max_stall_ms; /* 0 for no limit */
 
 static Buffer *
 map_buffer (int flags)
@@ -233,15 +237,16 @@ get_next_held (Buffer *buffer)
   return next;
 }
 
-void
-wpl_buffers_flush (bool last)
+/* Returns the stall, as wpl_records_send_flushed() does. */
+static int64_t
+flush (bool force, bool last)
 {
   int64_t start_ns = wpl_now_ns ();
   size_t n_dropped = 0;
 
-  forced = last;
+  forced = force;
   n_flushes++;
-  wpl_cupti.ActivityFlushAll (last ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
+  wpl_cupti.ActivityFlushAll (force ? CUPTI_ACTIVITY_FLAG_FLUSH_FORCED : 0);
   if (wpl_cupti.ActivityGetNumDroppedRecords (NULL, 0, &n_dropped) == CUPTI_SUCCESS)
     wpl_channel_get_shared ()->n_dropped_by_cupti += n_dropped;
 
@@ -252,11 +257,22 @@ wpl_buffers_flush (bool last)
   for (int i = 0; i < MAX_READ_PER_FLUSH && (buffer = get_next_held (buffer)); i++)
     if (buffer->flush < n_flushes)
       send_held (buffer);
-  wpl_records_send_flushed (start_ns);
+  int64_t stall_ms = wpl_records_send_flushed (start_ns, force && !last);
+  forced = last;
   pthread_mutex_unlock (&sending_lock);
+  return stall_ms;
+}
 
-  if (!last)
-    top_up_spares ();
+void
+wpl_buffers_flush (bool last)
+{
+  int64_t stall_ms = flush (last, last);
+
+  if (last)
+    return;
+  if (max_stall_ms > 0 && (uint64_t) stall_ms >= max_stall_ms)
+    flush (true, false);
+  top_up_spares ();
 }
 
 static void
@@ -271,6 +287,7 @@ turn_on (CUpti_ActivityAttribute attribute)
 bool
 wpl_buffers_register (void)
 {
+  max_stall_ms = wpl_channel_get_setting (WPL_ENV_STALL_MS);
   /* Both only save the program time, so a refusal does no harm. */
   turn_on (CUPTI_ACTIVITY_ATTR_ZEROED_OUT_ACTIVITY_BUFFER);
   turn_on (CUPTI_ACTIVITY_ATTR_PER_THREAD_ACTIVITY_BUFFER);

@@ -18,8 +18,14 @@ typedef struct {
 } Translator;
 
 static _Atomic int64_t clock_offset_ns;
-static uint64_t n_unfinished;
 static _Atomic uint32_t ignored_thread;
+
+/* What the flush that is under way has seen. */
+static struct {
+  uint64_t count;
+  WplWireWork first;
+  bool in_several_streams;
+} unfinished;
 
 /* The kernel names that the collector has, by the address that CUPTI gave. Addresses are reused
  * after a module is unloaded, so the text is compared too. */
@@ -76,7 +82,10 @@ time_work (WplWireWork *work, uint64_t start, uint64_t end, WplRecordState state
   if (state == WPL_RECORD_DELIVERED || state == WPL_RECORD_HELD)
     return state == WPL_RECORD_DELIVERED;
   work->unfinished = true;
-  return ++n_unfinished <= WPL_WIRE_MAX_UNFINISHED;
+  if (unfinished.count++ == 0)
+    unfinished.first = *work;
+  unfinished.in_several_streams |= work->stream != unfinished.first.stream;
+  return unfinished.count <= WPL_WIRE_MAX_UNFINISHED;
 }
 
 #define WORK_OF(record)                                                                            \
@@ -399,11 +408,27 @@ wpl_records_send (CUpti_ActivityKind kind, const void *record, size_t size, WplR
   return false;
 }
 
-void
-wpl_records_send_flushed (int64_t time_ns)
+static int64_t
+measure_stall (void)
 {
-  const WplWireFlushed flushed = {time_ns, n_unfinished};
+  static WplWireWork oldest;
+  static int64_t since_ms;
 
-  n_unfinished = 0;
+  if (unfinished.first.correlation != oldest.correlation ||
+      unfinished.first.graph_node != oldest.graph_node) {
+    oldest = unfinished.first;
+    since_ms = wpl_monotonic_ms ();
+  }
+  return unfinished.in_several_streams ? wpl_monotonic_ms () - since_ms : 0;
+}
+
+int64_t
+wpl_records_send_flushed (int64_t time_ns, bool gave_up)
+{
+  const WplWireFlushed flushed = {time_ns, unfinished.count, gave_up};
+  int64_t stall_ms = measure_stall ();
+
+  unfinished = (__typeof__ (unfinished)){0};
   send_plain (WPL_WIRE_FLUSHED, &flushed, sizeof flushed);
+  return stall_ms;
 }

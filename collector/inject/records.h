@@ -24,8 +24,9 @@ bool wpl_records_send (CUpti_ActivityKind kind, const void *record, size_t size,
 /* Converts a time of CUPTI's. Any thread may call it. */
 int64_t wpl_records_to_our_clock (uint64_t time);
 
-/* Marks the end of a flush that began at `time_ns`. */
-void wpl_records_send_flushed (int64_t time_ns);
+/* Marks the end of a flush that began at `time_ns`. Returns for how many milliseconds one piece of
+ * unfinished work has now kept back the records of another stream, or 0. */
+int64_t wpl_records_send_flushed (int64_t time_ns, bool gave_up);
 
 /* Leaves the calling thread's overhead out, since it is not the program's time. */
 void wpl_records_ignore_this_thread (void);

@@ -241,7 +241,7 @@ cuptiActivityFlushAll (uint32_t flag)
 
   fake_require (getpid () == owner, "a flush in a forked child waits for ever");
   fake_require (!fake_is_in_resource_callback (), "a flush in a resource callback deadlocks");
-  fake_require (!forced, "force only the last flush");
+  fake_require (!forced || getenv ("WARPLINE_STALL_MS"), "force only the last flush");
   pthread_mutex_lock (&lock);
   forced = flag & CUPTI_ACTIVITY_FLAG_FLUSH_FORCED;
   for (Buffer **link = &buffers; *link;) {

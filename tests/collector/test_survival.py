@@ -10,6 +10,7 @@ from recording import FAKE_PROGRAM
 
 WORK = ("init", "repeat 1007 1", "kernel done")
 SYNC = "cudaDeviceSynchronize_v3020"
+STALL_LIMIT = {"WARPLINE_STALL_MS": "100"}
 
 
 class Endings(recording.FakeTestCase):
@@ -67,6 +68,30 @@ class Endings(recording.FakeTestCase):
         self.assertIn("cudaMemcpyAsync", trace.problem("last-call").message)
         self.assertIn("cut-short", trace.problem_kinds())
         self.assertEqual(trace.find("range")[0].flags, recording.UNFINISHED)
+
+    def test_a_kill_says_how_to_keep_what_was_finished_behind_hung_work(self):
+        trace = self.run_fake("init", "stuck hung 13", *WORK[1:], "flushed", "raise 9", status=None)
+        self.assertEqual(trace.counts("kernel"), {})
+        self.assertEqual(trace.problem("unfinished-launches").count, 1008)
+        self.assertIn("WARPLINE_STALL_MS", trace.problem("unfinished-launches").message)
+
+    def test_a_stall_limit_keeps_what_was_finished_behind_hung_work(self):
+        commands = ("init", "stuck hung 13", *WORK[1:], "flushed", "flushed", "kernel later")
+        trace = self.run_fake(*commands, "flushed", "raise 9", env=STALL_LIMIT, status=None)
+        self.assertEqual(trace.counts("kernel"), {"done": 1007, "later": 1})
+        self.assertEqual(trace.problem("stalled-launches").count, 1)
+        self.assertIn("hung in stream 13", trace.problem("stalled-launches").message)
+        self.assertNotIn("unfinished-launches", trace.problem_kinds())
+
+    def test_a_stall_limit_spares_a_long_kernel_that_holds_up_no_other_stream(self):
+        commands = ("init", "stuck slow", "kernel queued", "flushed", "flushed", "finish")
+        trace = self.run_fake(*commands, env=STALL_LIMIT)
+        self.assertEqual((trace.counts("kernel"), trace.problems), ({"slow": 1, "queued": 1}, []))
+
+    def test_a_stall_within_the_limit_costs_nothing(self):
+        commands = ("init", "stuck slow 13", "kernel behind", "flushed", "flushed", "finish")
+        trace = self.run_fake(*commands, env={"WARPLINE_STALL_MS": "3600000"})
+        self.assertEqual((trace.counts("kernel"), trace.problems), ({"slow": 1, "behind": 1}, []))
 
     def test_a_crash_keeps_what_was_finished_behind_hung_work(self):
         trace = self.run_fake("init", "stuck hung 13", *WORK[1:], "abort", status=None)

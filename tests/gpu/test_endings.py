@@ -8,6 +8,7 @@ import harness
 import recording
 
 ENDINGS = gpu.PROGRAMS / "endings"
+STALL_LIMIT = {"WARPLINE_STALL_MS": "100"}
 
 
 class Survival(gpu.TestCase):
@@ -58,10 +59,20 @@ class Survival(gpu.TestCase):
         self.assertEqual(trace.problem("unfinished-launches").count, 2)
 
     def test_sigkill_with_hung_work_in_another_stream(self):
-        # CUPTI gives up work behind a hung kernel only in a last flush, which SIGKILL rules out.
+        # CUPTI gives up work behind a hung kernel only in a forced flush.
         trace = self.record(ENDINGS, "kill-beside-hang", status=None)
         unseen = trace.problem("unfinished-launches").count
         self.assertEqual(trace.counts("kernel")["empty"] + unseen, 1008)
+
+    def test_sigkill_with_hung_work_in_another_stream_and_a_stall_limit(self):
+        trace = self.record(ENDINGS, "kill-beside-hang", env=STALL_LIMIT, status=None)
+        self.assert_work_is_whole(trace)
+        self.assertIn("spin in stream", trace.problem("stalled-launches").message)
+
+    def test_recording_goes_on_after_a_stall(self):
+        trace = self.record(ENDINGS, "outlast-stall", env=STALL_LIMIT)
+        self.assertEqual(trace.counts("kernel"), {"empty": 2014})
+        self.assertEqual([(p.kind, p.count) for p in trace.problems], [("stalled-launches", 1)])
 
     def test_a_crash_with_hung_work_in_another_stream(self):
         for behaviour, number in (("abort", signal.SIGABRT), ("crash", signal.SIGSEGV)):

@@ -40,12 +40,12 @@ work_then_hang_gpu ()
 }
 
 static void
-work_beside_hung_gpu ()
+work_beside_hung_gpu (long long for_ns = hung_ns)
 {
   cudaStream_t hung = make_stream (), busy = make_stream ();
 
   load_kernels ();
-  spin<<<1, 1, 0, hung>>> (hung_ns);
+  spin<<<1, 1, 0, hung>>> (for_ns);
   work (busy);
 }
 
@@ -93,6 +93,7 @@ main (int argc, char **argv)
     { "crash-beside-hang", [] { work_beside_hung_gpu (); *(volatile int *) 8 = 1; } },
     { "deaf-beside-hang", [] { signal (SIGTERM, SIG_IGN); work_beside_hung_gpu (); wait_for_signal (); } },
     { "signal-beside-hang", [] { work_beside_hung_gpu (); wait_for_signal (); } },
+    { "outlast-stall", [] { work_beside_hung_gpu (4000 * milliseconds); CHECK (cudaDeviceSynchronize ()); work (); } },
     { "hang", [] { work_then_hang_gpu (); say ("ready"); cudaDeviceSynchronize (); } },
     { "exit-early", [] { load_kernels (); work (); spin<<<1, 1>>> (2000 * milliseconds); } },
     { "outlive-collector", outlive_collector },
