@@ -22,7 +22,7 @@ static const struct {
 gboolean
 wpl_nvml_load (WplNvml *nvml, GError **error)
 {
-  void *library = dlopen ("libnvidia-ml.so.1", RTLD_NOW | RTLD_LOCAL);
+  void *library = dlopen (WPL_NVML_LIBRARY, RTLD_NOW | RTLD_LOCAL);
   int result;
 
   for (size_t i = 0; i < G_N_ELEMENTS (functions); i++) {

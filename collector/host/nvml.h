@@ -5,6 +5,7 @@
 
 #include <glib.h>
 
+#define WPL_NVML_LIBRARY "libnvidia-ml.so.1"
 #define WPL_NVML_TEXT_BYTES 96
 
 enum {

@@ -11,7 +11,6 @@
 #include "nvml.h"
 
 #define DRIVER_LIBRARY "libcuda.so.1"
-#define NVML_LIBRARY "libnvidia-ml.so.1"
 
 #define MAX_NVLINKS 36
 #define NVML_PCI_INFO_WORDS 32 /* more than nvmlPciInfo_t has */
@@ -103,7 +102,7 @@ print_nvlinks (void *nvml, void *device)
 static void
 print_links (void *driver, int cuda_device)
 {
-  void *nvml = dlopen (NVML_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
+  void *nvml = dlopen (WPL_NVML_LIBRARY, RTLD_LAZY | RTLD_NOLOAD);
   char bus_id[32] = "";
   void *device = NULL;
   unsigned number = 0;

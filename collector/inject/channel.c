@@ -11,18 +11,16 @@
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "collector/inject/identity.h"
+#include "collector/inject/socket.h"
 #include "collector/inject/summon.h"
 
 #define MEBIBYTE ((size_t) 1024 * 1024)
 /* Rides out a stall of the collector of 0.3 s at 2M records a second. */
 #define DEFAULT_RING_MB 64
 #define PATIENCE_MS 2000
-#define CONNECT_TIMEOUT_S 2
 
 #ifndef MADV_POPULATE_WRITE
 #define MADV_POPULATE_WRITE 23
@@ -41,29 +39,16 @@ static struct {
   uint32_t features;
   WplWireShared *shared;
   WplRing ring;
-  int socket;
-  ino_t socket_inode;
+  WplSocket socket;
   _Atomic uint64_t stalled_tail; /* where the reader stood, plus 1, when patience last ran out */
   uint64_t maintained_head;
   size_t populated_bytes;
-} channel = {.opening = PTHREAD_MUTEX_INITIALIZER, .generation = 1, .socket = -1};
-
-/* A program may close descriptors that it does not know, and then reuse the number. */
-static bool
-socket_is_ours (void)
-{
-  struct stat status;
-
-  return channel.socket >= 0 && fstat (channel.socket, &status) == 0 && S_ISSOCK (status.st_mode) &&
-         status.st_ino == channel.socket_inode;
-}
+} channel = {.opening = PTHREAD_MUTEX_INITIALIZER, .generation = 1};
 
 static void
 forget_parent (void)
 {
-  if (socket_is_ours ())
-    close (channel.socket);
-  channel.socket = -1;
+  wpl_socket_close (&channel.socket);
   wpl_summon_forget ();
   channel.opening = (pthread_mutex_t) PTHREAD_MUTEX_INITIALIZER;
   channel.generation++;
@@ -148,33 +133,19 @@ send_hello (int connection, int memory)
 static bool
 connect_to_collector (void)
 {
-  const char *path = wpl_summon_get_variable (WPL_ENV_SOCKET);
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
-  struct timeval timeout = {.tv_sec = CONNECT_TIMEOUT_S};
-  struct stat status;
+  int connection = wpl_socket_connect (wpl_summon_get_variable (WPL_ENV_SOCKET), 0);
 
-  if (!path || strlen (path) >= sizeof address.sun_path)
+  if (!wpl_socket_adopt (&channel.socket, connection))
     return false;
-  memcpy (address.sun_path, path, strlen (path) + 1);
 
-  int connection = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-  if (connection < 0)
-    return false;
-  setsockopt (connection, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof timeout);
-
-  bool connected =
-      fstat (connection, &status) == 0 &&
-      TEMP_FAILURE_RETRY (connect (connection, (struct sockaddr *) &address, sizeof address)) == 0;
-  int memory = connected ? map_ring () : -1;
-  connected = connected && send_hello (connection, memory);
+  int memory = map_ring ();
+  bool greeted = send_hello (connection, memory);
   if (memory >= 0)
     close (memory);
-  if (!connected) {
-    close (connection);
+  if (!greeted) {
+    wpl_socket_close (&channel.socket);
     return false;
   }
-  channel.socket = connection;
-  channel.socket_inode = status.st_ino;
   channel.features = wpl_channel_get_setting (WPL_ENV_FEATURES);
   return true;
 }
@@ -203,8 +174,8 @@ wpl_channel_finish (void)
 {
   if (!wpl_summon_was_answered ())
     return;
-  if (socket_is_ours ())
-    shutdown (channel.socket, SHUT_WR);
+  if (wpl_socket_is_ours (&channel.socket))
+    shutdown (channel.socket.fd, SHUT_WR);
   wpl_summon_finish ();
 }
 
@@ -229,9 +200,9 @@ wpl_channel_wants (WplFeatures feature)
 static bool
 check_collector (void)
 {
-  struct pollfd watch = {channel.socket, POLLRDHUP};
+  struct pollfd watch = {channel.socket.fd, POLLRDHUP};
 
-  if (!socket_is_ours () || poll (&watch, 1, 0) > 0)
+  if (!wpl_socket_is_ours (&channel.socket) || poll (&watch, 1, 0) > 0)
     channel.state = STATE_CLOSED;
   return channel.state == STATE_OPEN;
 }

@@ -6,47 +6,27 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/stat.h>
-#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "collector/inject/socket.h"
 #include "session/variables.h"
 
 #define ANSWER_TIMEOUT_MS 30000
 #define RESULT_TIMEOUT_MS 120000
 
-static int gate = -1;
-static ino_t gate_inode;
+static WplSocket gate;
 static char answer[128 * 1024];
-
-/* A program may close descriptors that it does not know, and then reuse the number. */
-static bool
-gate_is_ours (void)
-{
-  struct stat status;
-
-  return gate >= 0 && fstat (gate, &status) == 0 && S_ISSOCK (status.st_mode) &&
-         status.st_ino == gate_inode;
-}
 
 static int
 connect_to_listener (void)
 {
-  const char *path = getenv (WPL_ENV_LISTENER);
-  struct sockaddr_un address = {.sun_family = AF_UNIX};
+  int connection = wpl_socket_connect (getenv (WPL_ENV_LISTENER), SOCK_NONBLOCK);
   struct ucred peer;
   socklen_t size = sizeof peer;
-  int connection;
 
-  if (!path || strlen (path) >= sizeof address.sun_path)
-    return -1;
-  memcpy (address.sun_path, path, strlen (path) + 1);
-  connection = socket (AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-  if (connection < 0)
-    return -1;
-  if (connect (connection, (struct sockaddr *) &address, sizeof address) == 0 &&
-      getsockopt (connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid ())
+  if (connection < 0 || (getsockopt (connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+                         peer.uid == geteuid ()))
     return connection;
   close (connection);
   return -1;
@@ -86,7 +66,7 @@ start_helper (void)
 static bool
 wait_for_gate (int timeout_ms)
 {
-  return TEMP_FAILURE_RETRY (poll (&(struct pollfd){gate, POLLIN}, 1, timeout_ms)) > 0;
+  return TEMP_FAILURE_RETRY (poll (&(struct pollfd){gate.fd, POLLIN}, 1, timeout_ms)) > 0;
 }
 
 static bool
@@ -94,7 +74,7 @@ receive_answer (void)
 {
   for (size_t size = 0; size < 2 || answer[size - 1] || answer[size - 2];) {
     ssize_t got = wait_for_gate (ANSWER_TIMEOUT_MS)
-                      ? recv (gate, answer + size, sizeof answer - size, MSG_DONTWAIT)
+                      ? recv (gate.fd, answer + size, sizeof answer - size, MSG_DONTWAIT)
                       : -1;
 
     if (got <= 0)
@@ -107,15 +87,10 @@ receive_answer (void)
 void
 wpl_summon_collector (void)
 {
-  struct stat status;
+  int connection = connect_to_listener ();
 
-  gate = connect_to_listener ();
-  if (gate < 0)
-    gate = start_helper ();
-  if (gate < 0 || fstat (gate, &status) != 0)
-    return;
-  gate_inode = status.st_ino;
-  if (!receive_answer ())
+  if (wpl_socket_adopt (&gate, connection >= 0 ? connection : start_helper ()) &&
+      !receive_answer ())
     wpl_summon_forget ();
 }
 
@@ -139,15 +114,13 @@ wpl_summon_get_variable (const char *name)
 void
 wpl_summon_finish (void)
 {
-  if (gate_is_ours () && shutdown (gate, SHUT_WR) == 0)
+  if (wpl_socket_is_ours (&gate) && shutdown (gate.fd, SHUT_WR) == 0)
     wait_for_gate (RESULT_TIMEOUT_MS);
 }
 
 void
 wpl_summon_forget (void)
 {
-  if (gate_is_ours ())
-    close (gate);
-  gate = -1;
+  wpl_socket_close (&gate);
   answer[0] = '\0';
 }
