@@ -63,6 +63,8 @@ add_facts (WplReport *report, const WplAnalysis *analysis)
     wpl_report_add_fact (report, NULL, _ ("Part"), wpl_value_text (analysis->scope_description));
   wpl_report_add_fact (report, "baseline_ns", _ ("Took"),
                        wpl_value_duration (analysis->baseline_ns));
+  if (!analysis->scope_description)
+    wpl_summary_add_lead_in (report, analysis->model->trace);
   wpl_report_add_fact (report, "start_up_ns", start_up_ns > 0 ? _ ("Start-up and warm-up") : NULL,
                        wpl_value_duration (start_up_ns));
   wpl_report_add_fact (report, "steady_ns", start_up_ns > 0 ? _ ("Steady work") : NULL,

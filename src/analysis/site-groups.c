@@ -46,27 +46,49 @@ compare_totals (gconstpointer a, gconstpointer b)
   return (first < second) - (first > second);
 }
 
-static void
-label_groups (const WplTrace *trace, GArray *groups)
+static gboolean
+is_kernel (const WplTrace *trace, WplId site)
 {
-  g_autoptr (GPtrArray) kernel_names = g_ptr_array_new ();
+  return wpl_trace_get_site (trace, site)->kind == WPL_KIND_KERNEL;
+}
+
+/* Returns the whole names of the groups' kernels, and after them those of the trace's other kernels
+ * that share a short name with one. A kernel's label is then the same in every list. */
+static GPtrArray *
+list_namesakes (const WplTrace *trace, const GArray *groups)
+{
+  g_autoptr (GHashTable) short_names = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) listed = g_hash_table_new (g_str_hash, g_str_equal);
+  GPtrArray *names = g_ptr_array_new ();
 
   for (guint i = 0; i < groups->len; i++) {
     WplId site = g_array_index (groups, WplSiteGroup, i).site;
 
-    if (wpl_trace_get_site (trace, site)->kind == WPL_KIND_KERNEL)
-      g_ptr_array_add (kernel_names, (gpointer) wpl_trace_get_site_name (trace, site));
+    if (!is_kernel (trace, site))
+      continue;
+    g_ptr_array_add (names, (gpointer) wpl_trace_get_site_name (trace, site));
+    g_hash_table_add (listed, (gpointer) wpl_trace_get_site_name (trace, site));
+    g_hash_table_add (short_names, (gpointer) wpl_trace_get_site_short_name (trace, site));
   }
+  for (WplId site = 1; names->len > 0 && site <= wpl_trace_get_n_sites (trace); site++)
+    if (is_kernel (trace, site) &&
+        g_hash_table_contains (short_names, wpl_trace_get_site_short_name (trace, site)) &&
+        g_hash_table_add (listed, (gpointer) wpl_trace_get_site_name (trace, site)))
+      g_ptr_array_add (names, (gpointer) wpl_trace_get_site_name (trace, site));
+  return names;
+}
 
-  g_auto (GStrv) labels =
-      wpl_labels_make ((const char *const *) kernel_names->pdata, kernel_names->len);
+static void
+label_groups (const WplTrace *trace, GArray *groups)
+{
+  g_autoptr (GPtrArray) names = list_namesakes (trace, groups);
+  g_auto (GStrv) labels = wpl_labels_make ((const char *const *) names->pdata, names->len);
 
   for (guint i = 0, n_kernels = 0; i < groups->len; i++) {
     WplSiteGroup *group = &g_array_index (groups, WplSiteGroup, i);
-    gboolean is_kernel = wpl_trace_get_site (trace, group->site)->kind == WPL_KIND_KERNEL;
 
-    group->label =
-        is_kernel ? g_strdup (labels[n_kernels++]) : wpl_site_group_dup_name (trace, group->site);
+    group->label = is_kernel (trace, group->site) ? g_strdup (labels[n_kernels++])
+                                                  : wpl_site_group_dup_name (trace, group->site);
   }
 }
 

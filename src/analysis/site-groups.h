@@ -7,7 +7,7 @@
 
 typedef struct {
   WplId site;  /* the one with the largest part */
-  char *label; /* short, but different from the other groups' */
+  char *label; /* short, but different from every other kernel's */
   int64_t total;
 } WplSiteGroup;
 

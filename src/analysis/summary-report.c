@@ -8,6 +8,9 @@
 
 #define GAUGE_CELLS 16
 #define MAX_COMMAND_WIDTH 240
+/* Longer than the driver takes to start, and so the program's own doing, such as Python's imports.
+ */
+#define NOTABLE_LEAD_IN_NS 1000000000
 
 static void
 add_text (WplReport *report, const char *key, const char *title, const char *text)
@@ -39,6 +42,23 @@ add_origin (WplReport *report, const WplSummary *summary)
                        wpl_value_count (n_processes));
 }
 
+void
+wpl_summary_add_lead_in (WplReport *report, const WplTrace *trace)
+{
+  int64_t start_ns;
+  int64_t end_ns;
+
+  /* Only in our own recordings is time 0 the program's launch. */
+  wpl_trace_get_span (trace, &start_ns, &end_ns);
+  if (!wpl_trace_get_meta (trace, WPL_META_SETTINGS) || start_ns < NOTABLE_LEAD_IN_NS)
+    return;
+
+  g_autofree char *time = wpl_format_duration (start_ns);
+  g_autofree char *text = g_strdup_printf (_ ("%s from the launch to the first event"), time);
+
+  add_text (report, NULL, _ ("Not counted"), text);
+}
+
 static void
 add_span (WplReport *report, const WplSummary *summary)
 {
@@ -54,6 +74,8 @@ add_span (WplReport *report, const WplSummary *summary)
                        summary->scope_text || end_ns == start_ns ? NULL : _ ("Duration"),
                        wpl_value_duration (end_ns - start_ns));
   add_text (report, NULL, summary->launched_times ? _ ("Range") : _ ("Time"), summary->scope_text);
+  if (!summary->scope_text)
+    wpl_summary_add_lead_in (report, summary->trace);
 }
 
 static void

@@ -54,4 +54,7 @@ WplReport *wpl_summary_build_report (const WplSummary *summary, const char *titl
 /* For every report on a trace. Call it after the queries, which may find damage. */
 void wpl_summary_add_problems (WplReport *report, const WplTrace *trace);
 
+/* Durations count from the first event. Adds a fact if the program had run for long before it. */
+void wpl_summary_add_lead_in (WplReport *report, const WplTrace *trace);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplSummary, wpl_summary_free)

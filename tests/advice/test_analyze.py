@@ -41,6 +41,17 @@ class Analyze(harness.TestCase):
         host = [row for row in answer["idle"] if row["category"] == "host"]
         self.assertEqual((host[0]["name"], host[0]["time_ns"]), ("load batch", 54000000))
 
+    def test_a_kernel_has_the_label_that_the_summary_gives_it(self):
+        trace = self.make_trace(
+            "kernel 'void fill<float>(float*)' 0 9ms stream=1\n"
+            "kernel 'void fill<int>(int*)' 1ms 2ms stream=2"
+        )
+        label = self.warpline_json("summary", trace)["kernels"][0]["label"]
+        self.assertEqual(label, "fill<float>")
+        path = self.warpline("analyze", trace).stdout.partition("ritical path\n")[2]
+        self.assertIn(label, path)
+        self.assertNotIn("fill<int>", path)
+
     def test_one_saving_is_not_offered_twice(self):
         rules = [finding["rule"] for finding in self.analyze(loop([1000] * 10))["findings"]]
         self.assertEqual(rules, ["needless-sync"])

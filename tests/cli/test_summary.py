@@ -127,6 +127,18 @@ class Summary(harness.TestCase):
             ],
         )
 
+    def test_a_long_time_before_the_first_event_is_named(self):
+        ours, late = "meta settings [Session]\n", "kernel k 4s 5s"
+        for command in ("summary", "analyze"):
+            for text, named in (
+                (ours + late, True),
+                (late, False),
+                (ours + "kernel k 0 1s", False),
+            ):
+                shown = self.warpline(command, self.make_trace(text)).stdout
+                self.assertEqual("4.00 s from the launch to the first event" in shown, named)
+                self.assertEqual("Not counted" in shown, named)
+
     def test_each_gpu_has_its_share(self):
         summary = self.summarise("device A\ndevice B\nkernel a 0 60\nkernel b 50 100 device=2")
         self.assertEqual(summary["gpu_busy_ns"], 100)
