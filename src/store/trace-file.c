@@ -38,7 +38,7 @@ struct WplTraceFile {
   GMutex cache_lock;
   WplBlockCache *cache;
   GHashTable *damaged_nodes;
-  GHashTable *function_names; /* FunctionName, by the address of the symbol */
+  GArray *function_names; /* FunctionName, by string id; zeros until it is asked for */
   GStringChunk *name_texts;
 };
 
@@ -166,7 +166,7 @@ wpl_trace_file_open (const char *path, GError **error)
   file->texts = g_string_chunk_new (16384);
   file->cache = wpl_block_cache_new (CACHE_BYTES);
   file->damaged_nodes = g_hash_table_new (NULL, NULL);
-  file->function_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+  file->function_names = g_array_new (FALSE, TRUE, sizeof (FunctionName));
   file->name_texts = g_string_chunk_new (16384);
   g_mutex_init (&file->database_lock);
   g_mutex_init (&file->cache_lock);
@@ -193,7 +193,7 @@ file_clear (gpointer data)
 
   g_mutex_clear (&file->database_lock);
   g_mutex_clear (&file->cache_lock);
-  g_hash_table_unref (file->function_names);
+  g_array_unref (file->function_names);
   g_string_chunk_free (file->name_texts);
   g_hash_table_unref (file->damaged_nodes);
   wpl_block_cache_free (file->cache);
@@ -239,7 +239,8 @@ wpl_trace_file_unlock (WplTraceFile *file)
 }
 
 const char *
-wpl_trace_file_keep_text (WplTraceFile *file, sqlite3_stmt *statement, int column)
+wpl_trace_file_keep_text (WplTraceFile *file, sqlite3_stmt *statement, int column,
+                          gboolean may_recur)
 {
   const char *text = (const char *) sqlite3_column_text (statement, column);
   g_autofree char *valid = NULL;
@@ -248,7 +249,8 @@ wpl_trace_file_keep_text (WplTraceFile *file, sqlite3_stmt *statement, int colum
     return "";
   if (!g_utf8_validate (text, -1, NULL))
     text = valid = g_utf8_make_valid (text, -1);
-  return g_string_chunk_insert_const (file->texts, text);
+  return may_recur ? g_string_chunk_insert_const (file->texts, text)
+                   : g_string_chunk_insert (file->texts, text);
 }
 
 GBytes *
@@ -336,21 +338,24 @@ wpl_trace_file_count_damaged_blocks (WplTraceFile *file)
 }
 
 const char *
-wpl_trace_file_get_function_name (WplTraceFile *file, const char *symbol, gboolean shortened)
+wpl_trace_file_get_function_name (WplTraceFile *file, WplId string, const char *symbol,
+                                  gboolean shortened)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&file->cache_lock);
-  FunctionName *name = g_hash_table_lookup (file->function_names, symbol);
 
-  if (!name) {
+  if (string >= file->function_names->len)
+    g_array_set_size (file->function_names, string + 1);
+
+  FunctionName *name = &g_array_index (file->function_names, FunctionName, string);
+
+  if (!name->whole) {
     g_autofree char *whole = wpl_name_demangle (symbol);
     g_autofree char *part = wpl_name_shorten (whole);
 
-    name = g_new (FunctionName, 1);
     name->whole =
         g_str_equal (whole, symbol) ? symbol : g_string_chunk_insert (file->name_texts, whole);
     name->shortened =
         g_str_equal (part, whole) ? name->whole : g_string_chunk_insert (file->name_texts, part);
-    g_hash_table_insert (file->function_names, (gpointer) symbol, name);
   }
   return shortened ? name->shortened : name->whole;
 }

@@ -23,9 +23,11 @@ gboolean wpl_trace_file_lacks_log (const WplTraceFile *file);
 sqlite3 *wpl_trace_file_lock (WplTraceFile *file);
 void wpl_trace_file_unlock (WplTraceFile *file);
 
-/* These two need the lock. The first returns valid UTF-8 that lives as long as the file; the second
- * returns NULL if the block cannot be read. */
-const char *wpl_trace_file_keep_text (WplTraceFile *file, sqlite3_stmt *statement, int column);
+/* These two need the lock. The first returns valid UTF-8 that lives as long as the file, and
+ * keeps once a text that each state may read again. The second returns NULL if the block cannot be
+ * read. */
+const char *wpl_trace_file_keep_text (WplTraceFile *file, sqlite3_stmt *statement, int column,
+                                      gboolean may_recur);
 GBytes *wpl_trace_file_read_part (WplTraceFile *file, WplPart part, WplId node);
 
 typedef struct {
@@ -42,8 +44,8 @@ WplBlock *wpl_trace_file_dup_block (WplTraceFile *file, const WplBlockRequest *r
 uint32_t wpl_trace_file_count_damaged_blocks (WplTraceFile *file);
 void wpl_trace_file_note_damaged_table (WplTraceFile *file);
 
-/* `symbol` is a string that the file keeps, and so is the result. */
-const char *wpl_trace_file_get_function_name (WplTraceFile *file, const char *symbol,
+/* `symbol` is the text of `string`. The file keeps it, and the result too. */
+const char *wpl_trace_file_get_function_name (WplTraceFile *file, WplId string, const char *symbol,
                                               gboolean shortened);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WplTraceFile, wpl_trace_file_unref)

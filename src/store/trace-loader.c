@@ -60,7 +60,7 @@ next_row_with_id (Loader *loader, sqlite3_stmt *statement, guint id)
 static const char *
 keep_text (Loader *loader, sqlite3_stmt *statement, int column)
 {
-  return wpl_trace_file_keep_text (loader->trace->file, statement, column);
+  return wpl_trace_file_keep_text (loader->trace->file, statement, column, TRUE);
 }
 
 static void
@@ -93,7 +93,7 @@ load_strings (Loader *loader)
       start_query (loader, "SELECT id, text FROM string WHERE id >= ? ORDER BY id", strings->len);
 
   while (next_row_with_id (loader, statement, strings->len)) {
-    text = keep_text (loader, statement, 1);
+    text = wpl_trace_file_keep_text (loader->trace->file, statement, 1, FALSE);
     g_array_append_val (strings, text);
   }
   loader->trace->strings = strings;

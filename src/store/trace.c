@@ -210,7 +210,7 @@ get_site_name (const WplTrace *trace, WplId id, gboolean shortened)
   const char *name = wpl_trace_get_string (trace, site->name);
 
   return site->kind == WPL_KIND_KERNEL
-             ? wpl_trace_file_get_function_name (trace->file, name, shortened)
+             ? wpl_trace_file_get_function_name (trace->file, site->name, name, shortened)
              : name;
 }
 
