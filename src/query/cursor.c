@@ -208,13 +208,14 @@ wpl_cursor_next (WplCursor *cursor, WplEvent *event)
     return FALSE;
 
   Item *top = &g_array_index (cursor->heap, Item, 0);
+  int64_t key = top->key;
 
   wpl_selection_get_event (&cursor->selection, &top->rows, get_next_row (cursor, &top->rows),
                            event);
   drop_next_row (cursor, &top->rows);
-  if (seek_match (cursor, top))
-    sift_top (cursor);
-  else
+  if (!seek_match (cursor, top))
     wpl_block_unref (pop (cursor).rows.chunk);
+  else if (top->key != key)
+    sift_top (cursor);
   return TRUE;
 }

@@ -8,6 +8,8 @@
 
 /* Work is matched with one of this many latest launches: far more than the driver will queue. */
 #define MAX_LAUNCHES 131072
+/* A prime, so that ids which come in steps still spread. */
+#define N_BUCKETS 131071
 /* Each piece of work extends every open range, so a thread's further ones are not projected. */
 #define MAX_OPEN_RANGES 256
 /* The GPU's clock may put work this long before its own launch. */
@@ -65,6 +67,7 @@ typedef struct {
   WplId process;
   Scope *scope;
   Claim *graph;
+  guint64 previous; /* the number of the launch before it in its bucket */
 } Launch;
 
 typedef struct {
@@ -75,9 +78,9 @@ typedef struct {
   uint8_t *roles;         /* by source site */
   guint *thread_of_track;
   Scope **scopes;   /* by thread */
-  Launch *launches; /* a ring */
+  Launch *launches; /* a ring, by number; those count from 1 */
   guint64 n_launches;
-  GHashTable *launch_index;
+  guint64 *buckets; /* the number of each one's latest launch */
 } Pass;
 
 static gboolean
@@ -248,32 +251,35 @@ close_ended_ranges (Pass *pass, Scope **head, int64_t now_ns)
   *head = rest;
 }
 
-static guint
-hash_launch (gconstpointer key)
+/* A process's ids are nearly consecutive, so its buckets are too. */
+static guint64 *
+get_bucket (const Pass *pass, uint64_t correlation, WplId process)
 {
-  const Launch *launch = key;
-
-  return (guint) (launch->correlation ^ launch->correlation >> 32) + launch->process * 0x9e3779b1u;
+  return &pass->buckets[((correlation ^ correlation >> 32) + process * UINT64_C (0x9e3779b1)) %
+                        N_BUCKETS];
 }
 
-static gboolean
-launches_equal (gconstpointer a, gconstpointer b)
+/* A chain ends at the first launch that the ring has overwritten, so none has to be unlinked. */
+static const Launch *
+find_launch (const Pass *pass, uint64_t correlation, WplId process)
 {
-  const Launch *first = a;
-  const Launch *second = b;
+  guint64 number = *get_bucket (pass, correlation, process);
 
-  return first->correlation == second->correlation && first->process == second->process;
+  while (number != 0 && pass->n_launches - number < MAX_LAUNCHES) {
+    const Launch *launch = &pass->launches[number % MAX_LAUNCHES];
+
+    if (launch->correlation == correlation && launch->process == process)
+      return launch;
+    number = launch->previous;
+  }
+  return NULL;
 }
 
 static void
-forget_launch (Pass *pass, Launch *launch)
+forget_launch (Pass *pass, const Launch *launch)
 {
-  if (launch->correlation == 0)
-    return;
-  g_hash_table_remove (pass->launch_index, launch);
   release_scope (pass, launch->scope);
   release_claim (pass, launch->graph);
-  *launch = (Launch){0};
 }
 
 static Scope **
@@ -302,23 +308,24 @@ take_call (Pass *pass, const WplEvent *event, gboolean graphs)
 
   graphs = graphs && pass->roles[event->site] == ROLE_GRAPH_LAUNCH;
   if (launch.correlation == 0 || (*scope == NULL && !graphs) ||
-      g_hash_table_contains (pass->launch_index, &launch))
+      find_launch (pass, launch.correlation, launch.process) != NULL)
     return;
 
-  Launch *slot = &pass->launches[pass->n_launches++ % MAX_LAUNCHES];
+  guint64 *bucket = get_bucket (pass, launch.correlation, launch.process);
+  Launch *slot = &pass->launches[++pass->n_launches % MAX_LAUNCHES];
   forget_launch (pass, slot);
   launch.scope = hold_scope (*scope);
   launch.graph = graphs ? new_claim (event) : NULL;
+  launch.previous = *bucket;
   *slot = launch;
-  g_hash_table_add (pass->launch_index, slot);
+  *bucket = pass->n_launches;
 }
 
 static void
 take_work (Pass *pass, const WplEvent *work)
 {
   const WplTrack *track = wpl_trace_get_track (pass->source, work->track);
-  const Launch *launch =
-      g_hash_table_lookup (pass->launch_index, &(Launch){work->correlation, track->process});
+  const Launch *launch = find_launch (pass, work->correlation, track->process);
 
   if (launch == NULL)
     return;
@@ -414,7 +421,7 @@ write_spans (WplTrace *source, WplWriter *writer, GArray *source_sites, GCancell
       .thread_of_track = find_threads (source),
       .scopes = g_new0 (Scope *, n_tracks + 1),
       .launches = g_new0 (Launch, MAX_LAUNCHES),
-      .launch_index = g_hash_table_new (hash_launch, launches_equal),
+      .buckets = g_new0 (guint64, N_BUCKETS),
   };
 
   /* Summaries are aligned to the source's clock, so this gives both traces the same columns. */
@@ -426,11 +433,11 @@ write_spans (WplTrace *source, WplWriter *writer, GArray *source_sites, GCancell
 
   scan (&pass, cancellable);
 
-  for (guint i = 0; i < MIN (pass.n_launches, MAX_LAUNCHES); i++)
+  for (guint i = 0; i < MIN (pass.n_launches + 1, MAX_LAUNCHES); i++)
     forget_launch (&pass, &pass.launches[i]);
   for (guint thread = 0; thread <= n_tracks; thread++)
     release_scope (&pass, pass.scopes[thread]);
-  g_hash_table_unref (pass.launch_index);
+  g_free (pass.buckets);
   g_free (pass.launches);
   g_free (pass.scopes);
   g_free (pass.thread_of_track);

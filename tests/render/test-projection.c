@@ -111,6 +111,39 @@ test_matches_naive (void)
   g_assert_cmpstr (projected, ==, expected);
 }
 
+/* More launches than are remembered, by two processes with the same ids. The work of the very first
+ * comes when that is forgotten, and must not be given to the launch that took its place. */
+static void
+test_long_run (void)
+{
+  const int n_launches = 70000;
+  g_autoptr (GString) text = g_string_new ("process a\nprocess b\n");
+  g_autoptr (GPtrArray) lines = g_ptr_array_new_with_free_func (g_free);
+
+  for (int process = 1; process <= 2; process++) {
+    for (int i = 0; i < n_launches; i++) {
+      int at_ns = 1000 * i + process;
+      int work_ns = i == 0 ? 1000 * n_launches : at_ns + 20;
+
+      g_string_append_printf (text,
+                              "runtime cudaLaunchKernel %d %d process=%d corr=%d\n"
+                              "kernel k %d %d process=%d corr=%d\n",
+                              at_ns, at_ns + 9, process, 3 * i + 1, work_ns, work_ns + 9, process,
+                              3 * i + 1);
+      if (i % 1000 != 0)
+        continue;
+      g_string_append_printf (text, "range r%d %d %d process=%d\n", process, at_ns, at_ns + 999900,
+                              process);
+      g_ptr_array_add (lines, g_strdup_printf ("r%d 1 %d %d", process, at_ns + (i == 0 ? 1020 : 20),
+                                               at_ns + 999029));
+    }
+  }
+
+  g_autofree char *expected = join_sorted (lines);
+  g_autofree char *projected = project (text->str);
+  g_assert_cmpstr (projected, ==, expected);
+}
+
 static void
 test_graph_launch_spans_its_nodes (void)
 {
@@ -152,6 +185,7 @@ main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   g_test_add_func ("/projection/matches-naive", test_matches_naive);
+  g_test_add_func ("/projection/long-run", test_long_run);
   g_test_add_func ("/projection/graph-launch-spans-its-nodes", test_graph_launch_spans_its_nodes);
   g_test_add_func ("/projection/needed-only-if-missing", test_needed_only_if_missing);
   g_test_add_func ("/projection/leaves-no-files", test_leaves_no_files);
