@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/compare.h"
 #include "base/kernel-choice.h"
 #include "query/cursor.h"
 
@@ -121,5 +122,5 @@ wpl_exchange_compare (gconstpointer a, gconstpointer b)
 
   if (x->key != y->key)
     return x->key < y->key ? -1 : 1;
-  return (x->end_ns > y->end_ns) - (x->end_ns < y->end_ns);
+  return WPL_COMPARE (x->end_ns, y->end_ns);
 }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/compare.h"
 #include "query/selection.h"
 #include "store/integers.h"
 #include "store/strip.h"
@@ -245,7 +246,7 @@ compare_by_lane_and_start (const void *a, const void *b)
     return first->track < second->track ? -1 : 1;
   if (first->depth != second->depth)
     return first->depth < second->depth ? -1 : 1;
-  return (first->start_ns > second->start_ns) - (first->start_ns < second->start_ns);
+  return WPL_COMPARE (first->start_ns, second->start_ns);
 }
 
 void

@@ -1,6 +1,8 @@
 #include "query/links.h"
 
+#include "base/compare.h"
 #include "query/cursor.h"
+#include "store/integers.h"
 
 #define KINDS_SCOPES                                                                          \
   (WPL_KINDS (WPL_KIND_RANGE) | WPL_KINDS (WPL_KIND_OPERATOR) | WPL_KINDS (WPL_KIND_PYTHON) | \
@@ -31,11 +33,12 @@ is_call (WplTrace *trace, const WplEvent *event)
   return (WPL_KINDS (get_kind (trace, event)) & WPL_KINDS_CALLS) != 0;
 }
 
-/* The tracks of the thread that `track` belongs to, itself included. */
+/* The tracks of the thread that `track` belongs to, itself included. Its data is never NULL, which
+ * a filter would take for all tracks. */
 static GArray *
 list_thread_tracks (WplTrace *trace, const WplTrack *track)
 {
-  GArray *tracks = g_array_new (FALSE, FALSE, sizeof (WplId));
+  GArray *tracks = g_array_sized_new (FALSE, FALSE, sizeof (WplId), 1);
 
   for (WplId id = 1; id <= wpl_trace_get_n_tracks (trace); id++) {
     const WplTrack *other = wpl_trace_get_track (trace, id);
@@ -189,7 +192,7 @@ compare_outermost_first (gconstpointer a_pointer, gconstpointer b_pointer)
     return a->start_ns < b->start_ns ? -1 : 1;
   if (a->end_ns != b->end_ns)
     return a->end_ns > b->end_ns ? -1 : 1;
-  return (a->depth > b->depth) - (a->depth < b->depth);
+  return WPL_COMPARE (a->depth, b->depth);
 }
 
 GArray *
@@ -301,8 +304,7 @@ tally_stream (WplTrace *trace, WplId stream, const WplEvent *range, const IdSet 
       work->n_kernels++;
     else
       work->n_others++;
-    if (__builtin_add_overflow (work->total_ns, wpl_event_get_duration (&event), &work->total_ns))
-      work->total_ns = INT64_MAX;
+    work->total_ns = wpl_add_saturating (work->total_ns, wpl_event_get_duration (&event));
   }
 }
 
