@@ -1,7 +1,7 @@
 /* The trace of one run, and all that feeds it. */
 #pragma once
 
-#include "ingest.h"
+#include "collector/ingest/ingest.h"
 #include "session/settings.h"
 
 typedef struct WplRecording WplRecording;

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "ingest.h"
+#include "collector/ingest/ingest.h"
 
 typedef struct WplSampler WplSampler;
 

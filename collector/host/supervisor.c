@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "collector/family.h"
 #include "console.h"
-#include "family.h"
 #include "launch.h"
 #include "recording.h"
 #include "session/preflight.h"

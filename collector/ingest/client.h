@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "collector/host/ingest.h"
+#include "collector/ingest/ingest.h"
 #include "collector/wire.h"
 #include "store/measurements.h"
 

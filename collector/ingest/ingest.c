@@ -1,4 +1,4 @@
-#include "collector/host/ingest.h"
+#include "collector/ingest/ingest.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>

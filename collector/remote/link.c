@@ -10,10 +10,10 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "../host/family.h"
 #include "base/error.h"
 #include "base/paths.h"
 #include "base/text.h"
+#include "collector/family.h"
 #include "session/remote/askpass.h"
 #include "session/remote/ssh.h"
 #include "session/shell.h"

@@ -45,6 +45,13 @@ class Layers(harness.TestCase):
                 later = [f"src/{name}/" for name in LAYERS[i + 1 :]]
                 self.assert_never_includes(f"src/{layer}", "ui/", "collector/", "tests/", *later)
 
+    def test_the_parts_of_the_collector_meet_only_in_its_host(self):
+        parts = ["collector/inject/", "collector/ingest/", "collector/remote/"]
+        for part in parts:
+            with self.subTest(part):
+                others = [other for other in parts if other != part]
+                self.assert_never_includes(part, "collector/host/", *others)
+
     def test_only_the_window_uses_gtk(self):
         for folder in "src", "collector":
             self.assert_never_includes(folder, *GTK)
@@ -63,7 +70,7 @@ class Layers(harness.TestCase):
             self.assert_never_includes(folder, "src/import/", "sqlite3.h")
 
     def test_the_injected_library_uses_libc_alone(self):
-        self.assert_never_includes("collector/inject", "sqlite3.h", "collector/host/", *GLIB)
+        self.assert_never_includes("collector/inject", "sqlite3.h", *GLIB)
         if not harness.INJECT.exists():
             self.skipTest("built without the CUDA Toolkit")
         allowed = r"(lib(c|dl|rt|pthread|asan|ubsan)|ld-linux.*)\.so"
