@@ -9,7 +9,7 @@ typedef struct {
   const char *name;
   char *label;
   GHashTable *words; /* of Word, by text; only once the short name proves to be shared */
-  GString *hints;
+  char *hints;       /* NULL until there is one */
 } Kernel;
 
 typedef struct {
@@ -25,7 +25,7 @@ new_groups (void)
                                 (GDestroyNotify) g_ptr_array_unref);
 }
 
-static guint
+static void
 add_to_group (GHashTable *groups, const char *key, Kernel *kernel)
 {
   GPtrArray *group = g_hash_table_lookup (groups, key);
@@ -35,7 +35,6 @@ add_to_group (GHashTable *groups, const char *key, Kernel *kernel)
     g_hash_table_insert (groups, g_strdup (key), group);
   }
   g_ptr_array_add (group, kernel);
-  return group->len;
 }
 
 static char *
@@ -159,6 +158,17 @@ choose_hint (const Kernel *kernel, GHashTable *counts, guint group_size)
   return best;
 }
 
+static void
+add_hint (Kernel *kernel, const char *hint)
+{
+  g_autofree char *earlier = NULL;
+
+  if (!*hint)
+    return;
+  earlier = kernel->hints;
+  kernel->hints = earlier ? g_strjoin (", ", earlier, hint, NULL) : g_strdup (hint);
+}
+
 /* Gives each kernel one more word, and goes on with those that got the same one. */
 static void
 add_hints (const GPtrArray *group, guint hints_left)
@@ -172,8 +182,7 @@ add_hints (const GPtrArray *group, guint hints_left)
     Kernel *kernel = group->pdata[i];
     const char *hint = choose_hint (kernel, counts, group->len);
 
-    if (*hint)
-      g_string_append_printf (kernel->hints, "%s%s", kernel->hints->len ? ", " : "", hint);
+    add_hint (kernel, hint);
     add_to_group (subgroups, hint, kernel);
   }
   for (g_hash_table_iter_init (&iter, subgroups); g_hash_table_iter_next (&iter, NULL, &subgroup);)
@@ -200,41 +209,45 @@ tell_apart (gpointer short_name, gpointer value, gpointer unused)
     Kernel *kernel = group->pdata[0];
 
     g_hash_table_insert (counts, short_name, GUINT_TO_POINTER (2));
-    g_string_append (kernel->hints, choose_hint (kernel, counts, 2));
+    add_hint (kernel, choose_hint (kernel, counts, 2));
   }
   if (group->len > 1 && !try_whole_names (group, FALSE) && !try_whole_names (group, TRUE))
     add_hints (group, MAX_HINTS);
+}
+
+static void
+tell_all_apart (Kernel *kernels, guint n_kernels)
+{
+  g_autoptr (GHashTable) by_short_name = new_groups ();
+
+  for (guint i = 0; i < n_kernels; i++)
+    add_to_group (by_short_name, kernels[i].label, &kernels[i]);
+  g_hash_table_foreach (by_short_name, tell_apart, NULL);
 }
 
 GStrv
 wpl_labels_make (const char *const *names, guint n_names)
 {
   g_autofree Kernel *kernels = g_new0 (Kernel, n_names);
-  g_autoptr (GHashTable) by_short_name = new_groups ();
-  g_autoptr (GHashTable) by_label = new_groups ();
+  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal); /* by label */
   GStrv labels = g_new0 (char *, n_names + 1);
 
-  for (guint i = 0; i < n_names; i++) {
-    kernels[i] = (Kernel){names[i], wpl_name_shorten (names[i]), NULL, g_string_new (NULL)};
-    add_to_group (by_short_name, kernels[i].label, &kernels[i]);
-  }
-  g_hash_table_foreach (by_short_name, tell_apart, NULL);
+  for (guint i = 0; i < n_names; i++)
+    kernels[i] = (Kernel){names[i], wpl_name_shorten (names[i])};
+  tell_all_apart (kernels, n_names);
 
   for (guint i = 0; i < n_names; i++) {
     Kernel *kernel = &kernels[i];
-    GString *label = g_string_new (kernel->label);
+    g_autofree char *label = kernel->hints
+                                 ? g_strdup_printf ("%s [%s]", kernel->label, kernel->hints)
+                                 : g_steal_pointer (&kernel->label);
+    guint number = GPOINTER_TO_UINT (g_hash_table_lookup (counts, label)) + 1;
 
-    if (kernel->hints->len > 0)
-      g_string_append_printf (label, " [%s]", kernel->hints->str);
-
-    /* Names may differ only in the order of their words. */
-    guint number = add_to_group (by_label, label->str, kernel);
-    if (number > 1)
-      g_string_append_printf (label, " #%u", number);
-
-    labels[i] = g_string_free (label, FALSE);
+    /* Names may differ only in the order of their words. The table keeps the first as its key. */
+    g_hash_table_insert (counts, label, GUINT_TO_POINTER (number));
+    labels[i] = number > 1 ? g_strdup_printf ("%s #%u", label, number) : g_steal_pointer (&label);
     g_free (kernel->label);
-    g_string_free (kernel->hints, TRUE);
+    g_free (kernel->hints);
     g_clear_pointer (&kernel->words, g_hash_table_unref);
   }
   return labels;
