@@ -175,6 +175,8 @@ collect (WplEventList *list, const WplFilter *filter, GCancellable *cancellable)
     if (list->n_rows == capacity) {
       select_first (list, keep);
       was_cut = TRUE;
+      if (list->order.key == WPL_EVENT_KEY_DURATION && list->order.descending)
+        wpl_cursor_skip_shorter (cursor, list->rows[keep - 1].duration_ns);
     }
   }
   if (list->n_rows > keep)

@@ -20,6 +20,7 @@ struct WplCursor {
   GCancellable *cancellable;
   GArray *heap; /* Item */
   uint32_t n_chunks_read;
+  int64_t min_duration_ns;
 };
 
 static inline gboolean
@@ -125,7 +126,8 @@ seek_match (const WplCursor *cursor, Item *item)
     uint32_t row = get_next_row (cursor, rows);
     int64_t start_ns = rows->chunk->columns[WPL_CHUNK_START][row];
 
-    if (!wpl_selection_has_row (&cursor->selection, rows, row))
+    if (rows->chunk->columns[WPL_CHUNK_END][row] - start_ns < cursor->min_duration_ns ||
+        !wpl_selection_has_row (&cursor->selection, rows, row))
       continue;
     if (cursor->order != WPL_CURSOR_ANY_ORDER)
       item->key = cursor->order == WPL_CURSOR_FORWARD ? start_ns : -start_ns;
@@ -139,7 +141,8 @@ open_node (WplCursor *cursor, Item item)
 {
   const WplLane *lane = item.rows.lane;
 
-  if (!wpl_selection_may_match (&cursor->selection, lane, item.node))
+  if (item.node->longest_ns < cursor->min_duration_ns ||
+      !wpl_selection_may_match (&cursor->selection, lane, item.node))
     return;
   if (item.node->height > 0) {
     for (int i = 0; i < WPL_FAN_OUT; i++)
@@ -193,6 +196,12 @@ wpl_cursor_free (WplCursor *cursor)
   wpl_selection_clear (&cursor->selection);
   wpl_trace_unref (cursor->selection.trace);
   g_free (cursor);
+}
+
+void
+wpl_cursor_skip_shorter (WplCursor *cursor, int64_t min_duration_ns)
+{
+  cursor->min_duration_ns = min_duration_ns;
 }
 
 gboolean

@@ -21,6 +21,10 @@ WplCursor *wpl_cursor_new (WplTrace *trace, const WplFilter *filter, WplCursorOr
                            GCancellable *cancellable);
 void wpl_cursor_free (WplCursor *cursor);
 
+/* Lets it pass over events shorter than this from now on, and over the parts of the file that hold
+ * no others. It may still return some that it has already found. */
+void wpl_cursor_skip_shorter (WplCursor *cursor, int64_t min_duration_ns);
+
 /* Returns FALSE at the end. */
 gboolean wpl_cursor_next (WplCursor *cursor, WplEvent *event);
 
