@@ -337,9 +337,11 @@ explain_early_end (Relay *self)
   }
   if (self->pid > 0) {
     self->exit_status = -1;
-    add_failure (self,
-                 _ ("The program was left running there, as process %d, and is still recorded."),
-                 self->pid);
+    add_failure (
+        self,
+        _ ("Unless it had ended, the program was left running there, as process %d, and is "
+           "still recorded."),
+        self->pid);
   }
   if (self->remote_path && !(self->mirror && wpl_mirror_is_whole (self->mirror)))
     say_how_to_fetch (self);
