@@ -6,8 +6,6 @@
 #include "base/units.h"
 
 #define RESULT_NOT_READY 600
-#define RESULT_CAPTURE_INVALIDATED 901
-#define RESULT_CAPTURE_UNJOINED 904
 #define MAX_FAILURES 16 /* different pairs of call and result that are explained */
 #define MAX_REPORTED_THREADS 32
 
@@ -175,11 +173,6 @@ note_failure (WplClient *client, const WplWireCall *record)
 {
   WplCalls *calls = client->calls;
   guint i = 0;
-
-  /* Only calls that succeed send an action, but a spoilt capture ends all the same. */
-  if ((record->result == RESULT_CAPTURE_INVALIDATED || record->result == RESULT_CAPTURE_UNJOINED) &&
-      g_str_has_suffix (calls->types[record->call].name, "StreamEndCapture"))
-    wpl_waits_end_capture (client);
 
   /* Every call after a fatal error fails too, which would only bury the first. */
   if (record->result == RESULT_NOT_READY || calls->saw_fatal_error)

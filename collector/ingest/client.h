@@ -140,7 +140,6 @@ gboolean wpl_calls_saw_fatal_error (WplClient *client);
 WplWaits *wpl_waits_new (void);
 void wpl_waits_free (WplWaits *waits);
 WplRecordFunc wpl_waits_read_action;
-void wpl_waits_end_capture (WplClient *client); /* of a stream into a graph */
 /* Writes those that came before the description of their device. */
 void wpl_waits_write_early (WplClient *client, gboolean even_without_device);
 

@@ -8,7 +8,7 @@ typedef struct {
   guint64 handle;
   uint32_t id;
   int64_t sync_id;
-  gboolean captured; /* recorded into a graph, where it stands for an edge and not for a moment */
+  guint capture; /* if not 0, it stands for an edge of that graph and not for a moment */
 } CudaEvent;
 
 /* Calls arrive at once, but the description of their device waits for a flush. */
@@ -18,9 +18,10 @@ typedef struct {
 } EarlyAction;
 
 struct WplWaits {
-  GArray *early;         /* EarlyAction */
-  GHashTable *events;    /* handle → CudaEvent */
-  GHashTable *capturing; /* the streams that are being captured into a graph */
+  GArray *early;             /* EarlyAction */
+  GHashTable *events;        /* handle → CudaEvent */
+  GHashTable *capturing;     /* stream → the capture into a graph that it is part of */
+  GHashTable *open_captures; /* they are numbered from 1 */
   guint n_captures;
   int64_t n_recorded;
 };
@@ -45,6 +46,7 @@ wpl_waits_new (void)
   waits->early = g_array_new (FALSE, FALSE, sizeof (EarlyAction));
   waits->events = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free);
   waits->capturing = g_hash_table_new (NULL, NULL);
+  waits->open_captures = g_hash_table_new (NULL, NULL);
   return waits;
 }
 
@@ -54,6 +56,7 @@ wpl_waits_free (WplWaits *waits)
   g_array_unref (waits->early);
   g_hash_table_unref (waits->events);
   g_hash_table_unref (waits->capturing);
+  g_hash_table_unref (waits->open_captures);
   g_free (waits);
 }
 
@@ -123,14 +126,36 @@ wpl_waits_write_early (WplClient *client, gboolean even_without_device)
   g_array_set_size (early, n_kept);
 }
 
+static gboolean
+is_open (const WplWaits *waits, guint capture)
+{
+  return g_hash_table_contains (waits->open_captures, GUINT_TO_POINTER (capture));
+}
+
+/* 0 unless the stream is being captured. */
+static guint
+find_capture (const WplWaits *waits, uint32_t stream)
+{
+  guint capture =
+      GPOINTER_TO_UINT (g_hash_table_lookup (waits->capturing, GUINT_TO_POINTER (stream)));
+
+  return is_open (waits, capture) ? capture : 0;
+}
+
+static void
+join_capture (WplWaits *waits, uint32_t stream, guint capture)
+{
+  g_hash_table_insert (waits->capturing, GUINT_TO_POINTER (stream), GUINT_TO_POINTER (capture));
+}
+
 static void
 record_event (WplClient *client, const WplWireAction *record)
 {
   WplWaits *waits = client->waits;
   CudaEvent *event = ensure_event (waits, record->event);
 
-  event->captured = g_hash_table_contains (waits->capturing, GUINT_TO_POINTER (record->stream));
-  if (event->captured)
+  event->capture = find_capture (waits, record->stream);
+  if (event->capture != 0)
     return;
   event->sync_id = ++waits->n_recorded;
   add_action (client, record, event);
@@ -142,19 +167,10 @@ wait_in_stream (WplClient *client, const WplWireAction *record)
   const CudaEvent *event = ensure_event (client->waits, record->event);
 
   /* That is how another stream joins a capture. */
-  if (event->captured && client->waits->n_captures > 0)
-    g_hash_table_add (client->waits->capturing, GUINT_TO_POINTER (record->stream));
+  if (is_open (client->waits, event->capture))
+    join_capture (client->waits, record->stream, event->capture);
   else
     add_action (client, record, event);
-}
-
-void
-wpl_waits_end_capture (WplClient *client)
-{
-  WplWaits *waits = client->waits;
-
-  if (waits->n_captures > 0 && --waits->n_captures == 0)
-    g_hash_table_remove_all (waits->capturing);
 }
 
 gboolean
@@ -180,10 +196,12 @@ wpl_waits_read_action (WplClient *client, const void *data, size_t extra_size)
     return TRUE;
   case WPL_ACTION_BEGIN_CAPTURE:
     waits->n_captures++;
-    g_hash_table_add (waits->capturing, GUINT_TO_POINTER (record->stream));
+    g_hash_table_add (waits->open_captures, GUINT_TO_POINTER (waits->n_captures));
+    join_capture (waits, record->stream, waits->n_captures);
     return TRUE;
   case WPL_ACTION_END_CAPTURE:
-    wpl_waits_end_capture (client);
+    g_hash_table_remove (waits->open_captures,
+                         GUINT_TO_POINTER (find_capture (waits, record->stream)));
     return TRUE;
   case WPL_ACTION_PROFILER_START:
     if (obeys_profiler_calls)

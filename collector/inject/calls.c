@@ -270,6 +270,7 @@ note_action (WplWireAction *action, CallType type, const CUpti_CallbackData *dat
     break;
   case WPL_ACTION_SYNC_STREAM:
   case WPL_ACTION_BEGIN_CAPTURE:
+  case WPL_ACTION_END_CAPTURE:
     identify_stream (action, data->context, wait->hStream, type);
     break;
   case WPL_ACTION_SYNC_CONTEXT:
@@ -287,6 +288,21 @@ get_result (CallType type, const CUpti_CallbackData *data)
   if (type.flags & CALL_WITHOUT_RESULT || !data->functionReturnValue)
     return 0;
   return *(const int32_t *) data->functionReturnValue;
+}
+
+bool
+wpl_calls_has_ended_capture (CUresult result)
+{
+  return result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
+         result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED;
+}
+
+static bool
+has_acted (CallType type, CUresult result)
+{
+  if (type.action == WPL_ACTION_END_CAPTURE)
+    return wpl_calls_has_ended_capture (result);
+  return type.action != WPL_ACTION_NONE && result == CUDA_SUCCESS;
 }
 
 static void
@@ -343,7 +359,7 @@ wpl_calls_handle (CUpti_CallbackDomain domain, CUpti_CallbackId id, const CUpti_
     begin_call (thread, call, data);
   if (entering || outer == 0)
     return;
-  if (type.action != WPL_ACTION_NONE && get_result (type, data) == CUDA_SUCCESS)
+  if (has_acted (type, get_result (type, data)))
     note_action (&thread->action, type, data);
   if (outer == call)
     end_call (thread, call, data);

@@ -12,3 +12,6 @@
 void wpl_calls_enable (void);
 void wpl_calls_handle (CUpti_CallbackDomain domain, CUpti_CallbackId id,
                        const CUpti_CallbackData *data);
+
+/* Given what cuStreamEndCapture() returned: a capture that was spoilt ends all the same. */
+bool wpl_calls_has_ended_capture (CUresult result);

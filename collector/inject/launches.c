@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/kernel-choice.h"
+#include "collector/inject/calls.h"
 #include "collector/inject/channel.h"
 #include "collector/inject/profiler.h"
 #include "collector/inject/request.h"
@@ -362,9 +363,7 @@ wpl_launches_handle_call (CUpti_CallbackId id, const CUpti_CallbackData *data)
     n_captures += leaving && result == CUDA_SUCCESS;
     break;
   case CALL_END_CAPTURE:
-    n_captures -=
-        leaving && (result == CUDA_SUCCESS || result == CUDA_ERROR_STREAM_CAPTURE_INVALIDATED ||
-                    result == CUDA_ERROR_STREAM_CAPTURE_UNJOINED);
+    n_captures -= leaving && wpl_calls_has_ended_capture (result);
     break;
   case CALL_PROFILER_START:
   case CALL_PROFILER_STOP:

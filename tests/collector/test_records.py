@@ -230,6 +230,14 @@ class Calls(recording.FakeTestCase):
         )  # fmt: skip
         self.assertEqual((len(trace.find("event-record")), trace.find("sync")), (1, []))
 
+    def test_each_of_two_captures_ends_by_itself(self):
+        trace = self.run_fake(
+            "init", "call cuStreamBeginCapture_v2 0  13", "call cuStreamBeginCapture_v2 0  15",
+            record_event(1, 13), wait_for_event(14, 1), "call cuStreamEndCapture 0  13",
+            record_event(2, 13), record_event(3, 14), record_event(4, 15),
+        )  # fmt: skip
+        self.assertEqual([event.event for event in trace.find("event-record")], [2, 3])
+
     def test_a_spoilt_graph_capture_ends_too(self):
         invalidated, unjoined, wrong_thread = 901, 904, 908
         for result, n_records in (invalidated, 1), (unjoined, 1), (wrong_thread, 0):

@@ -80,6 +80,9 @@ class Programs(gpu.TestCase):
         self.assertEqual({n.correlation for n in nodes}, {call.correlation for call in launches})
         self.assertEqual((trace.find("event-record"), trace.names("sync")), ([], ["Stream sync"]))
 
+    def test_a_spoilt_capture_ends_while_another_goes_on(self):
+        self.assertEqual(len(self.record(WORK, "two-captures").find("event-record")), 1)
+
 
 class Options(gpu.TestCase):
     def test_gpu_only(self):

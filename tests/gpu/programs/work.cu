@@ -83,6 +83,27 @@ graph ()
   CHECK (cudaStreamSynchronize (trunk));
 }
 
+// One event is recorded outside the captures, after the first has been spoilt and ended.
+static void
+two_captures ()
+{
+  cudaStream_t spoilt = make_stream (), other = make_stream ();
+  cudaEvent_t event;
+  cudaGraph_t graph;
+
+  launch_empty (1, spoilt);
+  CHECK (cudaEventCreate (&event));
+  CHECK (cudaStreamBeginCapture (spoilt, cudaStreamCaptureModeRelaxed));
+  CHECK (cudaStreamBeginCapture (other, cudaStreamCaptureModeRelaxed));
+  cudaStreamSynchronize (spoilt);
+  if (cudaStreamEndCapture (spoilt, &graph) != cudaErrorStreamCaptureInvalidated)
+    std::abort ();
+  CHECK (cudaEventRecord (event, spoilt));
+  CHECK (cudaEventRecord (event, other));
+  CHECK (cudaStreamEndCapture (other, &graph));
+  CHECK (cudaDeviceSynchronize ());
+}
+
 static void
 allocations ()
 {
@@ -145,6 +166,7 @@ main (int argc, char **argv)
                          {"threads", threads},
                          {"waits", waits},
                          {"graph", graph},
+                         {"two-captures", two_captures},
                          {"allocations", allocations},
                          {"managed", managed},
                          {"windows", windows},
