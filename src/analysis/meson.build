@@ -35,6 +35,7 @@ analysis_sources = files(
   'model/model-calls.c',
   'model/model-infer.c',
   'model/model-load.c',
+  'model/model-polls.c',
   'model/model.c',
   'model/range-index.c',
   'model/replay.c',

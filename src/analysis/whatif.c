@@ -128,6 +128,8 @@ wpl_prediction_describe (const WplPrediction *prediction)
   g_autofree char *direct = wpl_format_duration (ABS (prediction->direct_ns));
   const char *reason = prediction->explanation;
 
+  if (prediction->count == 0 && change_ns == 0)
+    return g_strdup (_ ("None of those events is in this part of the run, so nothing changes."));
   if (reason && share < NO_EFFECT && ABS (change_ns) <= ABS (prediction->direct_ns) / 20)
     return g_strdup_printf (_ ("It would take as long as it does now, because %s."), reason);
   if (change_ns == 0)

@@ -65,6 +65,39 @@ class Analyze(harness.TestCase):
         self.assertEqual(sum(path.values()), answer["baseline_ns"])
         self.assertEqual((path["step"], path["cudaMalloc"]), (10000000, 200000000))
 
+    def test_each_cause_gets_its_time(self):
+        text = """
+            runtime cudaLaunchKernel 0 2us corr=1
+            runtime cudaLaunchKernel 2us 4us corr=2
+            kernel a 5us 1005us corr=1
+            kernel ncclDevKernel_AllReduce 805us 1305us corr=2 stream=8
+            runtime cudaDeviceSynchronize 5us 1345us
+            runtime cudaMalloc 1345us 1745us
+            driver cuModuleLoadData 1745us 2245us
+            runtime cudaGetDeviceProperties 2245us 2305us
+            runtime cudaMemcpyAsync 3005us 3013us corr=3
+            memcpy HtoD 3020us 3220us corr=3 bytes=4MiB
+            runtime cudaLaunchKernel 3014us 3016us corr=4
+            kernel a 5220us 6220us corr=4"""
+        spent = by(self.analyze(text)["breakdown"], "category", "time_ns")
+        self.assertEqual(
+            {category: time_ns // 1000 for category, time_ns in spent.items()},
+            {
+                "start-up": 5,
+                "compute": 2000,
+                "communication": 300,
+                "synchronisation": 40,
+                "allocation": 400,
+                "module-loading": 500,
+                "other-calls": 60,
+                "host": 700,
+                "copy-calls": 8,
+                "launch": 7,
+                "copies": 200,
+                "queued": 2000,
+            },
+        )
+
     def test_a_tuned_program_is_told_so_and_start_up_is_apart(self):
         answer = self.analyze(loop([5] * 10))
         self.assertEqual(answer["findings"], [])
@@ -294,6 +327,11 @@ class WhatIf(harness.TestCase):
         answer = self.warpline_json("whatif", trace, "--kernel", "a=0.5")
         self.assertEqual(answer["saved_ns"], 97000)
         self.assertIn("Stream 14 holds it up", answer["explanation"])
+
+    def test_says_when_the_part_has_none_of_the_events(self):
+        trace = self.make_trace(loop([5] * 3) + "\nruntime cudaFree 300ms 301ms")
+        answer = self.warpline_json("whatif", trace, "--from", "300ms", "--kernel", "step=0.5")
+        self.assertIn("None of those events", answer["explanation"])
 
     def test_copies_and_several_changes(self):
         trace = self.make_trace("memcpy HtoD 0 1ms bytes=1MiB\nkernel a 1ms 2ms\nkernel b 2ms 3ms")

@@ -75,6 +75,13 @@ class Machine:
         self.call("cudaDeviceSynchronize", max(self.free))
 
 
+def polls(what, first_us, last_us, more="stream=7"):
+    return [
+        f"{what} {at}us {at + 1}us corr={100 + at} {more}"
+        for at in range(first_us, last_us + 1, 10)
+    ]
+
+
 class Model(harness.TestCase):
     def predict(self, text, *options):
         path = self.make_trace(text)
@@ -125,15 +132,66 @@ class Model(harness.TestCase):
         self.assertEqual(self.predict(text, "--call", "cudaFree=0.5")["saved_ns"], 50000)
         self.assertAlmostEqual(self.predict(text, "--remove", "cudaFree")["saved_ns"], 108500, -3)
 
-    def test_says_when_a_polling_loop_may_be_hidden(self):
+    def test_a_thread_starts_after_what_its_parent_did_before(self):
+        text = """
+            runtime cudaLaunchKernel 0 2us corr=1 thread=1
+            kernel a 5us 1005us corr=1
+            runtime cudaDeviceSynchronize 3us 1007us thread=1
+            runtime cudaLaunchKernel 1010us 1012us corr=2 thread=1
+            kernel b 1015us 1215us corr=2
+            runtime cudaStreamSynchronize 1013us 1217us thread=1
+            runtime cudaLaunchKernel 1100us 1102us corr=3 thread=2
+            kernel c 1105us 3105us corr=3 stream=8
+            runtime cudaStreamSynchronize 1103us 3107us thread=2"""
+        self.assertEqual(self.predict(text, "--kernel", "a=0.5")["saved_ns"], 500000)
+        path = self.warpline_json("analyze", self.make_trace(text))["critical_path"]
+        self.assertEqual([row["label"] for row in path[:2]], ["c", "a"])
+
+    def check_polling(self, lines, saved_us, *kinds):
+        """Around the lines, a kernel of 1 ms and a later launch."""
         text = """
             runtime cudaLaunchKernel 0 2us corr=1
-            kernel a 5us 1005us corr=1
-            sync stream 1006us 1007us corr=90 stream=7"""
-        for call, kinds in ("", ["missing-queries"]), ("runtime cudaStreamQuery", []):
-            more = call and f"\n{call} 1006us 1008us corr=90"
-            problems = self.predict(text + more, "--kernel", "a=0.5")["problems"]
-            self.assertEqual([problem["kind"] for problem in problems], kinds)
+            kernel a 5us 1005us corr=1 stream=7
+            runtime cudaLaunchKernel 1100us 1102us corr=2
+            kernel b 1105us 1200us corr=2 stream=7"""
+        answer = self.predict("\n".join([text, *lines]), "--kernel", "a=0.1")
+        self.assertAlmostEqual(answer["saved_ns"], saved_us * 1000, delta=15000)
+        self.assertEqual([problem["kind"] for problem in answer["problems"]], list(kinds))
+
+    def test_a_polling_loop_is_a_wait_with_or_without_its_calls(self):
+        calls = polls("runtime cudaStreamQuery", 3, 1013, "")
+        self.check_polling(polls("sync stream", 3, 1013) + calls, 900)
+        self.check_polling(calls, 900)
+        self.check_polling(polls("sync stream", 3, 1013), 900, "inferred-queries")
+        self.check_polling(polls("sync stream", 603, 1013), 400, "inferred-queries")
+
+    def test_polls_wait_for_their_own_stream_alone(self):
+        other = ["runtime cudaLaunchKernel 2us 3us corr=3", "kernel c 6us 1008us corr=3 stream=8"]
+        self.check_polling(other + polls("sync stream", 3, 1013), 192, "inferred-queries")
+        self.check_polling(other + polls("sync stream", 3, 1013, "stream=8"), 0, "inferred-queries")
+
+    def test_one_query_is_no_wait(self):
+        self.check_polling(polls("sync stream", 1013, 1013), 0, "inferred-queries")
+
+    def test_polls_of_an_unknown_thread_are_no_wait_and_that_is_said(self):
+        busy = ["runtime cudaMalloc 300us 400us"]
+        self.check_polling(busy + polls("sync stream", 3, 1013), 0, "missing-queries")
+        self.check_polling(polls("sync event", 3, 1013, "event=1"), 0, "missing-queries")
+
+    def test_says_what_it_inferred(self):
+        start = "runtime cudaLaunchKernel 0 2us corr=1\nkernel a 5us 1005us corr=1\n"
+        for kind, more in {
+            "inferred-waits": "runtime cudaEventSynchronize 3us 1007us",
+            "inferred-graph-edges": "runtime cudaGraphLaunch 3us 5us corr=2\n"
+            "kernel b 1006us 2ms corr=2 graph=1\nkernel c 2001us 3ms corr=2 graph=1",
+            "inferred-hand-offs": "runtime cudaLaunchKernel 50us 52us corr=2 thread=2\n"
+            "kernel b 1006us 2ms corr=2",
+            "fixed-communication": "runtime cudaLaunchKernel 3us 5us corr=2\n"
+            "kernel ncclDevKernel_AllReduce 1006us 2ms corr=2",
+        }.items():
+            with self.subTest(kind):
+                problems = self.predict(start + more, "--kernel", "a=0.5")["problems"]
+                self.assertEqual([problem["kind"] for problem in problems], [kind])
 
     def test_says_when_calls_are_missing(self):
         answer = self.predict("kernel a 0 100us\nkernel a 300us 400us", "--kernel", "a=0.5")

@@ -116,6 +116,22 @@ class Findings(Case):
         self.page("Critical Path")
         self.assertTrue(gui.find(name="path_button").get("active"))
 
+    def test_polling_without_its_calls_is_shown_by_its_records(self):
+        lines = []
+        for step in range(10):
+            at = 1500 * step
+            lines.append(f"runtime cudaLaunchKernel {at}us {at + 2}us corr={at + 1}")
+            lines.append(f"kernel solve {at + 5}us {at + 1000}us corr={at + 1}")
+            for poll in range(at + 3, at + 1010, 50):
+                lines.append(f"sync stream {poll}us {poll + 1}us corr={poll} stream=7")
+        trace = self.make_trace("\n".join(lines))
+        (finding,) = self.warpline_json("analyze", trace)["findings"]
+        gui = self.open_file(trace)
+        gui.find(name="title", contains="Stop waiting")
+        gui.click(text="Show")
+        self.expect_selected("stream", finding["example_start_ns"])
+        gui.find(contains="taken to be cudaStreamQuery", within=FINDINGS)
+
     def test_a_run_without_gpu_work(self):
         self.open_file(self.make_trace("range step 0 1ms")).find(text="No GPU Work")
 

@@ -179,6 +179,22 @@ wait_for_stream_or_event (Linker *linker, const Call *call)
   add_wait (linker, call, &frontier, 0);
 }
 
+/* The last work that a loop of queries saw end: 0 if it gave up before. */
+static WplOpId
+find_polled_work (Linker *linker, const Call *call)
+{
+  const WplOp *ops = linker->model->ops;
+  WplFrontier frontier;
+  WplOpId last = 0;
+
+  if (!find_named_frontier (linker, call, &frontier))
+    return find_last_finished (linker, call);
+  for (uint32_t i = 0; i < frontier.n_ops; i++)
+    if (!last || ops[frontier.ops[i]].end_ns > ops[last].end_ns)
+      last = frontier.ops[i];
+  return ops[last].end_ns <= call->op->end_ns + WPL_TOLERANCE_NS ? last : 0;
+}
+
 /* See "API synchronization behavior" in the CUDA runtime's manual. */
 static gboolean
 blocks_on_own_work (const WplModel *model, const Call *call, WplOpId work)
@@ -247,7 +263,7 @@ follow_call (Linker *linker, const Call *call)
     wait_for_device (linker, call);
   } else if (call->role == WPL_ROLE_QUERY) {
     if (g_hash_table_contains (linker->builder->polling_calls, GUINT_TO_POINTER (call->id)))
-      wait_for_work (linker, call, find_last_finished (linker, call));
+      wait_for_work (linker, call, find_polled_work (linker, call));
   } else if (wpl_role_is_sync (call->role)) {
     wait_for_stream_or_event (linker, call);
   } else if (call->role == WPL_ROLE_STREAM_WAIT) {

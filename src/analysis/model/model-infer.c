@@ -159,8 +159,18 @@ made_calls_since (const WplModel *model, WplOpId last, WplOpId since)
   return last > since;
 }
 
-/* Whether `call` had to wait for the other thread: that one started this thread, ended, or fed the
- * same stream while this one was idle, as PyTorch's forward and backward threads do. */
+/* The other thread's last call before it started the one that makes `call`, or 0. It may have gone
+ * on into another since. */
+static WplOpId
+find_starter (const WplModel *model, WplOpId call, const Thread *other)
+{
+  const WplOp *last = &model->ops[other->last];
+
+  return other->last && last->end_ns > model->ops[call].start_ns ? last->previous : other->last;
+}
+
+/* Whether `call` had to wait for the other thread: that one ended, or fed the same stream while
+ * this one was idle, as PyTorch's forward and backward threads do. */
 static gboolean
 takes_over (const WplModel *model, WplOpId call, const Thread *thread, const Thread *other)
 {
@@ -168,8 +178,6 @@ takes_over (const WplModel *model, WplOpId call, const Thread *thread, const Thr
 
   if (other->last <= op->previous || model->ops[other->last].end_ns > op->start_ns)
     return FALSE;
-  if (!op->previous)
-    return TRUE;
   if (model->ops[other->last].end_ns <= model->ops[op->previous].end_ns)
     return FALSE;
   return other->last == wpl_model_get_chain (model, other->last)->last ||
@@ -202,9 +210,10 @@ link_call (WplModel *model, WplOpId call, const Thread *thread, const GPtrArray 
     return;
   for (guint i = 0; i < others->len; i++) {
     const Thread *other = g_ptr_array_index (others, i);
+    WplOpId source = op->previous ? other->last : find_starter (model, call, other);
 
-    if (other != thread && takes_over (model, call, thread, other)) {
-      wpl_model_add_edge (model, call, other->last, WPL_EDGE_HAND_OFF);
+    if (other != thread && source && (!op->previous || takes_over (model, call, thread, other))) {
+      wpl_model_add_edge (model, call, source, WPL_EDGE_HAND_OFF);
       model->flags |= WPL_MODEL_HAS_HAND_OFFS;
     }
   }

@@ -34,6 +34,8 @@ typedef struct {
   GHashTable *threads; /* chain, by process and thread id */
   GArray *early;       /* EarlyWork: work that came before any call with its id */
   int64_t n_work;
+  guint n_polls; /* those of the builder's that an earlier load found */
+  guint next_poll;
 } Loader;
 
 static WplOpId *
@@ -158,6 +160,21 @@ add_work (Loader *loader, const WplEvent *event)
   loader->n_work++;
 }
 
+static void
+add_polls_until (Loader *loader, int64_t time_ns)
+{
+  for (; loader->next_poll < loader->n_polls && loader->model->n_ops + 1 < loader->room;
+       loader->next_poll++) {
+    const WplPoll *poll = &g_array_index (loader->builder->polls, WplPoll, loader->next_poll);
+
+    if (poll->start_ns > time_ns)
+      return;
+    add_call (loader, &(WplEvent){poll->start_ns, poll->end_ns, poll->correlation,
+                                  .site = poll->site, .track = poll->thread});
+    loader->model->flags |= WPL_MODEL_HAS_INFERRED_QUERIES;
+  }
+}
+
 static WplCursor *
 open_cursor (const Loader *loader, WplKinds kinds, WplCursorOrder order)
 {
@@ -181,15 +198,18 @@ load_ops (Loader *loader)
 
   while ((has_call || has_work) && model->n_ops < loader->room) {
     if (has_call && (!has_work || call.start_ns <= work.start_ns + model->skew_ns)) {
+      add_polls_until (loader, call.start_ns);
       add_call (loader, &call);
       has_call = wpl_cursor_next (calls, &call);
     } else {
       work.start_ns += model->skew_ns;
       work.end_ns += model->skew_ns;
+      add_polls_until (loader, work.start_ns);
       add_work (loader, &work);
       has_work = wpl_cursor_next (works, &work);
     }
   }
+  add_polls_until (loader, INT64_MAX);
 }
 
 /* Work that still starts before its call is tied to the thread's last call before it instead. */
@@ -232,6 +252,18 @@ compare_by_call (gconstpointer a, gconstpointer b)
 }
 
 static void
+add_orphan (Loader *loader, const WplEvent *event, const WplSyncRecord *record)
+{
+  WplPoll poll = {event->start_ns, event->end_ns, event->correlation, event->site, record->stream};
+  GArray *polls = loader->builder->polls;
+
+  loader->model->flags |= WPL_MODEL_LACKS_QUERIES;
+  if (loader->n_polls == 0 && record->kind == WPL_SYNC_STREAM && record->stream &&
+      event->correlation && polls->len < WPL_MODEL_MAX_OPS - MIN (loader->room, WPL_MODEL_MAX_OPS))
+    g_array_append_val (polls, poll);
+}
+
+static void
 load_sync_records (Loader *loader)
 {
   WplTrace *trace = loader->model->trace;
@@ -259,7 +291,7 @@ load_sync_records (Loader *loader)
     if (record.call)
       g_array_append_val (loader->builder->sync_records, record);
     else if (!record.is_event_record)
-      loader->model->flags |= WPL_MODEL_LACKS_QUERIES;
+      add_orphan (loader, &event, &record);
   }
   g_array_sort (loader->builder->sync_records, compare_by_call);
 }
@@ -271,7 +303,8 @@ wpl_model_load (WplModelBuilder *builder)
   g_autoptr (GHashTable) pages = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
   g_autoptr (GHashTable) threads = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GArray) early = g_array_new (FALSE, FALSE, sizeof (EarlyWork));
-  Loader loader = {builder, model, model->n_ops, pages, NULL, threads, early};
+  Loader loader = {builder, model,   model->n_ops, pages,
+                   NULL,    threads, early,        .n_polls = builder->polls->len};
 
   memset (builder->chain_of_track, 0,
           ((size_t) wpl_trace_get_n_tracks (model->trace) + 1) * sizeof (uint32_t));

@@ -71,6 +71,20 @@ compare_ids (const void *a, const void *b)
   return WPL_COMPARE (*(const WplOpId *) a, *(const WplOpId *) b);
 }
 
+/* Returns the new room. Without the memory for them, the model does without the polls. */
+static uint32_t
+make_room_for_polls (WplModel *model, uint32_t room, GArray *polls)
+{
+  WplOp *ops = polls->len > 0 ? g_try_renew (WplOp, model->ops, room + polls->len + 1) : NULL;
+
+  if (!ops) {
+    g_array_set_size (polls, 0);
+    return room;
+  }
+  model->ops = ops;
+  return room + polls->len + 1;
+}
+
 static void
 build (WplModel *model, uint32_t room, GCancellable *cancellable)
 {
@@ -78,11 +92,15 @@ build (WplModel *model, uint32_t room, GCancellable *cancellable)
       g_new (uint32_t, (size_t) wpl_trace_get_n_tracks (model->trace) + 1);
   g_autoptr (GArray) sync_records = g_array_new (FALSE, FALSE, sizeof (WplSyncRecord));
   g_autoptr (GHashTable) polling_calls = g_hash_table_new (NULL, NULL);
-  WplModelBuilder builder = {model, cancellable, chain_of_track, sync_records, polling_calls};
+  g_autoptr (GArray) polls = g_array_new (FALSE, FALSE, sizeof (WplPoll));
+  WplModelBuilder builder = {model,        cancellable,   chain_of_track,
+                             sync_records, polling_calls, polls};
 
   model->n_ops = room;
   model->skew_ns = wpl_model_load (&builder);
-  if (model->skew_ns > 0) {
+  wpl_model_find_pollers (&builder);
+  room = make_room_for_polls (model, room, polls);
+  if (model->skew_ns > 0 || polls->len > 0) {
     model->n_ops = room;
     wpl_model_load (&builder);
   }
@@ -260,10 +278,14 @@ wpl_model_add_caveats (const WplModel *model, WplReport *report)
            "from the times. A wait that held nothing up is missed.")},
       {WPL_MODEL_LACKS_STREAM_FLAGS, "unknown-stream-flags",
        N_ ("The trace does not say which streams synchronise with the default stream.")},
+      {WPL_MODEL_HAS_INFERRED_QUERIES, "inferred-queries",
+       N_ ("The trace has waits for streams without their calls. They are taken to be "
+           "cudaStreamQuery, on the thread that fed the stream. Nsight Systems keeps those calls "
+           "if given --cuda-trace-all-apis=true.")},
       {WPL_MODEL_LACKS_QUERIES, "missing-queries",
-       N_ ("The trace has waits without their calls, as Nsight Systems gives for cudaStreamQuery "
-           "and cudaEventQuery. Time spent polling counts as host work, so gains behind it are "
-           "missed. nsys keeps the calls that it skips if given --cuda-trace-all-apis=true.")},
+       N_ ("The trace has waits without their calls, and does not show which thread made them. "
+           "Time spent polling counts as host work, so gains behind it are missed. Nsight Systems "
+           "keeps those calls if given --cuda-trace-all-apis=true.")},
       {WPL_MODEL_HAS_GRAPHS, "inferred-graph-edges",
        N_ ("Dependencies inside CUDA graphs are inferred from the times of their nodes.")},
       {WPL_MODEL_HAS_HAND_OFFS, "inferred-hand-offs",

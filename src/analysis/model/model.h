@@ -77,7 +77,8 @@ typedef enum {
   WPL_MODEL_HAS_GRAPHS = 1 << 3,
   WPL_MODEL_HAS_HAND_OFFS = 1 << 4,
   WPL_MODEL_HAS_COMMUNICATION = 1 << 5,
-  WPL_MODEL_LACKS_QUERIES = 1 << 6, /* sync records whose call is not in the trace */
+  WPL_MODEL_LACKS_QUERIES = 1 << 6,        /* sync records whose call is not in the trace */
+  WPL_MODEL_HAS_INFERRED_QUERIES = 1 << 7, /* such records that stand in for their calls */
 } WplModelFlags;
 
 typedef struct {

@@ -73,6 +73,8 @@ wpl_role_of_site (const WplTrace *trace, WplId id)
   case WPL_KIND_RUNTIME_CALL:
   case WPL_KIND_DRIVER_CALL:
     return role_of_call (name);
+  case WPL_KIND_SYNC: /* an operation only where it stands in for a query's call */
+    return WPL_ROLE_QUERY;
   default:
     return WPL_ROLE_OTHER_CALL;
   }
