@@ -1,14 +1,19 @@
-"""Compares Warpline's predictions with what structures.cu and faults.cu then measured.
+"""Compares Warpline's predictions with what the programs in this folder then measured.
 
-usage: accuracy.py WARPLINE TRACE...
+usage: accuracy.py WARPLINE [TRACE...]
 
-Prints the tables of docs/performance.md. A trace may be in any format that Warpline reads.
+Prints a row for each case of the traces, which may be in any format that Warpline reads. Without
+traces, it prints the tables of docs/performance.md from the fixtures.
 """
 
 import json
+import statistics
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
+
+FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 
 # By how much structures.cu changes the time of the kernel "changed".
 FACTORS = {
@@ -27,6 +32,10 @@ FACTORS = {
     "full-queue": 20 / 40,
     "event-wait": 200 / 800,
     "polling": 300 / 600,
+    "polling-late": 200 / 800,
+    "polling-event": 300 / 600,
+    "polling-event-slower": 900 / 600,
+    "one-query": 300 / 600,
     "two-threads": 400 / 800,
     "shared-sms": 400 / 800,
 }
@@ -45,6 +54,7 @@ class Prediction:
 
 @dataclass
 class Advice:
+    rule: str
     baseline_ns: int
     rules_before: list
     rules_after: list
@@ -54,6 +64,28 @@ class Advice:
     @property
     def error(self):
         return self.estimated_ns / self.measured_ns - 1
+
+    @property
+    def is_worth_fixing(self):
+        return self.measured_ns >= self.baseline_ns / 20
+
+    @property
+    def is_right(self):
+        if not self.is_worth_fixing:
+            return self.rule not in self.rules_before
+        is_named = self.rules_before[:1] == [self.rule] and self.rule not in self.rules_after
+        return is_named and abs(self.error) < 1 / 3
+
+
+def compare_reports(rule, before, after, span):
+    return Advice(
+        rule,
+        before[span],
+        [finding["rule"] for finding in before["findings"]],
+        [finding["rule"] for finding in after["findings"]],
+        sum(finding["saved_ns"] for finding in before["findings"] if finding["rule"] == rule),
+        before[span] - after[span],
+    )
 
 
 class Recording:
@@ -73,15 +105,31 @@ class Recording:
             answer["baseline_ns"], answer["predicted_ns"], self.ranges[f"{case} after"]
         )
 
-    def advise(self, rule):
-        before, after = (self.ask("analyze", "--range", f"{rule} {w}") for w in ("before", "after"))
-        return Advice(
-            before["baseline_ns"],
-            [finding["rule"] for finding in before["findings"]],
-            [finding["rule"] for finding in after["findings"]],
-            sum(finding["saved_ns"] for finding in before["findings"] if finding["rule"] == rule),
-            before["baseline_ns"] - after["baseline_ns"],
-        )
+    def advise(self, case):
+        before, after = (self.ask("analyze", "--range", f"{case} {w}") for w in ("before", "after"))
+        return compare_reports(case.partition(":")[0], before, after, "baseline_ns")
+
+
+def advise_on_all(warpline, paths):
+    recordings = [Recording(warpline, path) for path in paths]
+    return {case: recording.advise(case) for recording in recordings for case in recording.cases}
+
+
+def advise_on_faults(warpline):
+    """A straggler and its fix are two jobs of tests/gpu/programs/ranks.cu."""
+    names = "faults.warp", "faults-pytorch.warp", "kernels.warp"
+    cases = advise_on_all(warpline, [FIXTURES / "advice" / name for name in names])
+    host, kernel, balanced = (
+        Recording(warpline, FIXTURES / "ranks" / f"mpi-{job}").ask("analyze")
+        for job in ("host", "kernel", "none")
+    )
+    for case, job in ("straggler", host), ("straggler: in a kernel", kernel):
+        cases[case] = compare_reports("straggler", job, balanced, "steady_ns")
+    return cases
+
+
+def advise_on_degrees(warpline):
+    return advise_on_all(warpline, sorted(FIXTURES.glob("advice/degrees/*")))
 
 
 def print_predictions(recording):
@@ -95,20 +143,44 @@ def print_predictions(recording):
         print(f"| {case} | {FACTORS[case]:g} | {times} | {got.error:+.1%} |")
 
 
-def print_advice(recording):
+def print_advice(cases):
     print("| Planted fault | Found | After the fix | Before, ms | Estimated | Saved | Error |")
     print("|---|---|---|--:|--:|--:|--:|")
-    for rule in sorted(recording.cases):
-        got = recording.advise(rule)
+    for case, got in sorted(cases.items()):
         found = " | ".join(", ".join(x) or "nothing" for x in (got.rules_before, got.rules_after))
         times = " | ".join(
             f"{ns / 1e6:.2f}" for ns in (got.baseline_ns, got.estimated_ns, got.measured_ns)
         )
-        print(f"| {rule} | {found} | {times} | {got.error:+.0%} |")
+        print(f"| {case} | {found} | {times} | {got.error:+.0%} |")
+
+
+def print_degrees(cases):
+    print("| Rule | Cases | Measured savings | Right | Median error of those found |")
+    print("|---|--:|--:|--:|--:|")
+    for rule in sorted({got.rule for got in cases.values()}):
+        group = [got for got in cases.values() if got.rule == rule]
+        shares = [got.measured_ns / got.baseline_ns for got in group]
+        error = statistics.median(abs(got.error) for got in group if got.estimated_ns)
+        n_right = sum(got.is_right for got in group)
+        savings = f"{min(shares):.0%} to {max(shares):.0%}"
+        print(f"| {rule} | {len(group)} | {savings} | {n_right} | {error:.0%} |")
+    print()
+    print_advice({case: got for case, got in cases.items() if not got.is_right})
+
+
+def main(warpline, *traces):
+    for trace in traces or [FIXTURES / "advice" / "structures.warp"]:
+        opened = Recording(warpline, trace)
+        if "serial" in opened.cases:
+            print_predictions(opened)
+        else:
+            print_advice(advise_on_all(warpline, [trace]))
+        print()
+    if not traces:
+        print_advice(advise_on_faults(warpline))
+        print()
+        print_degrees(advise_on_degrees(warpline))
 
 
 if __name__ == "__main__":
-    for trace in sys.argv[2:]:
-        opened = Recording(sys.argv[1], trace)
-        (print_predictions if "serial" in opened.cases else print_advice)(opened)
-        print()
+    main(*sys.argv[1:])

@@ -85,7 +85,8 @@ run_once (const Case &test, const Resources &resources, const char *phase)
   CHECK (cudaGetLastError ());
 }
 
-// PROGRAM runs all cases, after a warm-up of each. PROGRAM CASE before|after runs one, cold.
+// PROGRAM [TEXT] runs all cases with that in their names, after a warm-up of each.
+// PROGRAM CASE before|after runs one, cold.
 inline int
 run_cases (const std::vector<Case> &cases, int argc, char **argv)
 {
@@ -96,7 +97,7 @@ run_cases (const std::vector<Case> &cases, int argc, char **argv)
       run_once (test, resources, argv[2]);
       return 0;
     }
-    if (argc == 1) {
+    if (argc == 1 || (argc == 2 && strstr (test.name, argv[1]))) {
       for (bool after : {false, true}) {
         test.run (resources, after);
         CHECK (cudaDeviceSynchronize ());
@@ -105,5 +106,5 @@ run_cases (const std::vector<Case> &cases, int argc, char **argv)
       run_once (test, resources, "after");
     }
   }
-  return argc == 1 ? 0 : 2;
+  return argc <= 2 ? 0 : 2;
 }

@@ -1,5 +1,5 @@
 // Programs that differ in structure. In each, only the time of the kernel `changed` differs between
-// "before" and "after"; check.py holds the factors.
+// "before" and "after"; accuracy.py holds the factors.
 #include <thread>
 
 #include "cases.cuh"
@@ -166,6 +166,46 @@ polling (const Resources &r, bool after)
   }
 }
 
+// The host works for a while before it starts to poll, which limits the gain.
+static void
+polling_late (const Resources &r, bool after)
+{
+  for (int i = 0; i < 30; i++) {
+    changed<<<8, 64, 0, r.streams[0]>>> (after ? 200 : 800);
+    work_on_host (500);
+    while (cudaStreamQuery (r.streams[0]) == cudaErrorNotReady)
+      work_on_host (10);
+  }
+}
+
+// Polls for the first of two kernels, while another stream's work ends too.
+template <int after_us>
+static void
+polling_event (const Resources &r, bool after)
+{
+  for (int i = 0; i < 30; i++) {
+    changed<<<8, 64, 0, r.streams[0]>>> (after ? after_us : 600);
+    CHECK (cudaEventRecord (r.events[0], r.streams[0]));
+    other<<<8, 64, 0, r.streams[0]>>> (100);
+    other<<<8, 64, 0, r.streams[1]>>> (580);
+    while (cudaEventQuery (r.events[0]) == cudaErrorNotReady)
+      work_on_host (20);
+    work_on_host (400);
+  }
+}
+
+// Asks once, when the kernel has just ended, and so waits for nothing.
+static void
+one_query (const Resources &r, bool after)
+{
+  for (int i = 0; i < 30; i++) {
+    changed<<<8, 64, 0, r.streams[0]>>> (after ? 300 : 600);
+    work_on_host (630);
+    cudaStreamQuery (r.streams[0]);
+    work_on_host (200);
+  }
+}
+
 static void
 two_threads (const Resources &r, bool after)
 {
@@ -212,6 +252,10 @@ main (int argc, char **argv)
           {"full-queue", full_queue},
           {"event-wait", event_wait},
           {"polling", polling},
+          {"polling-late", polling_late},
+          {"polling-event", polling_event<300>},
+          {"polling-event-slower", polling_event<900>},
+          {"one-query", one_query},
           {"two-threads", two_threads},
           {"shared-sms", shared_sms},
       },

@@ -12,6 +12,7 @@ from counters import STRIDED, code, kernel
 CONFLICTS = {"memory": 95, "l1": 95, "issue": 10, "shared_loads": 2.5e8, "conflicts": 2.4e8}
 SPILLS = {"memory": 80, "l2": 80, "local_loads": 2e8, "local_stores": 2e8}
 DIVERGENT = {"compute": 90, "issue": 90, "threads": 4, "memory": 2, "dram": 2}
+ONE_WAVE_AND_A_BIT = "grid=1100,1,1 block=256,1,1 regs=32"
 HUNGRY = "grid=13200,1,1 block=256,1,1 regs=200"
 
 
@@ -43,7 +44,7 @@ class Verdict(Case):
             ("compute", "divergence", DIVERGENT),
             ("compute", "double-precision", {"compute": 90, "fp64": 90}),
             ("latency", "low-occupancy", {"shape": HUNGRY, "occupancy": 12}),
-            ("latency", "partial-wave", {"shape": "grid=1100,1,1 block=256,1,1 regs=32"}),
+            ("latency", "partial-wave", {"shape": ONE_WAVE_AND_A_BIT, "sm_active": 60}),
             ("latency", "uneven-work", {"occupancy": 30}),
             ("launch-shape", "small-grid", {"shape": "grid=4,1,1 block=256,1,1 regs=32"}),
             ("compute", "partial-warps", DIVERGENT | {"shape": "grid=999999,1,1 block=4,1,1"}),

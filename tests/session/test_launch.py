@@ -10,6 +10,7 @@ import sys
 from contextlib import closing
 
 import harness
+import recording
 import support
 
 # Reports each signal at once, and ends with its input.
@@ -34,6 +35,17 @@ class Inheritance(support.TestCase):
         result = self.warpline("/bin/echo", "mine")
         self.assertEqual(result.stdout, "mine\n")
         self.assertIn("Saved echo.warp", result.stderr)
+
+    def test_the_top_three_findings_follow_the_summary(self):
+        second = 10**9
+        names = "few_blocks", "fewer_blocks", "ampere_sgemm_64x64_nn"
+        work = [f"kernel {name} 7 {n * second}" for n, name in enumerate(names, 20)]
+        work += ["repeat 20 1", f"kernel _ZN2at6native18elementwise_kernelEv 7 {second}"]
+        said = self.warpline(recording.FAKE_PROGRAM, "init", "grid 1", *work).stderr
+        findings = self.warpline_json("analyze", "fake-program.warp")["findings"]
+        places = [said.find(finding["title"]) for finding in findings]
+        self.assertTrue(said.index("Kernels") < places[0] < places[1] < places[2], said)
+        self.assertEqual(set(places[3:]), {-1})
 
     def test_crash_gives_128_plus_signal(self):
         result = self.record("sh", "-c", "ulimit -c 0; kill -SEGV $$", status=139)

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analysis/captions.h"
+#include "analysis/kernel/roofline.h"
 #include "base/compare.h"
 #include "base/units.h"
 
@@ -21,6 +22,15 @@
 #define LOW_OCCUPANCY 0.5
 #define MIN_TAIL 0.2
 #define MIN_STALL_SHARE 0.3
+
+/* A well-shaped kernel gets its busiest unit about this near its peak. */
+#define REACHABLE_USE 0.9
+
+/* Even a perfect grid holds only about this share of its warps, as it has to start and end. */
+#define REACHABLE_FILL 0.95
+
+/* As with float4 in place of float. */
+#define MORE_BYTES_IN_FLIGHT 4
 
 static WplKernelFault *
 add_fault (WplJudge *judge, WplFaultKind kind, double gain, const char *title, const char *advice,
@@ -65,24 +75,46 @@ cap_by_issue (const WplJudge *judge, double gain)
   return isnan (gain) ? NAN : fmin (gain, 1 - fmax (issue, judge->of[WPL_FIGURE_PIPE_TENSOR]));
 }
 
-/* Keeping the GPU fuller helps only until the busiest unit is saturated. */
+/* More warps help only until a unit that is this busy reaches its limit. */
+static double
+cap_by_use (double gain, double use)
+{
+  if (isnan (use))
+    return NAN;
+  return use < WPL_SATURATED ? fmin (gain, 1 - use / REACHABLE_USE) : 0;
+}
+
 static double
 cap_by_peaks (const WplJudge *judge, double gain)
 {
-  double busiest = fmax (judge->of[WPL_FIGURE_COMPUTE], judge->of[WPL_FIGURE_MEMORY]);
+  return cap_by_use (gain, fmax (judge->of[WPL_FIGURE_COMPUTE], judge->of[WPL_FIGURE_MEMORY]));
+}
 
-  return isnan (busiest) ? NAN : fmin (gain, 1 - busiest / WPL_SATURATED);
+/* The caches and device memory, whose load follows the addresses and not the number of warps. */
+static double
+get_traffic_use (const WplJudge *judge)
+{
+  const double *of = judge->of;
+  double caches = of[WPL_FIGURE_L1_USE] - fmax (of[WPL_FIGURE_SHARED_USE], 0);
+
+  return fmax (caches, fmax (of[WPL_FIGURE_L2_USE], of[WPL_FIGURE_DRAM_USE]));
+}
+
+/* The share of the time in which the average scheduler had a warp. The issue rate is over that time
+ * alone and is a part of compute, which is over all of it, so their ratio bounds it too. */
+static double
+get_active_share (const WplJudge *judge)
+{
+  const double *of = judge->of;
+
+  return fmin (fmin (of[WPL_FIGURE_SM_ACTIVE], of[WPL_FIGURE_COMPUTE] / of[WPL_FIGURE_ISSUE]), 1);
 }
 
 /* The share of the time that global and local memory account for. */
 static double
 weigh_memory (const WplJudge *judge)
 {
-  const double *of = judge->of;
-  double caches = of[WPL_FIGURE_L1_USE] - fmax (of[WPL_FIGURE_SHARED_USE], 0);
-
-  return fmax (get_stall_share (judge, WPL_STALL_GROUP_MEMORY),
-               fmax (caches, fmax (of[WPL_FIGURE_L2_USE], of[WPL_FIGURE_DRAM_USE])));
+  return fmax (get_stall_share (judge, WPL_STALL_GROUP_MEMORY), get_traffic_use (judge));
 }
 
 static void
@@ -230,29 +262,35 @@ count_diverged (const WplCodeSpot *spot)
   return spot->costs[WPL_COST_DIVERGED];
 }
 
+/* The share of its warps' threads that a block has. */
+static double
+get_warp_fill (const WplJudge *judge)
+{
+  double threads = judge->of[WPL_FIGURE_THREADS];
+
+  return fmin (threads / (ceil (threads / WPL_WARP_SIZE) * WPL_WARP_SIZE), 1);
+}
+
+/* The share of the time that instructions account for. */
+static double
+weigh_instructions (const WplJudge *judge)
+{
+  return fmax (judge->of[WPL_FIGURE_ISSUE], get_stall_share (judge, WPL_STALL_GROUP_ARITHMETIC) +
+                                                get_stall_share (judge, WPL_STALL_GROUP_READY));
+}
+
 static void
 check_divergence (WplJudge *judge)
 {
   const double *of = judge->of;
-  double threads = of[WPL_FIGURE_THREADS];
-  double filled = fmin (threads / (ceil (threads / WPL_WARP_SIZE) * WPL_WARP_SIZE), 1);
+  double filled = get_warp_fill (judge);
   WplFigure measure = of[WPL_FIGURE_ACTIVE_THREADS] / filled < MAX_ACTIVE_THREADS
                           ? WPL_FIGURE_ACTIVE_THREADS
                           : WPL_FIGURE_WORKING_THREADS;
-  /* Idle threads cost time only as far as instructions do. */
-  double weight = fmax (of[WPL_FIGURE_ISSUE], get_stall_share (judge, WPL_STALL_GROUP_ARITHMETIC) +
-                                                  get_stall_share (judge, WPL_STALL_GROUP_READY));
+  double weight = weigh_instructions (judge);
   double room = 1 - fmax (of[WPL_FIGURE_DRAM_USE], 0);
-  double gain = isnan (weight) ? NAN : fmin ((1 - filled) * weight, room);
+  double gain = isnan (weight) ? NAN : fmin ((1 - of[measure] / filled) * weight, room);
 
-  if (filled < MAX_EFFICIENCY && !(gain < MIN_GAIN))
-    add_fault (judge, WPL_FAULT_PARTIAL_WARPS, gain, _ ("Use whole warps"),
-               _ ("Make the block size a multiple of 32, such as 128 or 256."),
-               g_strdup_printf (_ ("A block size of %s fills only %s of its warps’ threads."),
-                                wpl_judge_say (judge, WPL_FIGURE_THREADS),
-                                wpl_judge_say_percent (judge, filled)));
-
-  gain = isnan (weight) ? NAN : fmin ((1 - of[measure] / filled) * weight, room);
   if (of[measure] / filled < MAX_ACTIVE_THREADS && !(gain < MIN_GAIN))
     add_fault (judge, WPL_FAULT_DIVERGENCE, gain, _ ("Keep each warp on one path"),
                _ ("Branch on something that a whole warp shares, such as threadIdx.x / 32, or sort "
@@ -278,22 +316,70 @@ advise_on_limiter (WplLimiter limiter)
   }
 }
 
-static void
-check_occupancy (WplJudge *judge)
+static gboolean
+find_occupancy (const WplJudge *judge, WplOccupancy *occupancy)
+{
+  return wpl_occupancy_for_launch (wpl_kernel_profile_get_device (judge->profile),
+                                   wpl_kernel_profile_get_site (judge->profile), occupancy);
+}
+
+/* More warps do nothing for the time in which an SM has none, so units count as busy as they are in
+ * the rest. */
+static double
+estimate_occupancy_gain (const WplJudge *judge)
 {
   const double *of = judge->of;
   double theoretical = of[WPL_FIGURE_THEORETICAL_OCCUPANCY];
   /* Twice the warps, or as many as fill half the SM, is what a fix can be expected to reach. */
   double reachable =
       fmin (fmax (2 * theoretical, LOW_OCCUPANCY), theoretical * of[WPL_FIGURE_WAVES]);
-  double gain = cap_by_peaks (judge, 1 - theoretical / reachable);
+
+  if (!(theoretical <= LOW_OCCUPANCY && of[WPL_FIGURE_WAVES] > 1))
+    return 0;
+  return cap_by_use (
+      1 - theoretical / reachable,
+      fmax (of[WPL_FIGURE_COMPUTE] / get_active_share (judge), of[WPL_FIGURE_MEMORY]));
+}
+
+/* Whole warps are fewer. That saves their instructions and, in a grid of several waves, their waits
+ * as well. Returns whether larger blocks also cure a low occupancy, which is then in the gain. */
+static gboolean
+check_warps (WplJudge *judge)
+{
+  const double *of = judge->of;
+  double filled = get_warp_fill (judge);
+  double weight = weigh_instructions (judge);
+  WplOccupancy occupancy;
+  gboolean lacks_slots = find_occupancy (judge, &occupancy) &&
+                         wpl_occupancy_get_limiter (&occupancy) == WPL_LIMITER_BLOCKS;
+  double waves_left = filled * (1 - (lacks_slots ? fmax (estimate_occupancy_gain (judge), 0) : 0));
+  double gain = (1 - filled) * weight;
+
+  if (!isnan (weight) && of[WPL_FIGURE_WAVES] > 1)
+    gain = fmax (gain, 1 - fmax (waves_left, 1 / ceil (of[WPL_FIGURE_WAVES])));
+  if (!isnan (gain))
+    gain = fmin (gain, 1 - get_traffic_use (judge) / REACHABLE_USE);
+  if (!(filled < MAX_EFFICIENCY) || gain < MIN_GAIN)
+    return FALSE;
+  add_fault (judge, WPL_FAULT_PARTIAL_WARPS, gain, _ ("Use whole warps"),
+             _ ("Make the block size a multiple of 32, such as 128 or 256."),
+             g_strdup_printf (_ ("A block size of %s fills only %s of its warps’ threads."),
+                              wpl_judge_say (judge, WPL_FIGURE_THREADS),
+                              wpl_judge_say_percent (judge, filled)));
+  return lacks_slots;
+}
+
+static void
+check_occupancy (WplJudge *judge)
+{
+  const double *of = judge->of;
+  double gain = estimate_occupancy_gain (judge);
   WplOccupancy occupancy;
 
-  if (!(theoretical <= (isnan (gain) ? LOW_OCCUPANCY / 2 : LOW_OCCUPANCY)) ||
-      !(of[WPL_FIGURE_WAVES] > 1) || gain < MIN_GAIN ||
+  if (gain < MIN_GAIN ||
+      (isnan (gain) && of[WPL_FIGURE_THEORETICAL_OCCUPANCY] > LOW_OCCUPANCY / 2) ||
       of[WPL_FIGURE_PIPE_TENSOR] >= WPL_BUSY / 2 || /* tensor kernels use few warps on purpose */
-      !wpl_occupancy_for_launch (wpl_kernel_profile_get_device (judge->profile),
-                                 wpl_kernel_profile_get_site (judge->profile), &occupancy))
+      !find_occupancy (judge, &occupancy))
     return;
   add_fault (judge, WPL_FAULT_LOW_OCCUPANCY, gain, _ ("Raise the occupancy"),
              advise_on_limiter (wpl_occupancy_get_limiter (&occupancy)),
@@ -303,18 +389,31 @@ check_occupancy (WplJudge *judge)
                               wpl_judge_keep (judge, wpl_caption_limiters (&occupancy))));
 }
 
+/* An SM without work could run as fast as the others, until memory is the limit. One that has too
+ * few warps gains only while none of its own units is. */
+static double
+estimate_balance_gain (const WplJudge *judge, double reached)
+{
+  double spreading = cap_by_use (1 - get_active_share (judge), get_traffic_use (judge));
+
+  return fmax (spreading, cap_by_peaks (judge, 1 - reached / REACHABLE_FILL));
+}
+
 static void
 check_balance (WplJudge *judge)
 {
   const double *of = judge->of;
+  double tail = of[WPL_FIGURE_TAIL];
   double reached = of[WPL_FIGURE_ACHIEVED_OCCUPANCY] / of[WPL_FIGURE_THEORETICAL_OCCUPANCY] *
-                   fmin (of[WPL_FIGURE_SM_ACTIVE], 1);
-  double tail_gain = cap_by_peaks (judge, of[WPL_FIGURE_TAIL]);
-  double gain = cap_by_peaks (judge, 1 - reached);
+                   get_active_share (judge);
+  double gain = estimate_balance_gain (judge, reached);
+  /* A last wave that is not full runs faster than the others, so its share is only a bound. */
+  double tail_gain = isnan (reached + gain) ? cap_by_peaks (judge, tail) : fmin (gain, tail);
+  gboolean is_uneven = reached / (1 - tail) < WPL_BUSY;
 
-  if (!(of[WPL_FIGURE_WAVES] > 1))
+  if (!(of[WPL_FIGURE_WAVES] >= WPL_SATURATED))
     return;
-  if (of[WPL_FIGURE_TAIL] >= MIN_TAIL && !(tail_gain < MIN_GAIN))
+  if (!is_uneven && tail >= MIN_TAIL && of[WPL_FIGURE_WAVES] > 1 && !(tail_gain < MIN_GAIN))
     add_fault (judge, WPL_FAULT_TAIL, tail_gain, _ ("Fill the last wave"),
                _ ("Launch a whole number of waves with a grid-stride loop, or many more, smaller "
                   "blocks."),
@@ -331,17 +430,37 @@ check_balance (WplJudge *judge)
                                 wpl_judge_say_percent (judge, reached)));
 }
 
+/* Doubles amid floats are converted there and back, by the pipe for special functions. */
 static void
 check_precision (WplJudge *judge)
 {
-  if (judge->of[WPL_FIGURE_PIPE_FP64] >= WPL_BUSY)
-    add_fault (judge, WPL_FAULT_FP64, NAN, _ ("Use single precision where it is enough"),
-               _ ("Look for doubles that were not meant: 0.5 for 0.5f, or sqrt() for sqrtf()."),
-               g_strdup_printf (_ ("The FP64 pipe runs at %s of its peak."),
-                                wpl_judge_say (judge, WPL_FIGURE_PIPE_FP64)));
+  const double *of = judge->of;
+  double use = of[WPL_FIGURE_PIPE_FP64];
+  gboolean converts = use >= MIN_WASTE && use < WPL_BUSY && of[WPL_FIGURE_PIPE_SPECIAL] >= WPL_BUSY;
+  WplRoofline roofline;
+
+  wpl_roofline_compute (judge->profile, &roofline);
+
+  /* No GPU has more than half as much FP64 as FP32. */
+  double left = fmin (roofline.ceilings[WPL_ROOF_FP64] / roofline.ceilings[WPL_ROOF_FP32], 0.5);
+  double gain =
+      cap_by_issue (judge, fmin (converts ? of[WPL_FIGURE_PIPE_SPECIAL] : use * (1 - left),
+                                 1 - get_traffic_use (judge)));
+
+  if (!(use >= WPL_BUSY || converts) || gain < MIN_GAIN)
+    return;
+  add_fault (judge, WPL_FAULT_FP64, gain, _ ("Use single precision where it is enough"),
+             _ ("Look for doubles that were not meant: 0.5 for 0.5f, or sqrt() for sqrtf()."),
+             converts ? g_strdup_printf (_ ("It computes in double precision, and the pipe that "
+                                            "converts to and from it runs at %s of its peak."),
+                                         wpl_judge_say (judge, WPL_FIGURE_PIPE_SPECIAL))
+                      : g_strdup_printf (_ ("The FP64 pipe runs at %s of its peak."),
+                                         wpl_judge_say (judge, WPL_FIGURE_PIPE_FP64)))
+      ->spot = find_spot (judge, NULL, NULL);
 }
 
-/* The last resort, for a kernel that waits without a fault that explains why. */
+/* The last resort, for a kernel that waits without a fault that explains why. Only a wait for
+ * loads has an estimate: it shrinks as the bytes that a warp asks for at once grow. */
 static void
 check_stalls (WplJudge *judge)
 {
@@ -355,7 +474,12 @@ check_stalls (WplJudge *judge)
     return;
 
   const WplStallInfo *info = wpl_stall_get_info (worst);
-  add_fault (judge, WPL_FAULT_STALL, NAN, _ ("Shorten the longest wait"), _ (info->advice),
+  double gain =
+      worst == WPL_STALL_LONG_SCOREBOARD
+          ? cap_by_peaks (judge, profile->stalls[worst] * (1 - 1.0 / MORE_BYTES_IN_FLIGHT))
+          : NAN;
+
+  add_fault (judge, WPL_FAULT_STALL, gain, _ ("Shorten the longest wait"), _ (info->advice),
              g_strdup_printf (_ ("Warps spend %s of their time on “%s”. %s"),
                               wpl_judge_say_percent (judge, profile->stalls[worst]),
                               _ (info->label), _ (info->meaning)))
@@ -382,7 +506,8 @@ wpl_judge_find_faults (WplJudge *judge)
   check_banks (judge);
   check_spills (judge);
   check_divergence (judge);
-  check_occupancy (judge);
+  if (!check_warps (judge))
+    check_occupancy (judge);
   check_balance (judge);
   check_precision (judge);
   check_stalls (judge);

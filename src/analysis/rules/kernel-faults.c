@@ -40,7 +40,7 @@ static gboolean
 is_in_the_code (WplFaultKind kind)
 {
   return kind == WPL_FAULT_UNCOALESCED || kind == WPL_FAULT_BANK_CONFLICTS ||
-         kind == WPL_FAULT_SPILLS || kind == WPL_FAULT_DIVERGENCE;
+         kind == WPL_FAULT_SPILLS || kind == WPL_FAULT_DIVERGENCE || kind == WPL_FAULT_FP64;
 }
 
 /* A fault in the code holds for every launch, and one of the shape only for that shape. While the
@@ -70,6 +70,18 @@ judge (const WplRuleContext *context, WplOpId kernel, gpointer kind)
   return fault != NULL ? 1 - CLAMP (fault->gain, 0, 1) : 1;
 }
 
+/* What the counters cannot tell, and the fix depends on; nullable. */
+static const char *
+get_condition (WplFaultKind kind)
+{
+  if (kind == WPL_FAULT_FP64)
+    return _ (
+        "Its results do not need double precision. Functions such as exp() gain more than this.");
+  return kind == WPL_FAULT_STALL
+             ? _ ("Each thread can ask for four times as much data before it needs any of it.")
+             : NULL;
+}
+
 static void
 describe (WplRuleContext *context, WplFinding *finding, const char *name)
 {
@@ -94,7 +106,9 @@ describe (WplRuleContext *context, WplFinding *finding, const char *name)
          "and the other launches are like that one."),
       100 * fault->gain);
 
-  finding->assumption = g_strjoin (" ", assumption, page->verdict->caveat, NULL);
+  g_autofree char *conditions = g_strjoin (" ", assumption, get_condition (kind), NULL);
+
+  finding->assumption = g_strjoin (" ", conditions, page->verdict->caveat, NULL);
 }
 
 void
