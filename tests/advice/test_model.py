@@ -147,6 +147,20 @@ class Model(harness.TestCase):
         path = self.warpline_json("analyze", self.make_trace(text))["critical_path"]
         self.assertEqual([row["label"] for row in path[:2]], ["c", "a"])
 
+    def test_a_process_follows_one_that_had_ended_but_not_one_that_runs(self):
+        for start_us, saved_ns in (2000, 500000), (900, 0):
+            text = f"""
+                process first pid=1
+                process second pid=2
+                runtime cudaLaunchKernel 0 2us corr=1 process=1
+                kernel a 5us 1005us corr=1 process=1
+                runtime cudaDeviceSynchronize 3us 1007us process=1
+                runtime cudaMalloc {start_us}us 2100us process=2
+                runtime cudaLaunchKernel 2100us 2102us corr=1 process=2
+                kernel b 2105us 3105us corr=1 process=2
+                runtime cudaDeviceSynchronize 2103us 3107us process=2"""
+            self.assertEqual(self.predict(text, "--kernel", "a=0.5")["saved_ns"], saved_ns)
+
     def check_polling(self, lines, saved_us, *kinds):
         """Around the lines, a kernel of 1 ms and a later launch."""
         text = """

@@ -219,12 +219,44 @@ link_call (WplModel *model, WplOpId call, const Thread *thread, const GPtrArray 
   }
 }
 
+/* A process that starts after another has ended is taken to have waited for it, as in a script. */
+static void
+link_processes (WplModel *model)
+{
+  size_t n_processes = (size_t) wpl_trace_get_n_processes (model->trace) + 1;
+  g_autofree WplOpId *last_calls = g_new0 (WplOpId, n_processes);
+  g_autofree uint8_t *has_started = g_new0 (uint8_t, n_processes);
+  WplOpId ended = 0;
+
+  for (guint i = 1; i < model->chains->len; i++) {
+    const WplChain *chain = &g_array_index (model->chains, WplChain, i);
+
+    if (!chain->is_stream && !chain->is_bystander)
+      last_calls[chain->process] = MAX (last_calls[chain->process], chain->last);
+  }
+  for (WplOpId id = 1; id < model->n_ops; id++) {
+    const WplChain *chain = wpl_model_get_chain (model, id);
+
+    if (chain->is_stream || chain->is_bystander)
+      continue;
+    if (!has_started[chain->process] && ended &&
+        model->ops[ended].end_ns <= model->ops[id].start_ns) {
+      wpl_model_add_edge (model, id, ended, WPL_EDGE_HAND_OFF);
+      model->flags |= WPL_MODEL_HAS_HAND_OFFS;
+    }
+    has_started[chain->process] = TRUE;
+    ended = id == last_calls[chain->process] ? id : ended;
+  }
+}
+
 void
 wpl_model_link_threads (WplModel *model)
 {
   g_autofree Thread *threads = g_new0 (Thread, model->chains->len);
 
   mark_bystanders (model);
+  if (wpl_trace_get_n_processes (model->trace) > 1)
+    link_processes (model);
 
   g_autoptr (GPtrArray) by_process = list_threads_by_process (model, threads);
 
