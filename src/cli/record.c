@@ -31,11 +31,16 @@ print_report (const WplReport *report, guint max_rows)
 }
 
 static void
-print_findings (WplTrace *trace)
+print_findings (WplTrace *trace, const char *path)
 {
-  g_autoptr (WplModel) model = wpl_trace_get_n_events (trace) <= MAX_EVENTS_FOR_FINDINGS
-                                   ? wpl_model_new (trace, NULL, NULL)
-                                   : NULL;
+  if (wpl_trace_get_n_events (trace) > MAX_EVENTS_FOR_FINDINGS) {
+    (void) fputc ('\n', stderr);
+    wpl_terminal_print_note (
+        _ ("The findings of so long a run take a while. Get them with: warpline analyze %s"), path);
+    return;
+  }
+
+  g_autoptr (WplModel) model = wpl_model_new (trace, NULL, NULL);
 
   if (!model || !model->first_work)
     return;
@@ -92,7 +97,7 @@ report_ending (const WplRecorded *recorded, gboolean with_summary, gboolean quie
   }
   if (with_summary) {
     print_summary (trace, path);
-    print_findings (trace);
+    print_findings (trace, path);
     (void) fputc ('\n', stderr);
   } else {
     wpl_output_warn_of_problems (trace);

@@ -219,6 +219,13 @@ class WhatIf(Case):
         question = gui.find(text="What if every sgemm_128 were 2× faster?")
         self.assertGreaterEqual(gui.find(text="slower", within=WHATIF).x, question.x)
 
+    def test_a_faster_copy(self):
+        gui = self.open(self.make_trace("memcpy HtoD 0 8ms bytes=4096\nkernel k 8ms 10ms"))
+        self.page("Copies")
+        gui.click(contains="Host to device", within={"type": "WplColumns"}, count=2)
+        gui.find(contains="2× faster?", within=WHATIF)
+        gui.find(contains="4.00 ms (40.0%) less", within=WHATIF)
+
     def test_removing_a_call(self):
         gui = self.open_loop(5)
         self.select("API", "cudaMalloc")
