@@ -14,8 +14,10 @@ NVPROF ("atomic_transactions_per_request", "ratio", "Atomic Transactions Per Req
 NVPROF ("atomic_transactions", "count", "Atomic Transactions",
     "l1tex__t_set_accesses_pipe_lsu_mem_global_op_atom.sum + "
     "l1tex__t_set_accesses_pipe_lsu_mem_global_op_red.sum", NULL)
+/* Not Perfworks' own ratio, which is 0% for a kernel without branches. */
 NVPROF ("branch_efficiency", "%", "Branch Efficiency",
-    "smsp__sass_average_branch_targets_threads_uniform.pct", NULL)
+    "100 - 100 * smsp__sass_branch_targets_threads_divergent.sum / smsp__sass_branch_targets.sum",
+    NULL)
 NVPROF ("cf_executed", "count", "Executed Control-Flow Instructions",
     "smsp__inst_executed_pipe_cbu.sum + smsp__inst_executed_pipe_adu.sum", NULL)
 NVPROF ("cf_fu_utilization", "level", "Control-Flow Function Unit Utilization",
@@ -144,8 +146,7 @@ NVPROF ("inst_executed_local_stores", "count", "Warp level instructions for loca
     "smsp__inst_executed_op_local_st.sum", NULL)
 NVPROF ("inst_executed_shared_atomics", "count",
     "Warp level shared instructions for atom and atom CAS",
-    "smsp__inst_executed_op_shared_atom.sum + smsp__inst_executed_op_shared_atom_dot_alu.sum + "
-    "smsp__inst_executed_op_shared_atom_dot_cas.sum", NULL)
+    "smsp__inst_executed_op_shared_atom.sum", NULL)
 NVPROF ("inst_executed_shared_loads", "count", "Warp level instructions for shared loads",
     "smsp__inst_executed_op_shared_ld.sum", NULL)
 NVPROF ("inst_executed_shared_stores", "count", "Warp level instructions for shared stores",
@@ -221,15 +222,23 @@ NVPROF ("l2_surface_reduction_bytes", "B", "L2 Surface Reduction Bytes", NULL,
 NVPROF ("l2_surface_store_bytes", "B", "Bytes read from L2 for misses in L1 for surface stores",
     "lts__t_bytes_equiv_l1sectormiss_pipe_tex_mem_surface_op_st.sum | "
     "32 * l1tex__t_sectors_pipe_tex_mem_surface_op_st.sum", NULL)
-NVPROF ("l2_tex_hit_rate", "%", "L2 Cache Hit Rate", "lts__t_sector_hit_rate.pct", NULL)
+/* Not Perfworks' own hit rates, which count the traffic of all units, and can pass 100%. */
+NVPROF ("l2_tex_hit_rate", "%", "L2 Cache Hit Rate",
+    "100 * lts__t_sectors_srcunit_tex_lookup_hit.sum / "
+    "(lts__t_sectors_srcunit_tex_lookup_hit.sum + "
+    "lts__t_sectors_srcunit_tex_lookup_miss.sum)", NULL)
 NVPROF ("l2_tex_read_hit_rate", "%", "L2 Hit Rate (Texture Reads)",
-    "lts__t_sector_op_read_hit_rate.pct", NULL)
+    "100 * lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum / "
+    "(lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum + "
+    "lts__t_sectors_srcunit_tex_op_read_lookup_miss.sum)", NULL)
 NVPROF ("l2_tex_read_throughput", "B/s", "L2 Throughput (Texture Reads)",
     "32 * lts__t_sectors_srcunit_tex_op_read.sum.per_second", NULL)
 NVPROF ("l2_tex_read_transactions", "count", "L2 Transactions (Texture Reads)",
     "lts__t_sectors_srcunit_tex_op_read.sum", NULL)
 NVPROF ("l2_tex_write_hit_rate", "%", "L2 Hit Rate (Texture Writes)",
-    "lts__t_sector_op_write_hit_rate.pct", NULL)
+    "100 * lts__t_sectors_srcunit_tex_op_write_lookup_hit.sum / "
+    "(lts__t_sectors_srcunit_tex_op_write_lookup_hit.sum + "
+    "lts__t_sectors_srcunit_tex_op_write_lookup_miss.sum)", NULL)
 NVPROF ("l2_tex_write_throughput", "B/s", "L2 Throughput (Texture Writes)",
     "32 * lts__t_sectors_srcunit_tex_op_write.sum.per_second", NULL)
 NVPROF ("l2_tex_write_transactions", "count", "L2 Transactions (Texture Writes)",
@@ -452,7 +461,8 @@ NVPROF ("l1_cache_local_hit_rate", "%", "L1 Local Hit Rate",
 NVPROF ("l1_shared_utilization", "level", "L1/Shared Memory Utilization", NULL, "tex_utilization")
 NVPROF ("l2_l1_read_hit_rate", "%", "L2 Hit Rate (L1 Reads)",
     "100 * lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum / "
-    "lts__t_sectors_srcunit_tex_op_read.sum", NULL)
+    "(lts__t_sectors_srcunit_tex_op_read_lookup_hit.sum + "
+    "lts__t_sectors_srcunit_tex_op_read_lookup_miss.sum)", NULL)
 NVPROF ("l2_l1_read_throughput", "B/s", "L2 Throughput (L1 Reads)",
     "32 * lts__t_sectors_srcunit_tex_op_read.sum.per_second", NULL)
 NVPROF ("l2_l1_read_transactions", "count", "L2 Read Transactions (L1 read requests)",
