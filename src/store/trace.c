@@ -99,6 +99,14 @@ wpl_trace_get_meta (const WplTrace *trace, const char *key)
   return g_hash_table_lookup (trace->meta, key);
 }
 
+const char *
+wpl_trace_get_rerun_settings (const WplTrace *trace)
+{
+  return wpl_trace_get_meta (trace, WPL_META_MERGED_FILES)
+             ? NULL
+             : wpl_trace_get_meta (trace, WPL_META_SETTINGS);
+}
+
 int64_t
 wpl_trace_get_origin (const WplTrace *trace)
 {

@@ -35,6 +35,9 @@ WplTraceState wpl_trace_get_state (const WplTrace *trace);
 /* NULL if the trace lacks the key. */
 const char *wpl_trace_get_meta (const WplTrace *trace, const char *key);
 
+/* The settings to run its program again with, or NULL if it is imported, a slice or a merge. */
+const char *wpl_trace_get_rerun_settings (const WplTrace *trace);
+
 /* What the source's clock read at time 0. */
 int64_t wpl_trace_get_origin (const WplTrace *trace);
 

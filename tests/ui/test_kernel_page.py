@@ -135,6 +135,15 @@ class Page(Case):
         gui.find(css="caveat", contains="inside CUDA graphs")
         gui.find(name="collect_button", sensitive=False)
 
+    def test_the_inspector_refuses_such_a_kernel_without_asking(self):
+        gui = self.open(
+            self.make_trace(counters.trace(PLAIN, [f"kernel k 0 1ms {counters.SHAPE} graph=1"]))
+        )
+        self.raise_page("Kernels")
+        self.cell("k", count=2)
+        gui.click(text="Collect Counters…", within=INSPECTOR)
+        gui.find(contains="inside CUDA graphs", within=DIALOG)
+
     def test_three_columns_leave_no_hole(self):
         gui = self.open_page(kernel("k"))
         gui.click(tooltip="Fill the Window")

@@ -47,6 +47,8 @@ struct _WplKernelView {
   WplKernelQuestion *question;
   WplKernelAnswer *answer;
   char *baseline_name;
+  gboolean is_answered;      /* the answer is about the kernel in the question */
+  gboolean wants_collecting; /* once it is */
 };
 
 static GParamSpec *expanded_prop;
@@ -181,6 +183,27 @@ show_page (WplKernelView *self, const WplKernelPage *page)
   update_pickers (self, profile);
 }
 
+/* Only the page knows whether the kernel can be measured, so this may have to wait for it. */
+static void
+collect (WplKernelView *self)
+{
+  const WplKernelQuestion *question = self->question;
+  const WplKernelProfile *profile = get_profile (self);
+
+  self->wants_collecting = !self->is_answered;
+  if (!self->is_answered || profile == NULL || wpl_document_is_recording (self->watch.document))
+    return;
+  if (profile->obstacle != NULL) {
+    wpl_dialog_show_error (GTK_WIDGET (self), _ ("Cannot Collect Counters"), profile->obstacle);
+    return;
+  }
+  /* Without a launch, it is the shape on the page that is meant. */
+  if (question->launch.site == 0)
+    self->question->site = profile->site;
+  wpl_collect_bar_offer (self->collect_bar, self->watch.document, question->site,
+                         question->launch.site != 0 ? &question->launch : NULL);
+}
+
 static void
 show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
 {
@@ -198,6 +221,9 @@ show (gpointer owner, WplTrace *trace, gpointer input, gpointer result)
   }
   update_collect_button (self);
   g_clear_pointer (&previous, wpl_kernel_answer_free);
+  self->is_answered |= ((const WplKernelQuestion *) input)->site == self->question->site;
+  if (self->wants_collecting)
+    collect (self);
 }
 
 static void
@@ -230,6 +256,7 @@ turn_to (WplKernelView *self, WplId site, const WplEvent *launch, WplId measured
   self->question->site = site;
   self->question->launch = launch != NULL ? *launch : (WplEvent){0};
   self->question->measured = measured;
+  self->is_answered = self->wants_collecting = FALSE;
   ask_again (self);
 }
 
@@ -250,19 +277,6 @@ on_kernel_requested (WplKernelView *self, guint site)
     turn_to (self, site, NULL, 0);
   else
     follow_selection (self);
-}
-
-static void
-collect (WplKernelView *self)
-{
-  const WplKernelQuestion *question = self->question;
-
-  /* Without a launch, it is the shape on the page that is meant. */
-  if (question->launch.site == 0 && get_profile (self) != NULL)
-    self->question->site = get_profile (self)->site;
-  if (question->site != 0 && !wpl_document_is_recording (self->watch.document))
-    wpl_collect_bar_offer (self->collect_bar, self->watch.document, question->site,
-                           question->launch.site != 0 ? &question->launch : NULL);
 }
 
 static void

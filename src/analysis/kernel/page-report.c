@@ -19,8 +19,7 @@ add_table (WplReport *report, WplTable *table, gboolean is_shown)
 static const char *
 advise_on_measuring (const WplTrace *trace)
 {
-  if (wpl_trace_get_meta (trace, WPL_META_SETTINGS) != NULL &&
-      wpl_trace_get_meta (trace, WPL_META_MERGED_FILES) == NULL)
+  if (wpl_trace_get_rerun_settings (trace) != NULL)
     return _ ("“warpline collect FILE --kernels NAME” runs the program again to measure it.");
   return _ ("To measure it, record the program with “warpline record --deep”.");
 }
