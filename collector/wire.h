@@ -12,7 +12,7 @@
 #include "collector/ring.h"
 #include "session/variables.h"
 
-#define WPL_WIRE_VERSION 2u
+#define WPL_WIRE_VERSION 3u
 
 #define WPL_ENV_SOCKET "WARPLINE_SOCKET"
 #define WPL_ENV_FEATURES "WARPLINE_FEATURES" /* WplFeatures, in decimal */
@@ -40,16 +40,22 @@ typedef enum {
   WPL_FEATURE_ALLOCATIONS = 1 << 3,
   WPL_FEATURE_CALL_STACKS = 1 << 4,
   WPL_FEATURE_OVERHEAD = 1 << 5,
-  /* At most one of these three, with a request. */
+  WPL_FEATURE_NO_REPLAY = 1 << 6, /* with counters: each kernel runs once, for one pass */
+  /* At most one of these four, with a request. */
   WPL_FEATURE_COUNTERS = 1 << 8,
   WPL_FEATURE_PC_SAMPLES = 1 << 9,
   WPL_FEATURE_PM_SAMPLES = 1 << 10,
+  WPL_FEATURE_INSTRUCTIONS = 1 << 11,
 } WplFeatures;
 
-#define WPL_FEATURES_THAT_MEASURE \
-  (WPL_FEATURE_COUNTERS | WPL_FEATURE_PC_SAMPLES | WPL_FEATURE_PM_SAMPLES)
+#define WPL_FEATURES_THAT_MEASURE                                           \
+  (WPL_FEATURE_COUNTERS | WPL_FEATURE_PC_SAMPLES | WPL_FEATURE_PM_SAMPLES | \
+   WPL_FEATURE_INSTRUCTIONS)
 
-/* What to measure. Text: the plan, the pattern and the launches, as inject/request.h has them. */
+/* With these, CUPTI may patch a kernel inside its launch, and no replay shields it from tracing. */
+#define WPL_FEATURES_THAT_PATCH (WPL_FEATURE_NO_REPLAY | WPL_FEATURE_INSTRUCTIONS)
+
+/* What to measure. Text: the pieces that inject/request.h lists. */
 typedef struct {
   uint64_t launch_skip;
   uint64_t launch_count;
@@ -58,6 +64,7 @@ typedef struct {
   uint64_t pm_interval_ns;
   uint32_t pc_period_log2;
   uint32_t after_profiler_start; /* and only between cudaProfilerStart() and cudaProfilerStop() */
+  uint32_t pass; /* that this run takes, from 0, if the request has a folder for passes */
 } WplWireRequest;
 
 typedef enum {
@@ -115,7 +122,7 @@ typedef enum {
   WPL_WIRE_STACK,
   WPL_WIRE_ACTION,
   WPL_WIRE_LATENCY,
-  WPL_WIRE_COUNTER_NAME, /* WplWireName, by index in the next set: "NAME UNIT" */
+  WPL_WIRE_COUNTER_NAME, /* WplWireName, by index in the next set, with flags: "NAME UNIT" */
   WPL_WIRE_COUNTER_SET,
   WPL_WIRE_COUNTERS,
   WPL_WIRE_MEASURING,
@@ -123,6 +130,7 @@ typedef enum {
   WPL_WIRE_CUBIN,
   WPL_WIRE_FUNCTION,
   WPL_WIRE_PC_SAMPLES,
+  WPL_WIRE_COUNTS,
   WPL_WIRE_N_KINDS
 } WplWireKind;
 
@@ -146,6 +154,8 @@ typedef enum {
   WPL_STATUS_KERNEL_SKIPPED,     /* it communicates; text: its name */
   WPL_STATUS_LAUNCH_SKIPPED,     /* a graph was being captured; text: the kernel's name */
   WPL_STATUS_SAMPLES_OVERFLOWED, /* PM sampling has ended */
+  WPL_STATUS_PASSES_FAILED,      /* they could not be carried between runs; text: where, and why */
+  WPL_STATUS_OTHER_CONTEXT,      /* than the one whose instructions are counted */
   WPL_N_STATUSES
 } WplStatus;
 
@@ -164,6 +174,7 @@ typedef struct {
 typedef enum {
   WPL_NAME_OF_LAUNCH = 1 << 0,
   WPL_NAME_FROM_NVTX = 1 << 1,
+  WPL_NAME_LEFT_OUT = 1 << 2, /* a counter that does not fit the only pass; it has no index */
 } WplWireNameFlags;
 
 typedef struct {
@@ -407,10 +418,10 @@ typedef struct {
   uint64_t offset;
 } WplWireCubin;
 
-/* The function that the next PC samples are in. Text: its name. */
+/* The function that the next PC samples or counts are in. Text: its name. */
 typedef struct {
   uint64_t checksum; /* of its cubin */
-  uint32_t index;    /* in the cubin's symbol table */
+  uint32_t index;    /* in the cubin's symbol table; 0 if only the name is known */
 } WplWireFunction;
 
 /* Text: CUPTI's name for the stall reason. */
@@ -418,6 +429,32 @@ typedef struct {
   uint64_t pc_offset;
   uint32_t samples;
 } WplWirePcSamples;
+
+/* Each counts warps, unless its name says otherwise. */
+typedef enum {
+  WPL_SASS_WARPS,
+  WPL_SASS_THREADS,
+  WPL_SASS_THREADS_ON, /* whose predicate was true */
+  WPL_SASS_LOADS,      /* from any memory */
+  WPL_SASS_GLOBAL,     /* loads, stores and atomics */
+  WPL_SASS_SECTORS,
+  WPL_SASS_IDEAL_SECTORS,
+  WPL_SASS_SHARED,
+  WPL_SASS_WAVEFRONTS,
+  WPL_SASS_IDEAL_WAVEFRONTS,
+  WPL_SASS_UNIFORM, /* branches */
+  WPL_SASS_DIVERGED,
+  WPL_SASS_FIRST_OPTIONAL,                         /* not every chip has these instructions */
+  WPL_SASS_ASYNC_COPIES = WPL_SASS_FIRST_OPTIONAL, /* from global to shared memory */
+  WPL_SASS_MATRIX_LOADS,                           /* tensor cores that read shared memory */
+  WPL_N_SASS_METRICS
+} WplSassMetric;
+
+/* Of one instruction that ran. */
+typedef struct {
+  uint64_t pc_offset;
+  uint64_t values[WPL_N_SASS_METRICS];
+} WplWireCounts;
 
 /* These three are sent for each launch, so their size is the ring's reach. */
 _Static_assert(sizeof (WplWireCall) == 32, "");

@@ -88,6 +88,8 @@ choose_measuring (const WplSettings *settings, WplIngestOptions *options)
     options->metrics = settings->metrics;
   else if (settings->single_run && settings->pc_sampling)
     options->pc_sampling = TRUE;
+  else if (settings->single_run && settings->instruction_counts)
+    options->instruction_counts = TRUE;
   else
     options->pm_sampling = settings->pm_sampling || settings->deep;
   options->kernels = settings->kernels;
@@ -97,6 +99,8 @@ choose_measuring (const WplSettings *settings, WplIngestOptions *options)
       settings->launch_count ? settings->launch_count : WPL_DEFAULT_LAUNCH_COUNT;
   options->pc_period_log2 = settings->pc_period_log2;
   options->pm_interval_ns = settings->pm_interval_ns;
+  options->no_replay = options->metrics && settings->replay != WPL_REPLAY_KERNEL;
+  options->pass = settings->pass;
 }
 
 static gboolean
@@ -104,7 +108,9 @@ open_ingest (WplRecording *recording, GError **error)
 {
   const WplSettings *settings = recording->settings;
   g_autofree char *cupti = settings->cupti ? g_canonicalize_filename (settings->cupti, NULL) : NULL;
+  g_autofree char *pass_folder = wpl_settings_dup_pass_folder (settings);
   WplIngestOptions options = {
+      .pass_folder = pass_folder,
       .gpu_only = settings->trace == WPL_TRACE_LEVEL_GPU,
       .all_calls = settings->all_calls,
       .unified_memory = settings->unified_memory,

@@ -205,6 +205,7 @@ static const struct {
     [WPL_WIRE_CUBIN] = {sizeof (WplWireCubin), wpl_code_read_cubin},
     [WPL_WIRE_FUNCTION] = {sizeof (WplWireFunction), wpl_measured_read_function},
     [WPL_WIRE_PC_SAMPLES] = {sizeof (WplWirePcSamples), wpl_measured_read_samples},
+    [WPL_WIRE_COUNTS] = {sizeof (WplWireCounts), wpl_measured_read_counts},
 };
 
 void

@@ -26,6 +26,7 @@ typedef struct {
   GArray *idleness;  /* WplProblem: why processes had no work; each owns its message */
   WplMeasurementWriter *measurements;
   GPtrArray *metrics; /* WplMetricChoice; NULL unless counters are collected */
+  char *pass_folder;  /* NULL unless the run takes one of several passes */
   WplCode *code;
 } WplRun;
 
@@ -173,9 +174,11 @@ gboolean wpl_capture_keeps_work (WplClient *client, const WplWireWork *work);
 void wpl_capture_count_launch (WplClient *client, const char *kernel, gboolean kept);
 void wpl_capture_end (WplClient *client);
 
-/* request.c: what to measure. It also sets the run's `metrics`. */
+/* request.c: what to measure. It also sets the run's `metrics` and `pass_folder`. */
 #define WPL_DURATION_COUNTER "gpu__time_duration.sum"
 gboolean wpl_request_write (WplRun *run, const char *path, GError **error);
+/* Removes the files of passes that no later run needs. */
+void wpl_request_tidy (WplRun *run);
 
 /* counters.c: hardware counters */
 WplCounters *wpl_counters_new (void);
@@ -192,14 +195,15 @@ void wpl_activity_add_sample (WplClient *client, const WplCounterSet *set,
                               const WplWireCounters *sample);
 void wpl_activity_end (WplClient *client);
 
-/* measured.c: measured launches, and their PC samples */
+/* measured.c: measured launches, and their PC samples and instruction counts */
 WplMeasured *wpl_measured_new (void);
 void wpl_measured_free (WplMeasured *measured);
 WplRecordFunc wpl_measured_read_begin, wpl_measured_read_end, wpl_measured_read_function,
-    wpl_measured_read_samples;
+    wpl_measured_read_samples, wpl_measured_read_counts;
 WplMeasuredLaunch *wpl_measured_get_current (WplClient *client); /* or NULL */
 gboolean wpl_measured_is_expected (WplClient *client, const WplWireWork *work);
-/* For expected work. Returns TRUE if it was replayed, so that its own times mean nothing. */
+/* For expected work. Returns TRUE if it is not to be drawn: it was replayed, so that its own times
+ * mean nothing, or it is CUPTI's. */
 gboolean wpl_measured_take_kernel (WplClient *client, const WplWireWork *work, const WplSite *site);
 
 /* code.c: machine code and sources, shared by all processes */

@@ -1,7 +1,8 @@
-/* The code that PC samples point into. All that is needed to show it goes into the trace here,
- * where the program's sources and the toolkit are. */
+/* The code that samples and counts point into. All that is needed to show it goes into the trace
+ * here, where the program's sources and the toolkit are. */
 #include "collector/ingest/client.h"
 
+#include <gelf.h>
 #include <glib/gi18n.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -31,7 +32,7 @@ struct WplSampledFunction {
 struct WplCode {
   GHashTable *arriving;  /* process → GByteArray */
   GHashTable *modules;   /* checksum → Module */
-  GHashTable *functions; /* "CHECKSUM INDEX" → WplSampledFunction */
+  GHashTable *functions; /* "CHECKSUM INDEX NAME" → WplSampledFunction */
   GHashTable *files;     /* path → id */
   void *cupti;
 };
@@ -130,12 +131,38 @@ store_module (WplRun *run, Module *module, const char *function)
   return module->id;
 }
 
+/* 0 if the module has no such function. */
+static uint32_t
+find_symbol (const Module *module, const char *name)
+{
+  size_t size;
+  const void *bytes = g_bytes_get_data (module->bytes, &size);
+  g_autofree char *copy = g_memdup2 (bytes, size); /* libelf may write to it */
+  Elf *elf = elf_version (EV_CURRENT) != EV_NONE ? elf_memory (copy, size) : NULL;
+  uint32_t found = 0;
+  GElf_Shdr header;
+  GElf_Sym symbol;
+
+  for (Elf_Scn *section = NULL; (section = elf_nextscn (elf, section));) {
+    gboolean has_symbols = gelf_getshdr (section, &header) && header.sh_type == SHT_SYMTAB;
+    Elf_Data *symbols = has_symbols ? elf_getdata (section, NULL) : NULL;
+
+    for (int i = 1; !found && gelf_getsym (symbols, i, &symbol); i++)
+      if (GELF_ST_TYPE (symbol.st_info) == STT_FUNC &&
+          g_strcmp0 (elf_strptr (elf, header.sh_link, symbol.st_name), name) == 0)
+        found = i;
+  }
+  elf_end (elf);
+  return found;
+}
+
 WplSampledFunction *
 wpl_code_intern_function (WplClient *client, const WplWireFunction *record)
 {
   WplCode *code = client->run->code;
+  const char *name = (const char *) (record + 1);
   g_autofree char *key =
-      g_strdup_printf ("%" G_GINT64_MODIFIER "x %u", record->checksum, record->index);
+      g_strdup_printf ("%" G_GINT64_MODIFIER "x %u %s", record->checksum, record->index, name);
   WplSampledFunction *function = g_hash_table_lookup (code->functions, key);
 
   if (function)
@@ -143,10 +170,11 @@ wpl_code_intern_function (WplClient *client, const WplWireFunction *record)
   if (!code->cupti && client->cupti_path)
     code->cupti = wpl_perfworks_open (client->cupti_path);
   function = g_new0 (WplSampledFunction, 1);
-  function->row.name = g_utf8_make_valid ((const char *) (record + 1), -1);
+  function->row.name = g_utf8_make_valid (name, -1);
   function->module = g_hash_table_lookup (code->modules, &record->checksum);
   g_hash_table_insert (code->functions, g_steal_pointer (&key), function);
-  function->row.symbol_index = record->index;
+  function->row.symbol_index =
+      record->index == 0 && function->module ? find_symbol (function->module, name) : record->index;
   function->row.id =
       wpl_measurement_writer_add_function (client->run->measurements, &function->row);
   return function;

@@ -17,6 +17,7 @@ typedef struct {
 
 struct WplCounterSet {
   GHashTable *counters; /* name → Counter */
+  GHashTable *left_out; /* the names of those that would have taken another pass */
   char *chip;
   uint32_t n_passes;
   const double *values; /* of the record that is being read, or NULL */
@@ -40,6 +41,7 @@ new_set (void)
   WplCounterSet *set = g_new0 (WplCounterSet, 1);
 
   set->counters = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, free_counter);
+  set->left_out = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   return set;
 }
 
@@ -47,6 +49,7 @@ static void
 free_set (WplCounterSet *set)
 {
   g_hash_table_unref (set->counters);
+  g_hash_table_unref (set->left_out);
   g_free (set->chip);
   g_free (set);
 }
@@ -77,6 +80,9 @@ wpl_counters_read_name (WplClient *client, const void *data, size_t extra_size)
   const char *space = strchr (text, ' ');
   GHashTable *counters = client->counters->arriving->counters;
 
+  if (record->flags & WPL_NAME_LEFT_OUT)
+    return g_hash_table_size (client->counters->arriving->left_out) < MAX_COUNTERS &&
+           g_hash_table_add (client->counters->arriving->left_out, g_strdup (text));
   if (!space || record->id != g_hash_table_size (counters) || record->id >= MAX_COUNTERS)
     return FALSE;
 
@@ -138,13 +144,43 @@ report_missing (WplClient *client, const WplCounterSet *set, const WplMetricChoi
                        set->chip, choice->name, set->chip);
 }
 
+static gboolean
+get_counter_of_any_pass (const char *name, double *value, gpointer set)
+{
+  return get_counter (name, value, set) ||
+         g_hash_table_contains (((const WplCounterSet *) set)->left_out, name);
+}
+
+static void
+report_absent (WplClient *client, const WplCounterSet *set)
+{
+  const GPtrArray *metrics = client->run->metrics;
+  g_autoptr (GString) left_out = g_string_new (NULL);
+  double unused;
+
+  for (guint i = 0; i < metrics->len; i++) {
+    const WplMetricChoice *choice = metrics->pdata[i];
+
+    if (wpl_counter_set_evaluate (set, choice->formula, &unused))
+      continue;
+    if (choice->formula &&
+        wpl_formula_evaluate (choice->formula, get_counter_of_any_pass, (gpointer) set, &unused))
+      g_string_append_printf (left_out, "%s%s", left_out->len > 0 ? ", " : "", choice->name);
+    else if (choice->by_name)
+      report_missing (client, set, choice);
+  }
+  if (left_out->len > 0)
+    wpl_client_report (client, (WplProblem){"counters-missing", .severity = WPL_SEVERITY_WARNING},
+                       _ ("Without replay there is one pass, and these did not fit into it: %s. "
+                          "Application replay collects them, and also runs each kernel only once."),
+                       left_out->str);
+}
+
 gboolean
 wpl_counters_read_set (WplClient *client, const void *data, size_t extra_size)
 {
   const WplWireCounterSet *record = data;
-  const GPtrArray *metrics = client->run->metrics;
   WplCounterSet *set = client->counters->arriving;
-  double unused;
 
   client->counters->arriving = new_set ();
   if (record->device >= WPL_WIRE_MAX_DEVICES ||
@@ -157,12 +193,8 @@ wpl_counters_read_set (WplClient *client, const void *data, size_t extra_size)
   g_clear_pointer (&client->counters->sets[record->device], free_set);
   client->counters->sets[record->device] = set;
 
-  for (guint i = 0; metrics && i < metrics->len; i++) {
-    const WplMetricChoice *choice = metrics->pdata[i];
-
-    if (choice->by_name && !wpl_counter_set_evaluate (set, choice->formula, &unused))
-      report_missing (client, set, choice);
-  }
+  if (client->run->metrics)
+    report_absent (client, set);
   if (client->run->options.pm_sampling)
     wpl_activity_report_missing (client, set, set->chip);
   return TRUE;

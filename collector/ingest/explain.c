@@ -253,6 +253,19 @@ wpl_explain_status (WplClient *client, const void *data, size_t extra_size)
   case WPL_STATUS_COUNTERS_FAILED:
     explain_counter_failure (client, record->code, text);
     return TRUE;
+  case WPL_STATUS_PASSES_FAILED:
+    wpl_client_report (client, (WplProblem){"counters-failed", .severity = WPL_SEVERITY_WARNING},
+                       _ ("Counters could not be carried from one run to the next (%s). Every run "
+                          "must launch the same kernels on the same GPUs, and TMPDIR needs room."),
+                       text);
+    return TRUE;
+  case WPL_STATUS_OTHER_CONTEXT:
+    wpl_client_report (
+        client, (WplProblem){"counters-failed", .severity = WPL_SEVERITY_WARNING},
+        _ ("CUPTI counts instructions in only one context of a GPU, so launches in others, or "
+           "after cudaDeviceReset(), have no counts. Collect those by themselves, "
+           "with --kernels or --launch-skip."));
+    return TRUE;
   case WPL_STATUS_KERNEL_SKIPPED:
   case WPL_STATUS_LAUNCH_SKIPPED:
     report_skipped (client, record->status, text);

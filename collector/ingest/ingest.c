@@ -126,7 +126,8 @@ wpl_ingest_new (WplWriter *writer, const WplIngestOptions *options, GError **err
                  g_strerror (errno));
     return NULL;
   }
-  if (options->metrics || options->pc_sampling || options->pm_sampling) {
+  if (options->metrics || options->pc_sampling || options->instruction_counts ||
+      options->pm_sampling) {
     ingest->request_path = g_build_filename (ingest->folder, REQUEST_NAME, NULL);
     if (!wpl_request_write (&ingest->run, ingest->request_path, error))
       return NULL;
@@ -144,6 +145,7 @@ wpl_ingest_free (WplIngest *ingest)
     close (ingest->epoll);
   if (ingest->request_path)
     g_unlink (ingest->request_path);
+  wpl_request_tidy (&ingest->run);
   if (ingest->folder) {
     g_unlink (ingest->address.sun_path);
     g_rmdir (ingest->folder);
@@ -176,6 +178,8 @@ choose_features (const WplIngestOptions *options)
          (options->allocations ? WPL_FEATURE_ALLOCATIONS : 0) |
          (options->metrics ? WPL_FEATURE_COUNTERS : 0) |
          (options->pc_sampling ? WPL_FEATURE_PC_SAMPLES : 0) |
+         (options->no_replay ? WPL_FEATURE_NO_REPLAY : 0) |
+         (options->instruction_counts ? WPL_FEATURE_INSTRUCTIONS : 0) |
          (options->pm_sampling ? WPL_FEATURE_PM_SAMPLES : 0);
 }
 

@@ -32,9 +32,10 @@ typedef struct {
   const char *capture_range;
   const char *cupti_path; /* NULL to search, as collector/find-cupti.h describes */
 
-  /* As in WplSettings, for this very run. At most one of the first three. */
+  /* As in WplSettings, for this very run. At most one of the first four. */
   const char *metrics;
   gboolean pc_sampling;
+  gboolean instruction_counts;
   gboolean pm_sampling;
   const char *kernels;
   const char *launches;
@@ -42,6 +43,9 @@ typedef struct {
   int launch_count;
   int pc_period_log2;
   int64_t pm_interval_ns;
+  gboolean no_replay;
+  const char *pass_folder; /* with that, if this run takes one of several passes; else NULL */
+  int pass;
 } WplIngestOptions;
 
 /* What has arrived so far, for progress and for explaining an empty result. */

@@ -7,18 +7,23 @@
 #define STALL_PREFIX "smsp__pcsamp_warps_issue_stalled_"
 #define NOT_ISSUED_SUFFIX "_not_issued"
 
+/* CUPTI launches this beside a kernel whose counters it reads without replay. */
+#define CUPTI_KERNEL "WaitNs"
+
 typedef struct {
   WplMeasuredLaunch row;
   int64_t start_ns;
-  WplId track; /* 0 until the kernel's record has come */
+  WplId track;       /* 0 until the kernel's record has come */
+  int64_t traced_ns; /* the duration in that record */
   gboolean has_ended;
+  gboolean has_succeeded;
 } Launch;
 
 struct WplMeasured {
   GHashTable *launches; /* correlation → Launch */
   GStringChunk *names;
   Launch *current;
-  WplSampledFunction *function; /* that the next samples are in */
+  WplSampledFunction *function; /* that the next samples or counts are in */
 };
 
 WplMeasured *
@@ -83,11 +88,20 @@ add_replayed_kernel (WplClient *client, const Launch *launch)
                         "is drawn once, at its launch, as long as one pass took."));
 }
 
-static void
-update (WplClient *client, const Launch *launch)
+static gboolean
+is_replayed (WplClient *client, const Launch *launch)
 {
+  return launch->row.n_passes > 0 && !client->run->options.no_replay;
+}
+
+static void
+update (WplClient *client, Launch *launch)
+{
+  if (launch->row.duration_ns == 0 && launch->has_succeeded)
+    launch->row.duration_ns = launch->traced_ns;
   wpl_measurement_writer_update_launch (client->run->measurements, &launch->row);
-  if (launch->row.n_passes > 0 && launch->row.duration_ns > 0 && launch->has_ended && launch->track)
+  if (is_replayed (client, launch) && launch->row.duration_ns > 0 && launch->has_ended &&
+      launch->track)
     add_replayed_kernel (client, launch);
 }
 
@@ -101,11 +115,16 @@ wpl_measured_read_end (WplClient *client, const void *data, size_t extra_size)
   if (!launch)
     return FALSE;
   launch->has_ended = TRUE;
+  launch->has_succeeded = record->succeeded != 0;
   launch->row.dropped_samples = (int64_t) MIN (record->dropped_samples, INT64_MAX);
   update (client, launch);
   if (!record->succeeded)
     wpl_client_report (client, (WplProblem){"counters-failed", .severity = WPL_SEVERITY_WARNING},
                        _ ("Launches failed, or could not be measured."));
+  else if (client->run->options.no_replay || client->run->options.instruction_counts)
+    wpl_client_report (client, (WplProblem){"replayed-launches", .severity = WPL_SEVERITY_WARNING},
+                       _ ("Measuring ran the kernels one at a time, and held up the program. Those "
+                          "that were patched to count their instructions took many times longer."));
   return TRUE;
 }
 
@@ -120,17 +139,20 @@ wpl_measured_take_kernel (WplClient *client, const WplWireWork *work, const WplS
 {
   Launch *launch =
       g_hash_table_lookup (client->measured->launches, GUINT_TO_POINTER (work->correlation));
-  gboolean is_replayed = launch->row.n_passes > 0;
+  gboolean replayed = is_replayed (client, launch);
 
-  if (launch->track == 0 && (is_replayed || !work->unfinished)) {
+  if (client->run->options.no_replay && !g_str_equal (launch->row.kernel, CUPTI_KERNEL) &&
+      site->name == wpl_writer_intern_string (client->writer, CUPTI_KERNEL))
+    return TRUE;
+  if (launch->track == 0 && (replayed || !work->unfinished)) {
     launch->track = wpl_places_intern_stream (client, work->device, work->context, work->stream);
     launch->row.site = wpl_writer_intern_site (client->writer, site);
     launch->row.device = wpl_places_intern_device (client, work->device);
-    if (!is_replayed && work->start_ns > 0 && work->end_ns > work->start_ns)
-      launch->row.duration_ns = work->end_ns - work->start_ns;
+    if (!replayed && work->start_ns > 0 && work->end_ns > work->start_ns)
+      launch->traced_ns = work->end_ns - work->start_ns;
     update (client, launch);
   }
-  return is_replayed;
+  return replayed;
 }
 
 gboolean
@@ -169,5 +191,65 @@ wpl_measured_read_samples (WplClient *client, const void *data, size_t extra_siz
     measured->current->row.total_samples += record->samples;
   }
   wpl_measurement_writer_add_samples (client->run->measurements, &row);
+  return TRUE;
+}
+
+static void
+add_count (WplClient *client, WplInstructionCount row, const char *kind, const char *what,
+           uint64_t value)
+{
+  char name[64];
+
+  g_snprintf (name, sizeof name, "%s%s", kind, what);
+  row.name = name;
+  row.value = (int64_t) MIN (value, INT64_MAX);
+  wpl_measurement_writer_add_count (client->run->measurements, &row);
+}
+
+/* `access` is followed by its transactions and the ideal. */
+static void
+add_accesses (WplClient *client, WplInstructionCount row, const uint64_t *values,
+              WplSassMetric access, const char *kind)
+{
+  uint64_t n_warps = MAX (values[access], values[WPL_SASS_ASYNC_COPIES]);
+
+  if (n_warps == 0)
+    return;
+  add_count (client, row, kind, "executed", n_warps);
+  add_count (client, row, kind, "threads", values[WPL_SASS_THREADS_ON]);
+  add_count (client, row, kind, "transactions", values[access + 1]);
+  add_count (client, row, kind, "ideal_transactions", values[access + 2]);
+}
+
+/* The names are those of nvprof's counts. An atomic is a store. */
+gboolean
+wpl_measured_read_counts (WplClient *client, const void *data, size_t extra_size)
+{
+  const WplWireCounts *record = data;
+  const uint64_t *values = record->values;
+  WplMeasured *measured = client->measured;
+
+  if (!measured->current || !measured->function || record->pc_offset > WPL_WIRE_MAX_CUBIN_BYTES)
+    return FALSE;
+
+  const WplInstructionCount row = {
+      measured->current->row.id,
+      wpl_code_reach (client->run, measured->function, record->pc_offset), record->pc_offset};
+  uint64_t n_branches = values[WPL_SASS_UNIFORM] + values[WPL_SASS_DIVERGED];
+
+  add_count (client, row, "", "executed", values[WPL_SASS_WARPS]);
+  add_count (client, row, "", "threads_executed", values[WPL_SASS_THREADS]);
+  add_count (client, row, "", "threads_not_predicated_off", values[WPL_SASS_THREADS_ON]);
+  add_accesses (client, row, values, WPL_SASS_GLOBAL,
+                values[WPL_SASS_LOADS] || values[WPL_SASS_ASYNC_COPIES] ? "global_load_"
+                                                                        : "global_store_");
+  add_accesses (client, row, values, WPL_SASS_SHARED,
+                values[WPL_SASS_LOADS] || values[WPL_SASS_MATRIX_LOADS] ? "shared_load_"
+                                                                        : "shared_store_");
+  if (n_branches > 0) {
+    add_count (client, row, "branch_", "executed", n_branches);
+    add_count (client, row, "branch_", "threads", values[WPL_SASS_THREADS]);
+    add_count (client, row, "branch_", "diverged", values[WPL_SASS_DIVERGED]);
+  }
   return TRUE;
 }

@@ -1,4 +1,5 @@
-ingest_deps = [analysis_dep, dependency('libdw', include_type: 'system')]
+ingest_deps = [analysis_dep, dependency('libdw', include_type: 'system'),
+               dependency('libelf', include_type: 'system')]
 ingest_lib = static_library('wpl-ingest',
   'activity.c',
   'calls.c',

@@ -3,7 +3,9 @@
 #include <stdlib.h>
 
 #include "collector/inject/channel.h"
+#include "collector/inject/passes.h"
 #include "collector/inject/profiler.h"
+#include "collector/inject/request.h"
 
 #ifdef WPL_HAVE_COUNTERS
 #include <cupti_range_profiler.h>
@@ -24,6 +26,19 @@ static struct {
   size_t image_size;
 } session;
 
+static bool
+takes_pass_per_run (void)
+{
+  return *wpl_request.pass_folder != '\0';
+}
+
+/* A device that needs fewer passes than another starts over. */
+static size_t
+get_pass (void)
+{
+  return wpl_request.numbers.pass % devices[session.device].config->n_passes;
+}
+
 static void
 close_session (void)
 {
@@ -39,12 +54,15 @@ configure (CUcontext context, uint32_t device)
 {
   CUpti_Profiler_GetCounterAvailability_Params ask =
       WPL_PARAMETERS (Profiler_GetCounterAvailability, .ctx = context);
+  WplCounting counting = wpl_channel_wants (WPL_FEATURE_NO_REPLAY) && !takes_pass_per_run ()
+                             ? WPL_COUNTING_ONE_PASS
+                             : WPL_COUNTING_LAUNCHES;
 
   if (!wpl_profiler_initialize () || !WPL_PROFILER_CALL (ProfilerGetCounterAvailability, &ask))
     return NULL;
   ask.pCounterAvailabilityImage = calloc (ask.counterAvailabilityImageSize, 1);
   if (WPL_PROFILER_CALL (ProfilerGetCounterAvailability, &ask))
-    return wpl_profiler_configure (device, WPL_COUNTING_LAUNCHES, ask.pCounterAvailabilityImage);
+    return wpl_profiler_configure (device, counting, ask.pCounterAvailabilityImage);
   free (ask.pCounterAvailabilityImage);
   return NULL;
 }
@@ -55,8 +73,6 @@ open_session (CUcontext context, uint32_t device)
   CUpti_RangeProfiler_Enable_Params enable = WPL_PARAMETERS (RangeProfiler_Enable, .ctx = context);
 
   close_session ();
-  if (device >= WPL_WIRE_MAX_DEVICES)
-    return wpl_profiler_check (CUPTI_ERROR_INVALID_DEVICE, "cuptiGetDeviceId");
   if (!devices[device].is_known)
     devices[device] = (Device){true, configure (context, device)};
 
@@ -78,7 +94,7 @@ open_session (CUcontext context, uint32_t device)
 }
 
 static bool
-start (void)
+start (const char *kernel, const WplWireMeasuring *launch)
 {
   const WplCounterConfig *config = devices[session.device].config;
   CUpti_RangeProfiler_CounterDataImage_Initialize_Params clear =
@@ -86,27 +102,32 @@ start (void)
                       session.image_size, session.image);
   CUpti_RangeProfiler_SetConfig_Params set = WPL_PARAMETERS (
       RangeProfiler_SetConfig, NULL, session.profiler, config->image_size, config->image,
-      session.image_size, session.image, CUPTI_AutoRange, CUPTI_KernelReplay, .maxRangesPerPass = 1,
-      .numNestingLevels = 1, .minNestingLevel = 1, .targetNestingLevel = 1);
+      session.image_size, session.image, CUPTI_AutoRange,
+      wpl_channel_wants (WPL_FEATURE_NO_REPLAY) ? CUPTI_UserReplay : CUPTI_KernelReplay,
+      .maxRangesPerPass = 1, .numNestingLevels = 1, .minNestingLevel = 1, .passIndex = get_pass (),
+      .targetNestingLevel = 1);
   CUpti_RangeProfiler_Start_Params go =
       WPL_PARAMETERS (RangeProfiler_Start, NULL, session.profiler);
 
   return WPL_PROFILER_CALL (RangeProfilerCounterDataImageInitialize, &clear) &&
+         (!takes_pass_per_run () ||
+          wpl_passes_begin (kernel, launch, get_pass () > 0, session.image, session.image_size)) &&
          WPL_PROFILER_CALL (RangeProfilerSetConfig, &set) &&
          WPL_PROFILER_CALL (RangeProfilerStart, &go);
 }
 
 static bool
-begin (CUcontext context, WplWireMeasuring *launch)
+begin (CUcontext context, const char *kernel, WplWireMeasuring *launch)
 {
-  if ((session.context == context || open_session (context, launch->device)) && start ())
+  if ((session.context == context || open_session (context, launch->device)) &&
+      start (kernel, launch))
     return true;
   close_session ();
   return false;
 }
 
 static bool
-send_values (void)
+collect (void)
 {
   CUpti_RangeProfiler_DecodeData_Params decode =
       WPL_PARAMETERS (RangeProfiler_DecodeData, NULL, session.profiler);
@@ -121,6 +142,8 @@ send_values (void)
                              info.numTotalRanges + decode.numOfRangeDropped);
     return false;
   }
+  if (takes_pass_per_run () && get_pass () + 1 < devices[session.device].config->n_passes)
+    return wpl_passes_save (session.image, session.image_size);
   return wpl_profiler_send_values (devices[session.device].config,
                                    &(WplWireCounters){.device = session.device}, session.image,
                                    session.image_size, 0);
@@ -131,9 +154,10 @@ end (CUcontext context, bool launched, WplWireMeasured *result)
 {
   CUpti_RangeProfiler_Stop_Params stop =
       WPL_PARAMETERS (RangeProfiler_Stop, NULL, session.profiler);
-  bool measured = WPL_PROFILER_CALL (RangeProfilerStop, &stop) && launched && send_values ();
+  bool measured = WPL_PROFILER_CALL (RangeProfilerStop, &stop) && launched && collect ();
 
-  if (!measured)
+  /* CUPTI 13.0 obeys only a session's first pass index, and then goes on to the next pass. */
+  if (!measured || takes_pass_per_run ())
     close_session ();
   return measured;
 }

@@ -66,8 +66,8 @@ send_pieces (const Cubin *cubin)
   }
 }
 
-void
-wpl_cubins_send (uint64_t checksum)
+static void
+send_cubin (uint64_t checksum)
 {
   static uint64_t last_sent;
 
@@ -83,4 +83,14 @@ wpl_cubins_send (uint64_t checksum)
     free (cubin);
   }
   pthread_mutex_unlock (&lock);
+}
+
+void
+wpl_cubins_send_function (uint64_t checksum, uint32_t index, const char *name)
+{
+  const WplWireFunction function = {checksum, index};
+
+  send_cubin (checksum);
+  wpl_channel_send (WPL_WIRE_FUNCTION, &function, sizeof function, name ? name : "",
+                    WPL_SEND_PATIENT);
 }

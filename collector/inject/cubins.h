@@ -1,4 +1,5 @@
-/* Copies of the program's machine code, for PC samples to point into. Any thread may call these. */
+/* Copies of the program's machine code, for samples and counts to point into. Any thread may call
+ * these. */
 #pragma once
 
 #include <stddef.h>
@@ -7,5 +8,6 @@
 /* CUPTI lends a module's cubin only while it is being loaded. */
 void wpl_cubins_add (const void *cubin, size_t size);
 
-/* Sends the cubin with this checksum, unless it was sent before or is unknown. */
-void wpl_cubins_send (uint64_t checksum);
+/* Names the function that the next samples or counts are in, after its cubin unless that was sent
+ * before or is unknown. `name` is nullable. */
+void wpl_cubins_send_function (uint64_t checksum, uint32_t index, const char *name);

@@ -14,6 +14,7 @@
 static _Atomic pid_t owner;
 static _Atomic int signal_when_done;
 static void (*abandoned) (void);
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static void
 flush_until_last (WplWireShared *shared)
@@ -26,7 +27,9 @@ flush_until_last (WplWireShared *shared)
     uint32_t asked = shared->flush_asked;
     last = shared->flush_is_last;
     /* Flushing goes on without a collector, or CUPTI's buffers would pile up. */
+    wpl_flusher_pause ();
     wpl_buffers_flush (last);
+    wpl_flusher_resume ();
     if (last || !connected)
       wpl_pm_samples_finish ();
     if (last)
@@ -119,6 +122,23 @@ wpl_flusher_flush (bool last, int timeout_ms)
   }
   errno = saved_errno;
   return flushed;
+}
+
+void
+wpl_flusher_pause (void)
+{
+  /* Whoever waits holds this, so that one pause after another cannot starve the flushes. */
+  static pthread_mutex_t next = PTHREAD_MUTEX_INITIALIZER;
+
+  pthread_mutex_lock (&next);
+  pthread_mutex_lock (&turn);
+  pthread_mutex_unlock (&next);
+}
+
+void
+wpl_flusher_resume (void)
+{
+  pthread_mutex_unlock (&turn);
 }
 
 void

@@ -19,5 +19,10 @@ bool wpl_flusher_is_here (void);
 /* Returns whether the flush was done within `timeout_ms`. After a `last` one, there is no other. */
 bool wpl_flusher_flush (bool last, int timeout_ms);
 
+/* Waits for a flush that is under way, and lets none start until the same thread resumes. These two
+ * are not for signal handlers. */
+void wpl_flusher_pause (void);
+void wpl_flusher_resume (void);
+
 /* Has the thread send this signal to the process when its last flush is done. */
 void wpl_flusher_signal_when_done (int signal_number);

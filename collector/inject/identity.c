@@ -65,6 +65,16 @@ read_command_line (char *text)
   return length + (text[length - 1] != '\0');
 }
 
+int32_t
+wpl_identity_get_rank (void)
+{
+  int32_t rank = -1;
+
+  for (size_t i = 0; i < WPL_N_ITEMS (rank_variables) && rank < 0; i++)
+    rank = read_variable (rank_variables[i]);
+  return rank;
+}
+
 void
 wpl_identity_send (void)
 {
@@ -74,9 +84,7 @@ wpl_identity_send (void)
   if (!record)
     return;
   record->parent_pid = getppid ();
-  record->rank = -1;
-  for (size_t i = 0; i < WPL_N_ITEMS (rank_variables) && record->rank < 0; i++)
-    record->rank = read_variable (rank_variables[i]);
+  record->rank = wpl_identity_get_rank ();
 
   char *text = (char *) (record + 1);
   snprintf (text, MAX_NAME_BYTES, "%s", program_invocation_short_name);

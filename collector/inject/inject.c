@@ -11,6 +11,7 @@
 #include "collector/inject/exits.h"
 #include "collector/inject/flusher.h"
 #include "collector/inject/identity.h"
+#include "collector/inject/instructions.h"
 #include "collector/inject/launches.h"
 #include "collector/inject/mpi.h"
 #include "collector/inject/pc-samples.h"
@@ -139,14 +140,17 @@ is_wanted (size_t activity)
   return activities[activity].feature == 0 || wpl_channel_wants (activities[activity].feature);
 }
 
-/* The older kind of kernel record makes CUPTI run one kernel at a time. */
+/* The older kind of kernel record makes CUPTI run one kernel at a time. The newer one adds code to
+ * the kernel, which only kernel replay takes out: with CUPTI 13.0 the counters would count its
+ * instructions, and those that patch the kernel would read 0. */
 static CUpti_ActivityKind
 get_kind (size_t activity)
 {
   CUpti_ActivityKind kind = activities[activity].kind;
 
   if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL &&
-      wpl_channel_get_setting (WPL_ENV_SERIAL_KERNELS))
+      (wpl_channel_get_setting (WPL_ENV_SERIAL_KERNELS) ||
+       wpl_channel_wants (WPL_FEATURES_THAT_PATCH)))
     return CUPTI_ACTIVITY_KIND_KERNEL;
   return kind;
 }
@@ -185,8 +189,10 @@ start_measuring (void)
     return;
   if (wpl_channel_wants (WPL_FEATURE_COUNTERS)) {
     wpl_launches_enable (wpl_counters_get_meter ());
-  } else if (wpl_channel_wants (WPL_FEATURE_PC_SAMPLES)) {
-    wpl_launches_enable (wpl_pc_samples_get_meter ());
+  } else if (wpl_channel_wants (WPL_FEATURE_PC_SAMPLES | WPL_FEATURE_INSTRUCTIONS)) {
+    wpl_launches_enable (wpl_channel_wants (WPL_FEATURE_PC_SAMPLES)
+                             ? wpl_pc_samples_get_meter ()
+                             : wpl_instructions_get_meter ());
     wpl_cupti.EnableCallback (1, wpl_cupti.subscriber, CUPTI_CB_DOMAIN_RESOURCE,
                               CUPTI_CBID_RESOURCE_MODULE_LOADED);
   } else {

@@ -9,6 +9,7 @@
 #include "base/kernel-choice.h"
 #include "collector/inject/calls.h"
 #include "collector/inject/channel.h"
+#include "collector/inject/flusher.h"
 #include "collector/inject/profiler.h"
 #include "collector/inject/request.h"
 
@@ -50,6 +51,7 @@ typedef struct {
   bool busy;
   bool measuring;
   bool counted;
+  bool has_paused; /* the flush thread */
   Kernel *kernel;
 } Thread;
 
@@ -283,9 +285,12 @@ begin_measuring (const CUpti_CallbackData *data, uint64_t ordinal)
 
   if (finished)
     return false;
-  if (!wpl_profiler_check (wpl_cupti.GetDeviceId (data->context, &launch.device),
-                           "cuptiGetDeviceId") ||
-      !meter->begin (data->context, &launch)) {
+
+  CUptiResult result = wpl_cupti.GetDeviceId (data->context, &launch.device);
+  if (launch.device >= WPL_WIRE_MAX_DEVICES)
+    result = CUPTI_ERROR_INVALID_DEVICE;
+  if (!wpl_profiler_check (result, "cuptiGetDeviceId") ||
+      !meter->begin (data->context, data->symbolName, &launch)) {
     note_outcome (false);
     return false;
   }
@@ -312,6 +317,10 @@ enter_launch (Thread *thread, Call call, const CUpti_CallbackData *data)
     pthread_rwlock_wrlock (&gpu_lock);
   else
     pthread_rwlock_rdlock (&gpu_lock);
+  /* CUPTI 13.0 has hung in a launch that it patched, and the flush thread with it. */
+  thread->has_paused = ordinal > 0 && wpl_channel_wants (WPL_FEATURES_THAT_PATCH);
+  if (thread->has_paused)
+    wpl_flusher_pause ();
   thread->measuring = ordinal > 0 && begin_measuring (data, ordinal);
 }
 
@@ -330,6 +339,8 @@ leave_launch (Thread *thread, const CUpti_CallbackData *data, bool launched)
   }
   if (thread->kernel && !launched)
     uncount_launch (thread);
+  if (thread->has_paused)
+    wpl_flusher_resume ();
   pthread_rwlock_unlock (&gpu_lock);
 }
 

@@ -8,11 +8,12 @@
 
 /* A way to measure one launch. Its functions are never called at the same time. */
 typedef struct {
-  void (*add_context) (CUcontext context); /* nullable */
+  void (*add_context) (CUcontext context); /* nullable, like the next */
   void (*remove_context) (CUcontext context);
 
-  /* Fills in what it knows of the launch. If this succeeds, `end` follows. */
-  bool (*begin) (CUcontext context, WplWireMeasuring *launch);
+  /* Fills in what it knows of the launch, whose device is below WPL_WIRE_MAX_DEVICES. If this
+   * succeeds, `end` follows. */
+  bool (*begin) (CUcontext context, const char *kernel, WplWireMeasuring *launch);
   bool (*end) (CUcontext context, bool launched, WplWireMeasured *result);
 
   /* No launch is left to measure. Nullable. */

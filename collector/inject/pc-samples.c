@@ -133,23 +133,10 @@ remove_context (CUcontext context)
 }
 
 static bool
-wait_for_gpu (void)
-{
-  CUresult (*synchronize) (void) =
-      (CUresult (*) (void)) wpl_profiler_find_in_driver ("cuCtxSynchronize");
-  CUresult result = synchronize ? synchronize () : CUDA_ERROR_NOT_FOUND;
-
-  if (result != CUDA_SUCCESS)
-    wpl_channel_send_status (WPL_STATUS_COUNTERS_FAILED, 0, "cuCtxSynchronize: CUDA error %d",
-                             result);
-  return result == CUDA_SUCCESS;
-}
-
-static bool
-begin (CUcontext context, WplWireMeasuring *launch)
+begin (CUcontext context, const char *kernel, WplWireMeasuring *launch)
 {
   launch->period_log2 = wpl_request.numbers.pc_period_log2;
-  return find_sampler (context) && wait_for_gpu () && CALL_ON_CONTEXT (Start, context);
+  return find_sampler (context) && wpl_profiler_wait_for_gpu () && CALL_ON_CONTEXT (Start, context);
 }
 
 static void
@@ -172,13 +159,9 @@ send_batch (const Sampler *sampler)
 
   for (size_t i = 0; i < batch->data.totalNumPcs && i < BATCH_PCS; i++) {
     const CUpti_PCSamplingPCData *pc = &batch->pcs[i];
-    const WplWireFunction function = {pc->cubinCrc, pc->functionIndex};
 
-    if (i == 0 || pc->cubinCrc != pc[-1].cubinCrc || pc->functionIndex != pc[-1].functionIndex) {
-      wpl_cubins_send (pc->cubinCrc);
-      wpl_channel_send (WPL_WIRE_FUNCTION, &function, sizeof function,
-                        pc->functionName ? pc->functionName : "", WPL_SEND_PATIENT);
-    }
+    if (i == 0 || pc->cubinCrc != pc[-1].cubinCrc || pc->functionIndex != pc[-1].functionIndex)
+      wpl_cubins_send_function (pc->cubinCrc, pc->functionIndex, pc->functionName);
     send_reasons (sampler, pc);
   }
 }
@@ -205,7 +188,7 @@ fetch (Sampler *sampler, WplWireMeasured *result)
 static bool
 end (CUcontext context, bool launched, WplWireMeasured *result)
 {
-  bool has_run = wait_for_gpu ();
+  bool has_run = wpl_profiler_wait_for_gpu ();
 
   return CALL_ON_CONTEXT (Stop, context) && fetch (find_sampler (context), result) && has_run;
 }

@@ -32,6 +32,19 @@ wpl_profiler_find_in_driver (const char *function)
 }
 
 bool
+wpl_profiler_wait_for_gpu (void)
+{
+  CUresult (*synchronize) (void) =
+      (CUresult (*) (void)) wpl_profiler_find_in_driver ("cuCtxSynchronize");
+  CUresult result = synchronize ? synchronize () : CUDA_ERROR_NOT_FOUND;
+
+  if (result != CUDA_SUCCESS)
+    wpl_channel_send_status (WPL_STATUS_COUNTERS_FAILED, 0, "cuCtxSynchronize: CUDA error %d",
+                             result);
+  return result == CUDA_SUCCESS;
+}
+
+bool
 wpl_profiler_initialize (void)
 {
   CUpti_Profiler_Initialize_Params initialize = WPL_PARAMETERS (Profiler_Initialize);
@@ -60,6 +73,22 @@ send_names (uint32_t device, const WplCounterConfig *config)
                                    WPL_SEND_PATIENT);
 }
 
+/* The counters that there would be with more passes. */
+static void
+send_left_out (const WplCounterConfig *config)
+{
+  WplChip chip = config->chip;
+
+  chip.counting = WPL_COUNTING_LAUNCHES;
+
+  WplCounterConfig *whole = wpl_counter_config_new (&chip, wpl_request.plan);
+  for (size_t i = 0; whole && i < whole->n_names; i++)
+    if (!wpl_counter_config_has (config, whole->names[i]))
+      wpl_channel_send_name (WPL_WIRE_COUNTER_NAME, 0, WPL_NAME_LEFT_OUT, whole->names[i],
+                             WPL_SEND_PATIENT);
+  wpl_counter_config_free (whole);
+}
+
 WplCounterConfig *
 wpl_profiler_configure (uint32_t device, WplCounting counting, uint8_t *availability)
 {
@@ -73,6 +102,8 @@ wpl_profiler_configure (uint32_t device, WplCounting counting, uint8_t *availabi
     if (!config)
       wpl_profiler_check (CUPTI_ERROR_NOT_SUPPORTED, chip.name);
   }
+  if (config && counting == WPL_COUNTING_ONE_PASS)
+    send_left_out (config);
   if (config && send_names (device, config) && config->n_names > 0)
     return config;
   wpl_counter_config_free (config);

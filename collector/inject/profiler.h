@@ -1,4 +1,4 @@
-/* What the three ways of measuring share: counters.c, pc-samples.c and pm-samples.c. */
+/* What the ways of measuring share: counters.c, instructions.c, pc-samples.c and pm-samples.c. */
 #pragma once
 
 #include <cupti_profiler_target.h>
@@ -27,6 +27,9 @@ bool wpl_profiler_check (CUptiResult result, const char *what);
 
 /* A function of the CUDA driver, or NULL. Calls from inside a callback are not recorded. */
 void *wpl_profiler_find_in_driver (const char *function);
+
+/* Waits for all work of the current context. */
+bool wpl_profiler_wait_for_gpu (void);
 
 /* Starts the profiler, which must come before asking which counters are available. */
 bool wpl_profiler_initialize (void);

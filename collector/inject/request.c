@@ -32,9 +32,11 @@ wpl_request_load (void)
     wpl_request.plan = read_text (file);
     wpl_request.kernels = read_text (file);
     wpl_request.launches = read_text (file);
+    wpl_request.pass_folder = read_text (file);
   }
 
-  bool loaded = wpl_request.plan && wpl_request.kernels && wpl_request.launches;
+  bool loaded =
+      wpl_request.plan && wpl_request.kernels && wpl_request.launches && wpl_request.pass_folder;
   if (!loaded)
     wpl_channel_send_status (WPL_STATUS_COUNTERS_FAILED, 0, "$" WPL_ENV_REQUEST ": %s",
                              strerror (file ? EIO : errno));

@@ -5,9 +5,10 @@
 
 typedef struct {
   WplWireRequest numbers;
-  const char *plan;    /* as in metrics/perfworks.h */
-  const char *kernels; /* a pattern, or "" for all */
-  char *launches;      /* lines of "FIRST LAST NAME", or "" to go by the pattern */
+  const char *plan;        /* as in metrics/perfworks.h */
+  const char *kernels;     /* a pattern, or "" for all */
+  char *launches;          /* lines of "FIRST LAST NAME", or "" to go by the pattern */
+  const char *pass_folder; /* for passes.h, or "" unless the program runs once for each pass */
 } WplRequest;
 
 extern WplRequest wpl_request;

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <locale.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -146,6 +147,20 @@ wpl_paths_find_data (const char *relative)
   if (!path)
     path = find_in (layout->source_dir, "data", relative);
   return path ? path : find_in (layout->source_dir, "", relative);
+}
+
+void
+wpl_paths_remove_folder (const char *folder)
+{
+  g_autoptr (GDir) entries =
+      g_file_test (folder, G_FILE_TEST_IS_SYMLINK) ? NULL : g_dir_open (folder, 0, NULL);
+
+  for (const char *name; entries && (name = g_dir_read_name (entries));) {
+    g_autofree char *path = g_build_filename (folder, name, NULL);
+
+    unlink (path);
+  }
+  rmdir (folder);
 }
 
 void

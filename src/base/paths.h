@@ -24,5 +24,8 @@ char *wpl_paths_find_part (WplPart part, GError **error);
  * "docs/sql.md", or NULL. From a build folder it looks in BUILD/data, SOURCE/data and SOURCE. */
 char *wpl_paths_find_data (const char *relative);
 
+/* Removes a folder of our own with its files, as far as it can. A link is not followed. */
+void wpl_paths_remove_folder (const char *folder);
+
 /* Sets the locale and finds the translations. Call it first in main(). */
 void wpl_i18n_init (void);

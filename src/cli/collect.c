@@ -13,7 +13,8 @@
 
 /* The options that come from this command, and not from the recording. */
 static const char *const option_ids[] = {
-    "metrics", "pc-sampling", "kernels", "launch-skip", "launch-count", "pc-period", NULL,
+    "metrics",     "pc-sampling",  "instruction-counts", "replay", "kernels",
+    "launch-skip", "launch-count", "pc-period",          NULL,
 };
 
 /* A trace may come from anyone, and its command with it. */
@@ -48,7 +49,7 @@ take_options (WplSettings *settings, const WplSettings *typed, GError **error)
     if (!wpl_settings_set_option (settings, wpl_options_find (*id), value, error))
       return FALSE;
   }
-  settings->deep = !settings->metrics && !settings->pc_sampling;
+  settings->deep = wpl_settings_count_measurements (settings) == 0;
   settings->single_run = FALSE;
 
   g_autoptr (GPtrArray) checks = wpl_preflight (settings);
@@ -120,9 +121,10 @@ const WplCommand wpl_collect_command = {
     .purpose = N_ ("Add counters and hot lines to a trace"),
     .description =
         N_ ("Runs the program of a Warpline trace again, and adds what it measures to\n"
-            "that trace. Without --metrics or --pc-sampling it takes both, in two runs,\n"
-            "for a typical launch of the kernels that took the most time. It shows the\n"
-            "command and asks first. The status is 1 if nothing could be measured."),
+            "that trace. Without --metrics, --pc-sampling or --instruction-counts it takes\n"
+            "the first two, in two runs, for a typical launch of the kernels that took the\n"
+            "most time. It shows the command and asks first. The status is 1 if nothing\n"
+            "could be measured."),
     .examples = N_ ("  warpline collect run.warp\n"
                     "  warpline collect run.warp --kernels '^stencil$'\n"
                     "  warpline collect run.warp --yes --metrics memory --launch-count 10"),

@@ -17,14 +17,18 @@ wpl_collecting_announce (const WplSettings *settings)
 {
   guint n_runs = wpl_collection_count_runs (settings);
 
-  if (n_runs == 2)
+  if (n_runs == 0)
+    return;
+  if (settings->replay == WPL_REPLAY_APPLICATION && (settings->metrics || settings->deep))
     wpl_terminal_print_note (
-        _ ("The program will run 3 times: for the timeline, for counters and for PC samples."));
-  else if (n_runs == 1 && settings->metrics)
-    wpl_terminal_print_note (_ ("The program will run twice: for the timeline and for counters."));
+        _ ("The program will run for the timeline, and then again for each pass of the counters."));
   else if (n_runs == 1)
     wpl_terminal_print_note (
-        _ ("The program will run twice: for the timeline and for PC samples."));
+        _ ("The program will run twice: for the timeline, and to measure kernels."));
+  else
+    wpl_terminal_print_note (
+        _ ("The program will run %u times: first for the timeline, and then to measure kernels."),
+        n_runs + 1);
 }
 
 static void

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "cli/collecting.h"
 #include "cli/signals.h"
 #include "cli/terminal.h"
@@ -182,19 +183,6 @@ wpl_record (const WplSettings *settings)
   return record (settings, NULL, NULL);
 }
 
-static void
-remove_folder (const char *folder)
-{
-  g_autoptr (GDir) entries = g_dir_open (folder, 0, NULL);
-
-  for (const char *name; entries && (name = g_dir_read_name (entries));) {
-    g_autofree char *path = g_build_filename (folder, name, NULL);
-
-    unlink (path);
-  }
-  rmdir (folder);
-}
-
 WplTrace *
 wpl_record_and_open (const WplSettings *settings, const char *scratch, WplFollowFunc on_run,
                      gpointer user_data, WplRecorded *recorded, GError **error)
@@ -223,7 +211,7 @@ wpl_record_and_open (const WplSettings *settings, const char *scratch, WplFollow
   if (recorded->trace_path)
     trace = wpl_trace_open (recorded->trace_path, error);
   if (folder)
-    remove_folder (folder);
+    wpl_paths_remove_folder (folder);
   return trace;
 }
 

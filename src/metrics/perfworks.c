@@ -56,7 +56,7 @@ open_host (const WplChip *chip)
     const char *chip;
     const uint8_t *availability;
     void *host;
-  } parameters = {.type = (int) chip->counting, chip->name, chip->availability};
+  } parameters = {.type = chip->counting == WPL_COUNTING_OVER_TIME, chip->name, chip->availability};
 
   return CALL (chip->cupti, "Initialize", parameters, host) == CUPTI_SUCCESS ? parameters.host
                                                                              : NULL;
@@ -146,14 +146,22 @@ schedule (WplCounterConfig *config)
   return scheduled;
 }
 
+bool
+wpl_counter_config_has (const WplCounterConfig *config, const char *name)
+{
+  for (size_t i = 0; i < config->n_names; i++)
+    if (strcmp (config->names[i], name) == 0)
+      return true;
+  return false;
+}
+
 static bool
 add_name (WplCounterConfig *config, const char *name)
 {
   const char *unused;
 
-  for (size_t i = 0; i < config->n_names; i++)
-    if (strcmp (config->names[i], name) == 0)
-      return true;
+  if (wpl_counter_config_has (config, name))
+    return true;
   config->names[config->n_names++] = name;
   return wpl_counter_config_describe (config, name, &unused, &unused);
 }
@@ -207,7 +215,8 @@ wpl_counter_config_new (const WplChip *chip, const char *plan)
 
   follow_plan (config, plan, false);
   if (!schedule (config)) {
-    /* Some counters exist but exclude others, as PCIe's do. Finding which is slower. */
+    /* Some counters exist but exclude others, as PCIe's do, or do not fit. Finding which is slower.
+     */
     follow_plan (config, plan, true);
     if (!schedule (config))
       config->n_names = config->n_passes = 0;

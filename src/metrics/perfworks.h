@@ -18,6 +18,7 @@ bool wpl_perfworks_is_supported (void *cupti);
 typedef enum {
   WPL_COUNTING_LAUNCHES,  /* the range profiler, in as many passes as it takes */
   WPL_COUNTING_OVER_TIME, /* PM sampling, in one pass */
+  WPL_COUNTING_ONE_PASS,  /* the range profiler, in one pass */
 } WplCounting;
 
 typedef struct {
@@ -46,6 +47,8 @@ typedef struct {
  * Returns NULL if CUPTI does not know the chip. */
 WplCounterConfig *wpl_counter_config_new (const WplChip *chip, const char *plan);
 void wpl_counter_config_free (WplCounterConfig *config);
+
+bool wpl_counter_config_has (const WplCounterConfig *config, const char *name);
 
 /* Fills in a value for each name, from one launch or sample. Returns a CUptiResult. */
 int wpl_counter_config_evaluate (const WplCounterConfig *config, const uint8_t *data, size_t size,

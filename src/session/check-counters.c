@@ -58,12 +58,17 @@ check_single_run (const WplPreflight *preflight)
 {
   const WplSettings *settings = preflight->settings;
 
-  if (settings->deep ||
-      (settings->metrics != NULL) + !!settings->pc_sampling + !!settings->pm_sampling > 1)
+  if (settings->deep || wpl_settings_count_measurements (settings) + !!settings->pm_sampling > 1)
     refuse (preflight, "single-run", "two-measurements",
-            _ ("One run can take only one of metrics, PC samples and counters over time."),
+            _ ("One run can take only one of metrics, PC samples, instruction counts and "
+               "counters over time."),
             _ ("Choose one, or let Warpline run the program once for each."));
-  else if (settings->capture_range && (settings->metrics || settings->pc_sampling))
+  else if (settings->metrics && settings->replay == WPL_REPLAY_APPLICATION &&
+           !settings->pass_series)
+    refuse (preflight, "single-run", "passes-in-single-run",
+            _ ("Application replay runs the program once for each pass."),
+            _ ("Let Warpline run the program again, or choose --replay none."));
+  else if (settings->capture_range && wpl_settings_count_measurements (settings) > 0)
     refuse (preflight, "single-run", "range-in-single-run",
             _ ("Measuring in one run cannot be limited to an NVTX range."),
             _ ("Let Warpline run the program again, or use cudaProfilerStart()."));
@@ -91,7 +96,7 @@ wpl_check_counters (const WplPreflight *preflight)
             _ ("The counters cannot be sampled at that interval."),
             _ ("Choose from 100us to 100ms."));
   if ((settings->kernels || settings->launch_skip || settings->launch_count) &&
-      !settings->metrics && !settings->pc_sampling && !settings->deep)
+      wpl_settings_count_measurements (settings) == 0 && !settings->deep)
     wpl_checks_add (preflight->checks, "kernels", "nothing-to-measure", WPL_CHECK_WARNING,
                     g_strdup (_ ("Choosing kernels or launches has no effect on the timeline.")),
                     g_strdup (_ ("Add --metrics, --pc-sampling or --deep to measure them.")));

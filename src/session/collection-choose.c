@@ -142,11 +142,31 @@ match_pattern (const WplCollectionPlan *plan, const GPtrArray *all)
   return matches;
 }
 
+static gboolean
+has_process_with_several_gpus (WplTrace *trace)
+{
+  g_autofree WplId *devices = g_new0 (WplId, (size_t) wpl_trace_get_n_processes (trace) + 1);
+
+  for (WplId id = 1; id <= wpl_trace_get_n_tracks (trace); id++) {
+    const WplTrack *track = wpl_trace_get_track (trace, id);
+
+    if (track->kind != WPL_TRACK_STREAM)
+      continue;
+    if (devices[track->process] != 0 && devices[track->process] != track->device)
+      return TRUE;
+    devices[track->process] = track->device;
+  }
+  return FALSE;
+}
+
 static void
 drop_communication (WplCollectionPlan *plan, GPtrArray *kernels)
 {
   g_autoptr (GPtrArray) dropped = g_ptr_array_new ();
 
+  /* A measured launch holds up the rest of its process, so the peers must be in others. */
+  if (plan->settings->replay != WPL_REPLAY_KERNEL && !has_process_with_several_gpus (plan->trace))
+    return;
   for (guint i = 0; i < kernels->len;)
     if (wpl_kernel_name_is_communication (
             wpl_trace_get_string (plan->trace, ((const Kernel *) kernels->pdata[i])->name)))
@@ -404,6 +424,12 @@ wpl_collection_plan_choose (WplCollectionPlan *plan, GError **error)
   return plan->launches->len > 0;
 }
 
+gboolean
+wpl_collection_plan_is_due (const WplCollectionPlan *plan, const WplMeasuredLaunch *launch)
+{
+  return plan->pass == 0 || g_hash_table_contains (plan->pending, launch);
+}
+
 char *
 wpl_collection_plan_list_launches (const WplCollectionPlan *plan)
 {
@@ -412,8 +438,12 @@ wpl_collection_plan_list_launches (const WplCollectionPlan *plan)
   GString *list = g_string_new (NULL);
 
   for (guint first = 0, last; first < plan->launches->len; first = last + 1) {
-    for (last = first; last + 1 < plan->launches->len; last++)
-      if (launches[last + 1].kernel != launches[first].kernel ||
+    last = first;
+    if (!wpl_collection_plan_is_due (plan, &launches[first]))
+      continue;
+    for (; last + 1 < plan->launches->len; last++)
+      if (!wpl_collection_plan_is_due (plan, &launches[last + 1]) ||
+          launches[last + 1].kernel != launches[first].kernel ||
           launches[last + 1].ordinal != launches[last].ordinal + 1)
         break;
 

@@ -15,6 +15,7 @@ typedef enum {
   OUTCOME_RESHAPED,
   OUTCOME_UNSAMPLED,
   OUTCOME_FAILED,
+  OUTCOME_PENDING, /* it needs more passes */
   OUTCOME_MEASURED,
 } Outcome;
 
@@ -63,6 +64,8 @@ index_plan (const WplCollectionPlan *plan)
     WplMeasuredLaunch *launch = &g_array_index (plan->launches, WplMeasuredLaunch, i);
     g_autofree char *key = make_run_key (plan->trace, launch);
 
+    if (!wpl_collection_plan_is_due (plan, launch))
+      continue;
     if (!g_hash_table_contains (waiting, key))
       g_hash_table_insert (waiting, g_strdup (key), g_queue_new ());
     g_queue_push_tail (g_hash_table_lookup (waiting, key), launch);
@@ -86,11 +89,14 @@ store (Merge *merge, WplMeasuredLaunch *chosen, const WplMeasuredLaunch *measure
   const WplMeasuredLaunch *earlier = g_hash_table_lookup (merge->earlier, key);
   WplMeasuredLaunch row = earlier ? *earlier : *chosen;
 
-  if (!earlier || measured->n_passes > 0)
+  if (merge->plan->step == WPL_STEP_COUNTERS) {
     row.duration_ns = measured->duration_ns;
-  if (measured->n_passes > 0) {
     row.n_passes = measured->n_passes;
+  } else if (merge->plan->step == WPL_STEP_COUNTS) {
+    /* The duration is that of the patched kernel. */
+    wpl_measurement_writer_remove_counts (merge->writer, row.id);
   } else {
+    row.duration_ns = earlier ? row.duration_ns : measured->duration_ns;
     row.total_samples = measured->total_samples;
     row.dropped_samples = measured->dropped_samples;
     row.sampling_period_cycles = measured->sampling_period_cycles;
@@ -107,13 +113,19 @@ store (Merge *merge, WplMeasuredLaunch *chosen, const WplMeasuredLaunch *measure
 static Outcome
 judge (Merge *merge, const WplMeasuredLaunch *chosen, const WplMeasuredLaunch *measured)
 {
-  if (measured->site == 0 || (measured->n_passes > 0 && measured->duration_ns == 0))
+  const WplCollectionPlan *plan = merge->plan;
+
+  if (measured->site == 0 || (plan->step != WPL_STEP_SAMPLES && measured->duration_ns == 0))
     return OUTCOME_FAILED;
-  if (!have_same_shape (wpl_trace_get_site (merge->plan->trace, chosen->site),
+  if (!have_same_shape (wpl_trace_get_site (plan->trace, chosen->site),
                         wpl_trace_get_site (merge->rerun, measured->site)))
     return OUTCOME_RESHAPED;
-  return measured->n_passes > 0 || measured->total_samples > 0 ? OUTCOME_MEASURED
-                                                               : OUTCOME_UNSAMPLED;
+  if (plan->step == WPL_STEP_SAMPLES && measured->total_samples == 0)
+    return OUTCOME_UNSAMPLED;
+  if (plan->settings->replay == WPL_REPLAY_APPLICATION &&
+      plan->pass + 1 < MIN (measured->n_passes, WPL_MAX_PASSES))
+    return OUTCOME_PENDING;
+  return OUTCOME_MEASURED;
 }
 
 /* Processes without ranks cannot be told apart, so any launch of the same shape will do. */
@@ -128,8 +140,12 @@ place (Merge *merge, const WplMeasuredLaunch *measured)
     Outcome *outcome = &merge->outcomes[chosen - (WplMeasuredLaunch *) merge->plan->launches->data];
 
     *outcome = judge (merge, chosen, measured);
-    if (*outcome == OUTCOME_MEASURED) {
+    if (*outcome == OUTCOME_MEASURED)
       store (merge, chosen, measured);
+    if (*outcome == OUTCOME_PENDING)
+      merge->plan->n_passes =
+          (int) CLAMP (measured->n_passes, merge->plan->n_passes, WPL_MAX_PASSES);
+    if (*outcome >= OUTCOME_PENDING) {
       g_queue_delete_link (candidates, link);
       return;
     }
@@ -194,7 +210,9 @@ report_outcome (Merge *merge, Outcome outcome)
   guint count = 0;
 
   for (guint i = 0; i < plan->launches->len; i++)
-    if (merge->outcomes[i] == outcome && count++ == 0)
+    if (merge->outcomes[i] == outcome &&
+        wpl_collection_plan_is_due (plan, &g_array_index (plan->launches, WplMeasuredLaunch, i)) &&
+        count++ == 0)
       name = wpl_text_make_safe (wpl_trace_get_site_short_name (
           plan->trace, g_array_index (plan->launches, WplMeasuredLaunch, i).site));
   if (count == 0)
@@ -212,7 +230,8 @@ merge_rerun (Merge *merge, gboolean was_cut)
   g_autoptr (WplMeasurements) from = wpl_measurements_new (merge->rerun);
   g_autoptr (GArray) earlier = wpl_measurements_dup_launches (stored);
   g_autoptr (GArray) measured = wpl_measurements_dup_launches (from);
-  g_autoptr (WplMeasurementCopier) copier = wpl_measurement_copier_new (from, merge->writer);
+  g_autoptr (WplMeasurementCopier) copier =
+      wpl_measurement_copier_new_onto (from, stored, merge->writer);
   g_autoptr (GHashTable) by_key = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GHashTable) waiting = index_plan (merge->plan);
   g_autofree Outcome *outcomes = g_new0 (Outcome, merge->plan->launches->len);
@@ -233,6 +252,12 @@ merge_rerun (Merge *merge, gboolean was_cut)
   }
   report_outcome (merge, OUTCOME_RESHAPED);
   report_outcome (merge, OUTCOME_UNSAMPLED);
+
+  g_hash_table_remove_all (merge->plan->pending);
+  for (guint i = 0; i < merge->plan->launches->len; i++)
+    if (outcomes[i] == OUTCOME_PENDING)
+      g_hash_table_add (merge->plan->pending,
+                        &g_array_index (merge->plan->launches, WplMeasuredLaunch, i));
 }
 
 gboolean

@@ -4,6 +4,17 @@
 #include "session/settings.h"
 #include "store/measurements.h"
 
+/* All the metrics of a chip take far fewer. */
+#define WPL_MAX_PASSES 1000
+
+typedef enum {
+  WPL_STEP_CHOOSE,
+  WPL_STEP_COUNTERS,
+  WPL_STEP_SAMPLES,
+  WPL_STEP_COUNTS,
+  WPL_STEP_DONE,
+} WplCollectionStep;
+
 /* What is to be measured, and what has come of it. */
 typedef struct {
   WplTrace *trace;
@@ -16,6 +27,11 @@ typedef struct {
   GArray *problems;    /* WplProblem, which become notices when stored; each owns its message */
   char *first_failure; /* the likeliest reason if there are no results */
   gboolean has_merged;
+
+  WplCollectionStep step;
+  int pass;            /* of the step; each has one but the counters under application replay */
+  int n_passes;        /* as far as is known */
+  GHashTable *pending; /* the launches that have had every pass so far, and need more */
 } WplCollectionPlan;
 
 /* Takes `message`. `kind` is static. */
@@ -25,7 +41,11 @@ void wpl_collection_plan_report (WplCollectionPlan *plan, const char *kind, WplS
 /* Fills in the launches. Fails if there are none. */
 gboolean wpl_collection_plan_choose (WplCollectionPlan *plan, GError **error);
 
-/* As WplSettings.launches takes them. */
+/* Whether the present run is to measure this one of the plan's launches. */
+gboolean wpl_collection_plan_is_due (const WplCollectionPlan *plan,
+                                     const WplMeasuredLaunch *launch);
+
+/* Those, as WplSettings.launches takes them. */
 char *wpl_collection_plan_list_launches (const WplCollectionPlan *plan);
 
 /* Adds to the trace the plan's problems, and the results of the rerun that was recorded at

@@ -1,14 +1,13 @@
 #include "session/collection.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 
 #include "base/error.h"
 #include "base/names.h"
+#include "base/paths.h"
 #include "base/text.h"
 #include "session/collection-private.h"
 #include "session/output.h"
-#include "store/journal.h"
 
 #define POLL_INTERVAL_MS 200
 #define DEEP_METRICS "full"
@@ -24,19 +23,11 @@
 #define SAMPLES_PER_SM 65536
 #define MIN_PC_PERIOD_LOG2 7
 
-typedef enum {
-  STEP_CHOOSE,
-  STEP_COUNTERS,
-  STEP_SAMPLES,
-  STEP_DONE,
-} Step;
-
 struct _WplCollection {
   GObject parent_instance;
   WplCollectionPlan plan; /* the worker's alone, while there is one */
   WplRunFlags flags;
-  Step step;
-  guint n_runs_done;
+  guint n_steps_done;
   gboolean cancelled;
   GError *error;
   GHashTable *told; /* the notices so far */
@@ -66,12 +57,12 @@ static void advance (WplCollection *self);
 WplSettings *
 wpl_collection_dup_settings (WplTrace *trace, GError **error)
 {
-  const char *text = wpl_trace_get_meta (trace, WPL_META_SETTINGS);
+  const char *text = wpl_trace_get_rerun_settings (trace);
 
   if (wpl_trace_get_state (trace) == WPL_TRACE_RECORDING)
     g_set_error_literal (error, WPL_ERROR, WPL_ERROR_USAGE,
                          _ ("The program is still being recorded. Wait until it has ended."));
-  else if (!text || wpl_trace_get_meta (trace, WPL_META_MERGED_FILES))
+  else if (!text)
     g_set_error_literal (error, WPL_ERROR, WPL_ERROR_UNSUPPORTED,
                          _ ("This trace does not say how to run its program again. Record the "
                             "program with Warpline to collect its counters."));
@@ -81,18 +72,21 @@ wpl_collection_dup_settings (WplTrace *trace, GError **error)
 }
 
 static gboolean
-is_wanted (const WplSettings *settings, Step step)
+is_wanted (const WplSettings *settings, WplCollectionStep step)
 {
   if (settings->single_run)
     return FALSE;
+  if (step == WPL_STEP_COUNTS)
+    return settings->instruction_counts;
   return settings->deep ||
-         (step == STEP_COUNTERS ? settings->metrics != NULL : settings->pc_sampling);
+         (step == WPL_STEP_COUNTERS ? settings->metrics != NULL : settings->pc_sampling);
 }
 
 guint
 wpl_collection_count_runs (const WplSettings *settings)
 {
-  return is_wanted (settings, STEP_COUNTERS) + is_wanted (settings, STEP_SAMPLES);
+  return is_wanted (settings, WPL_STEP_COUNTERS) + is_wanted (settings, WPL_STEP_SAMPLES) +
+         is_wanted (settings, WPL_STEP_COUNTS);
 }
 
 static gboolean
@@ -154,9 +148,13 @@ make_rerun_settings (WplCollection *self)
   settings->unified_memory = settings->allocations = settings->system_samples = FALSE;
   settings->deep = settings->pm_sampling = settings->keep_running = settings->attach = FALSE;
   settings->single_run = settings->overwrite = TRUE;
-  settings->pc_sampling = self->step == STEP_SAMPLES;
-  if (self->step == STEP_COUNTERS)
+  settings->pc_sampling = self->plan.step == WPL_STEP_SAMPLES;
+  settings->instruction_counts = self->plan.step == WPL_STEP_COUNTS;
+  settings->pass = self->plan.pass;
+  if (self->plan.step == WPL_STEP_COUNTERS)
     settings->metrics = choose_metrics (original);
+  else
+    settings->pass_series = 0;
   if (settings->pc_period_log2 == 0)
     settings->pc_period_log2 = choose_pc_period (&self->plan);
   if (original->duration_ns > 0)
@@ -167,11 +165,18 @@ make_rerun_settings (WplCollection *self)
   return settings;
 }
 
+static guint
+count_due (const WplCollectionPlan *plan)
+{
+  return plan->pass == 0 ? plan->launches->len : g_hash_table_size (plan->pending);
+}
+
 static void
 show_progress (WplCollection *self, double n_done, const char *text)
 {
-  double fraction = (self->n_runs_done + MIN (n_done / self->plan.launches->len, 1)) /
-                    wpl_collection_count_runs (self->plan.settings);
+  const WplCollectionPlan *plan = &self->plan;
+  double of_step = (plan->pass + MIN (n_done / plan->launches->len, 1)) / plan->n_passes;
+  double fraction = (self->n_steps_done + of_step) / wpl_collection_count_runs (plan->settings);
 
   g_signal_emit (self, signals[PROGRESS], 0, fraction, text);
 }
@@ -184,13 +189,18 @@ show_launch (WplCollection *self, const WplMeasuredLaunch *launch, guint number)
   g_autofree char *name = wpl_text_make_safe (short_name);
   guint total = MAX (self->plan.launches->len, number);
   g_autofree char *text =
-      self->step == STEP_SAMPLES
+      self->plan.step == WPL_STEP_SAMPLES
           ? g_strdup_printf (_ ("Sampling launch %u of %u: %s"), number, total, name)
+      : self->plan.step == WPL_STEP_COUNTS
+          ? g_strdup_printf (_ ("Counting the instructions of launch %u of %u: %s"), number, total,
+                             name)
           : g_strdup_printf (ngettext ("Measuring launch %u of %u in %d pass: %s",
                                        "Measuring launch %u of %u in %d passes: %s",
                                        (unsigned long) launch->n_passes),
                              number, total, (int) launch->n_passes, name);
 
+  if (self->plan.settings->pass_series)
+    self->plan.n_passes = (int) CLAMP (launch->n_passes, self->plan.n_passes, WPL_MAX_PASSES);
   show_progress (self, number - 0.5, text);
 }
 
@@ -209,11 +219,11 @@ on_poll (gpointer user_data)
   for (guint i = 0; i < launches->len; i++) {
     const WplMeasuredLaunch *launch = &g_array_index (launches, WplMeasuredLaunch, i);
 
-    n_done += launch->site != 0 &&
-              (self->step == STEP_SAMPLES ? launch->total_samples : launch->duration_ns) > 0;
+    n_done += launch->site != 0 && (self->plan.step == WPL_STEP_SAMPLES ? launch->total_samples
+                                                                        : launch->duration_ns) > 0;
   }
   if (has_problem (rerun, "counters-not-permitted") ||
-      (n_done >= self->plan.launches->len && was_stopped (self->plan.trace))) {
+      (n_done >= count_due (&self->plan) && was_stopped (self->plan.trace))) {
     self->was_cut = TRUE;
     wpl_run_stop (self->run);
   }
@@ -231,7 +241,7 @@ work (GTask *task, gpointer object, gpointer data, GCancellable *cancellable)
   WplCollection *self = object;
   GError *error = NULL;
 
-  if (self->step != STEP_CHOOSE)
+  if (self->plan.step != WPL_STEP_CHOOSE)
     wpl_collection_plan_merge (&self->plan, self->rerun_path, self->was_cut, &error);
   else if (wpl_collection_plan_choose (&self->plan, &error))
     wpl_collection_plan_merge (&self->plan, NULL, FALSE, &error);
@@ -258,8 +268,8 @@ on_worked (GObject *object, GAsyncResult *result, gpointer unused)
   if (!g_task_propagate_boolean (G_TASK (result), &error) && !self->error)
     self->error = g_steal_pointer (&error);
   /* Where the counters were refused or the run went otherwise, sampling would fare no better. */
-  if (self->step != STEP_CHOOSE && !self->error && !self->cancelled &&
-      wpl_collection_get_n_launches (self) == 0)
+  if (self->plan.step != WPL_STEP_CHOOSE && !self->error && !self->cancelled &&
+      g_hash_table_size (self->plan.pending) == 0 && wpl_collection_get_n_launches (self) == 0)
     self->error = g_error_new_literal (WPL_ERROR, WPL_ERROR_FAILED,
                                        self->plan.first_failure ? self->plan.first_failure
                                                                 : _ ("No launch was measured."));
@@ -297,7 +307,6 @@ on_run_finished (WplCollection *self)
     self->error = g_error_copy (error);
   g_free (self->rerun_path);
   self->rerun_path = g_strdup (wpl_run_get_trace_path (self->run));
-  self->n_runs_done++;
   drop_run (self);
   start_worker (self);
 }
@@ -308,11 +317,33 @@ on_run_output (WplCollection *self, GBytes *bytes)
   g_signal_emit (self, signals[OUTPUT], 0, bytes);
 }
 
+static char *
+describe_run (const WplCollectionPlan *plan)
+{
+  guint n = plan->launches->len;
+
+  if (plan->pass > 0)
+    return g_strdup_printf (_ ("Running the program again, for pass %d of %d."), plan->pass + 1,
+                            plan->n_passes);
+  if (plan->step == WPL_STEP_COUNTERS)
+    return g_strdup_printf (ngettext ("Running the program again, for the counters of %u launch.",
+                                      "Running the program again, for the counters of %u launches.",
+                                      n),
+                            n);
+  if (plan->step == WPL_STEP_SAMPLES)
+    return g_strdup_printf (
+        ngettext ("Running the program again, for the PC samples of %u launch.",
+                  "Running the program again, for the PC samples of %u launches.", n),
+        n);
+  return g_strdup_printf (
+      ngettext ("Running the program again, for the instruction counts of %u launch.",
+                "Running the program again, for the instruction counts of %u launches.", n),
+      n);
+}
+
 static void
 start_run (WplCollection *self)
 {
-  guint n_launches = self->plan.launches->len;
-
   if (!self->folder && !(self->folder = g_dir_make_tmp ("warpline-XXXXXX", &self->error)))
     return;
 
@@ -329,30 +360,53 @@ start_run (WplCollection *self)
   g_source_set_callback (self->poll, on_poll, self, NULL);
   g_source_attach (self->poll, g_main_context_get_thread_default ());
 
-  g_autofree char *text = g_strdup_printf (
-      self->step == STEP_COUNTERS
-          ? ngettext ("Running the program again, for the counters of %u launch.",
-                      "Running the program again, for the counters of %u launches.", n_launches)
-          : ngettext ("Running the program again, for the PC samples of %u launch.",
-                      "Running the program again, for the PC samples of %u launches.", n_launches),
-      n_launches);
+  g_autofree char *text = describe_run (&self->plan);
   show_progress (self, 0, text);
+}
+
+/* Not only when finalising: a worker may still hold a reference when the process exits. */
+static void
+remove_folders (WplCollection *self)
+{
+  g_autofree char *folder = g_steal_pointer (&self->folder);
+  g_autofree char *pass_folder = wpl_settings_dup_pass_folder (self->plan.settings);
+
+  if (folder)
+    wpl_paths_remove_folder (folder);
+  /* The collector has removed it, unless passes are missing. */
+  if (folder && pass_folder)
+    wpl_paths_remove_folder (pass_folder);
+}
+
+static void
+take_next_step (WplCollection *self)
+{
+  WplCollectionPlan *plan = &self->plan;
+
+  self->n_steps_done += plan->step != WPL_STEP_CHOOSE;
+  plan->pass = 0;
+  plan->n_passes = 1;
+  do
+    plan->step++;
+  while (plan->step < WPL_STEP_DONE && !is_wanted (plan->settings, plan->step));
 }
 
 static void
 advance (WplCollection *self)
 {
-  do
-    self->step++;
-  while (self->step < STEP_DONE && !is_wanted (self->plan.settings, self->step));
+  if (g_hash_table_size (self->plan.pending) > 0)
+    self->plan.pass++;
+  else
+    take_next_step (self);
 
   if (self->cancelled && !self->error)
     self->error = g_error_new_literal (G_IO_ERROR, G_IO_ERROR_CANCELLED,
                                        _ ("Collecting was stopped before it was done."));
-  if (self->step < STEP_DONE && !self->error)
+  if (self->plan.step < WPL_STEP_DONE && !self->error)
     start_run (self);
   if (!self->run) {
-    self->step = STEP_DONE;
+    self->plan.step = WPL_STEP_DONE;
+    remove_folders (self);
     g_signal_emit (self, signals[FINISHED], 0);
   }
 }
@@ -365,6 +419,8 @@ new_collection (WplTrace *trace, const WplSettings *settings, WplRunFlags flags)
   self->plan.trace = wpl_trace_ref (trace);
   self->plan.settings = wpl_settings_copy (settings);
   self->plan.settings->single_run = FALSE;
+  self->plan.settings->pass_series =
+      settings->replay == WPL_REPLAY_APPLICATION ? g_random_int_range (1, WPL_COUNT_ALL) : 0;
   self->flags = flags;
   return self;
 }
@@ -413,7 +469,7 @@ wpl_collection_get_run (WplCollection *self)
 gboolean
 wpl_collection_is_finished (WplCollection *self)
 {
-  return self->step == STEP_DONE;
+  return self->plan.step == WPL_STEP_DONE;
 }
 
 guint
@@ -441,22 +497,16 @@ wpl_collection_finalize (GObject *object)
     wpl_run_force_stop (self->run);
     drop_run (self);
   }
-  if (self->folder) {
-    g_autofree char *path = g_build_filename (self->folder, RERUN_NAME, NULL);
-
-    wpl_journal_remove (path);
-    g_unlink (path);
-    g_rmdir (self->folder);
-  }
+  remove_folders (self);
   wpl_trace_unref (self->plan.trace);
   wpl_settings_free (self->plan.settings);
   g_array_unref (self->plan.launches);
   g_array_unref (self->plan.problems);
   g_ptr_array_unref (self->plan.notices);
   g_free (self->plan.first_failure);
+  g_hash_table_unref (self->plan.pending);
   g_hash_table_unref (self->told);
   g_clear_error (&self->error);
-  g_free (self->folder);
   g_free (self->rerun_path);
   G_OBJECT_CLASS (wpl_collection_parent_class)->finalize (object);
 }
@@ -487,6 +537,7 @@ wpl_collection_init (WplCollection *self)
   self->plan.launches = g_array_new (FALSE, FALSE, sizeof (WplMeasuredLaunch));
   self->plan.problems = g_array_new (FALSE, FALSE, sizeof (WplProblem));
   self->plan.notices = g_ptr_array_new_with_free_func (g_free);
+  self->plan.pending = g_hash_table_new (NULL, NULL);
   self->told = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_array_set_clear_func (self->plan.problems, clear_problem);
 }

@@ -1,7 +1,8 @@
-/* Adds counters and PC samples to a finished trace, by running its program again: once for the
- * counters, and once for the samples, since CUPTI cannot take both in one process. Each is an
- * ordinary WplRun into a scratch trace, so the timeline is never touched by a replayed launch.
- * It runs on the thread-default main context, and does not block it.
+/* Adds counters, PC samples and instruction counts to a finished trace, by running its program
+ * again: once for each, since CUPTI takes only one of them in a process, and with application
+ * replay once for each pass of the counters. Each is an ordinary WplRun into a scratch trace, so
+ * the timeline is never touched by a replayed launch. It runs on the thread-default main context,
+ * and does not block it.
  *
  * Signals:
  *   - "progress" (double, const char *): the fraction that is done, and a sentence on the step
@@ -23,11 +24,12 @@ G_DECLARE_FINAL_TYPE (WplCollection, wpl_collection, WPL, COLLECTION, GObject)
  * was imported. A trace is untrusted: show the command to the user before running it. */
 WplSettings *wpl_collection_dup_settings (WplTrace *trace, GError **error);
 
-/* How often the program runs after the recording that these settings ask for: 0, 1 or 2. */
+/* How often the program runs after the recording that these settings ask for: from 0 to 3, with
+ * all the passes of application replay as one. */
 guint wpl_collection_count_runs (const WplSettings *settings);
 
-/* Collects what the settings ask for, with `metrics`, `pc_sampling` or `deep`. Both functions copy
- * the settings, and no signal comes before the main loop runs again. */
+/* Collects what the settings ask for. Both functions copy the settings, and no signal comes before
+ * the main loop runs again. */
 WplCollection *wpl_collection_start (WplTrace *trace, const WplSettings *settings,
                                      WplRunFlags flags);
 

@@ -27,6 +27,13 @@ static const WplOptionChoice capture_choices[] = {
     {NULL},
 };
 
+static const WplOptionChoice replay_choices[] = {
+    {"kernel", N_ ("Replay each kernel")},
+    {"application", N_ ("Run the program for each")},
+    {"none", N_ ("Only what fits into one")},
+    {NULL},
+};
+
 #define ROW(type, section, member) \
   WPL_OPTION_##type, WPL_OPTION_SECTION_##section, G_STRUCT_OFFSET (WplSettings, member)
 
@@ -73,6 +80,8 @@ static const WplOption options[] = {
      N_ ("Run again to collect these, or a set: basic, full…"), N_ ("LIST")},
     {"pc-sampling", 0, ROW (SWITCH, COUNTERS, pc_sampling), N_ ("Hot lines"),
      N_ ("Run again to sample where kernels stall, and why")},
+    {"instruction-counts", 0, ROW (SWITCH, COUNTERS, instruction_counts), N_ ("Counts by line"),
+     N_ ("Run again to count each line’s accesses and branches")},
     {"pm-sampling", 0, ROW (SWITCH, COUNTERS, pm_sampling), N_ ("Counters over time"),
      N_ ("Show SM, tensor, DRAM and PCIe activity on the timeline")},
     {"kernels", 'k', ROW (TEXT, COUNTERS, kernels), N_ ("Only these kernels"),
@@ -84,12 +93,17 @@ static const WplOption options[] = {
 
     {"single-run", 0, ROW (SWITCH, ADVANCED, single_run), N_ ("Measure in one run"),
      N_ ("Collect counters while recording; distorts the timeline")},
+    {"replay", 0, ROW (CHOICE, ADVANCED, replay), N_ ("Passes of counters"),
+     N_ ("What runs again when the counters need several passes"), "kernel|application|none",
+     replay_choices},
     {"pc-period", 0, ROW (COUNT, ADVANCED, pc_period_log2), N_ ("PC sampling period"),
      N_ ("Take a PC sample every 2^N cycles, from 5 to 31"), N_ ("N")},
     {"pm-interval", 0, ROW (TIME, ADVANCED, pm_interval_ns), N_ ("Counter interval"),
      N_ ("Sample the counters over time this often; 200us if not set"), N_ ("TIME")},
     {"launches", 0, ROW (TEXT, HIDDEN, launches), N_ ("Launches"),
      N_ ("Measure exactly these launches"), N_ ("LIST")},
+    {"pass-series", 0, ROW (COUNT, HIDDEN, pass_series), .placeholder = N_ ("N")},
+    {"pass", 0, ROW (COUNT, HIDDEN, pass), .placeholder = N_ ("N")},
     {"attach", 0, ROW (SWITCH, HIDDEN, attach), N_ ("Attach"),
      N_ ("Record the program that asked for it")},
     {"no-wait", 0, ROW (SWITCH, ADVANCED, no_wait), N_ ("End with the program"),

@@ -126,6 +126,20 @@ wpl_settings_dup_environ (const WplSettings *settings)
   return envp;
 }
 
+guint
+wpl_settings_count_measurements (const WplSettings *settings)
+{
+  return (settings->metrics != NULL) + !!settings->pc_sampling + !!settings->instruction_counts;
+}
+
+char *
+wpl_settings_dup_pass_folder (const WplSettings *settings)
+{
+  if (settings->pass_series == 0)
+    return NULL;
+  return g_strdup_printf ("%s/warpline-passes-%d", g_get_tmp_dir (), settings->pass_series);
+}
+
 /* The word that says what runs: an interpreter's or a launcher's script, or else the program. */
 static const char *
 find_subject (char **command)

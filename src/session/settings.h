@@ -19,6 +19,13 @@ typedef enum {
   WPL_TRIGGER_PROFILER_API, /* between cudaProfilerStart() and cudaProfilerStop() */
 } WplTrigger;
 
+/* How the counters get their passes. */
+typedef enum {
+  WPL_REPLAY_KERNEL,      /* a kernel runs once for each, with its memory saved and restored */
+  WPL_REPLAY_APPLICATION, /* the program runs once for each */
+  WPL_REPLAY_NONE,        /* there is one, and what does not fit into it is left out */
+} WplReplayMode;
+
 #define WPL_COUNT_ALL G_MAXINT
 #define WPL_DEFAULT_LAUNCH_COUNT 3
 
@@ -48,19 +55,23 @@ typedef struct {
   gboolean all_calls; /* also the frequent, trivial calls that are otherwise muted */
   char *cupti;        /* the CUPTI library to load, instead of searching */
 
-  /* Counters and PC samples take further runs (see collection.h), unless `single_run` is set. */
+  /* Measuring takes further runs (see collection.h), unless `single_run` is set. */
   gboolean deep;        /* the full set and PC samples, for the kernels that take the most time */
   char *metrics;        /* names and sets of metrics/catalogue.h, with commas between */
   gboolean pc_sampling; /* stall reasons by instruction and source line */
-  gboolean pm_sampling; /* device counters over time, on the timeline */
-  char *kernels;        /* a regular expression, sought in the mangled and the demangled name */
-  int launch_skip;      /* of each kernel, in each process */
-  int launch_count;     /* likewise; 0 is WPL_DEFAULT_LAUNCH_COUNT, and WPL_COUNT_ALL no limit */
-  gboolean single_run;  /* measure in the recording itself, whose timeline is then distorted */
-  int pc_period_log2;   /* one sample in 2 to the power of this many cycles, from 5 to 31 */
+  gboolean instruction_counts; /* executions, transactions and divergence, likewise */
+  gboolean pm_sampling;        /* device counters over time, on the timeline */
+  char *kernels;       /* a regular expression, sought in the mangled and the demangled name */
+  int launch_skip;     /* of each kernel, in each process */
+  int launch_count;    /* likewise; 0 is WPL_DEFAULT_LAUNCH_COUNT, and WPL_COUNT_ALL no limit */
+  int replay;          /* WplReplayMode */
+  gboolean single_run; /* measure in the recording itself, whose timeline is then distorted */
+  int pc_period_log2;  /* one sample in 2 to the power of this many cycles, from 5 to 31 */
   int64_t pm_interval_ns;
   char *launches; /* lines of "FIRST LAST NAME", by ordinal; in place of `kernels` and the two after
                    */
+  int pass_series; /* with WPL_REPLAY_APPLICATION, a number that the runs for the passes share */
+  int pass;        /* which of them this is, from 0 */
 } WplSettings;
 
 WplSettings *wpl_settings_new (void);
@@ -84,6 +95,12 @@ void wpl_settings_change_environment (WplSettings *settings, const char *change)
 
 /* Our environment with the changes made. */
 GStrv wpl_settings_dup_environ (const WplSettings *settings);
+
+/* How many of metrics, PC samples and instruction counts are asked for, apart from `deep`. */
+guint wpl_settings_count_measurements (const WplSettings *settings);
+
+/* Where the runs of a `pass_series` keep their counters on this host; NULL without one. */
+char *wpl_settings_dup_pass_folder (const WplSettings *settings);
 
 /* A short UTF-8 name for the session or the trace: "train" for `python3 -u train.py`. */
 char *wpl_settings_dup_name (const WplSettings *settings);

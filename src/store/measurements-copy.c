@@ -47,8 +47,49 @@ copy_file (WplMeasurementCopier *copier, WplId file)
                        wpl_measurements_get_file_text (copier->from, file)));
 }
 
+static gboolean
+have_same_code (WplMeasurements *a, const WplCodeFunction *in_a, WplMeasurements *b,
+                const WplCodeFunction *in_b)
+{
+  g_autoptr (GBytes) a_cubin = wpl_measurements_dup_cubin (a, in_a->module);
+  g_autoptr (GBytes) b_cubin = wpl_measurements_dup_cubin (b, in_b->module);
+  g_autoptr (GArray) a_sass = wpl_measurements_dup_instructions (a, in_a->id);
+  g_autoptr (GArray) b_sass = wpl_measurements_dup_instructions (b, in_b->id);
+  g_autoptr (GArray) a_lines = wpl_measurements_dup_lines (a, in_a->id);
+  g_autoptr (GArray) b_lines = wpl_measurements_dup_lines (b, in_b->id);
+  gboolean same = a_sass->len == b_sass->len &&
+                  (a_cubin && b_cubin ? g_bytes_equal (a_cubin, b_cubin) : a_cubin == b_cubin);
+
+  for (guint i = 0; same && i < a_sass->len; i++)
+    same = g_str_equal (g_array_index (a_sass, WplCodeInstruction, i).text,
+                        g_array_index (b_sass, WplCodeInstruction, i).text);
+  /* Without SASS, the lines reach only as far as the results do. */
+  for (guint i = 0; same && i < MIN (a_lines->len, b_lines->len); i++)
+    same = g_array_index (a_lines, WplCodeLine, i).line ==
+           g_array_index (b_lines, WplCodeLine, i).line;
+  return same;
+}
+
+/* Returns the id that the same function has in `stored`, or 0. */
+static WplId
+find_stored (WplMeasurementCopier *copier, const WplCodeFunction *function, WplMeasurements *stored)
+{
+  g_autoptr (GArray) others = wpl_measurements_dup_functions (stored);
+
+  for (guint i = others->len; i-- > 0;) {
+    const WplCodeFunction *other = &g_array_index (others, WplCodeFunction, i);
+
+    if (other->symbol_index == function->symbol_index &&
+        g_str_equal (other->name, function->name) &&
+        have_same_code (copier->from, function, stored, other))
+      return other->id;
+  }
+  return 0;
+}
+
+/* Lines and instructions replace any that a function has already. */
 static void
-copy_code (WplMeasurementCopier *copier)
+copy_code (WplMeasurementCopier *copier, WplMeasurements *stored)
 {
   g_autoptr (GArray) functions = wpl_measurements_dup_functions (copier->from);
   g_autoptr (GArray) lines = wpl_measurements_dup_lines (copier->from, 0);
@@ -56,10 +97,13 @@ copy_code (WplMeasurementCopier *copier)
 
   for (guint i = 0; i < functions->len; i++) {
     WplCodeFunction *function = &g_array_index (functions, WplCodeFunction, i);
+    WplId id = stored ? find_stored (copier, function, stored) : 0;
 
-    function->module = copy_module (copier, function->module);
-    remember (copier->functions, function->id,
-              wpl_measurement_writer_add_function (copier->to, function));
+    if (id == 0) {
+      function->module = copy_module (copier, function->module);
+      id = wpl_measurement_writer_add_function (copier->to, function);
+    }
+    remember (copier->functions, function->id, id);
   }
   for (guint i = 0; i < lines->len; i++) {
     WplCodeLine *line = &g_array_index (lines, WplCodeLine, i);
@@ -77,14 +121,21 @@ copy_code (WplMeasurementCopier *copier)
 }
 
 WplMeasurementCopier *
-wpl_measurement_copier_new (WplMeasurements *from, WplMeasurementWriter *to)
+wpl_measurement_copier_new_onto (WplMeasurements *from, WplMeasurements *stored,
+                                 WplMeasurementWriter *to)
 {
   WplMeasurementCopier *copier = g_new (WplMeasurementCopier, 1);
 
   *copier = (WplMeasurementCopier){from, to, g_hash_table_new (NULL, NULL),
                                    g_hash_table_new (NULL, NULL), g_hash_table_new (NULL, NULL)};
-  copy_code (copier);
+  copy_code (copier, stored);
   return copier;
+}
+
+WplMeasurementCopier *
+wpl_measurement_copier_new (WplMeasurements *from, WplMeasurementWriter *to)
+{
+  return wpl_measurement_copier_new_onto (from, NULL, to);
 }
 
 void

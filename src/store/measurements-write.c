@@ -43,6 +43,7 @@ typedef enum {
   ADD_PROBLEM,
   SET_MODULE,
   REMOVE_SAMPLES,
+  REMOVE_COUNTS,
   REMOVE_PROBLEMS,
   N_STATEMENTS
 } Statement;
@@ -68,6 +69,7 @@ static const char *const statement_sql[N_STATEMENTS] = {
                     " WHERE NOT EXISTS (SELECT 1 FROM problem WHERE kind = ?1 AND message = ?2)",
     [SET_MODULE] = "UPDATE code_function SET module = ? WHERE id = ?",
     [REMOVE_SAMPLES] = "DELETE FROM pc_sample WHERE launch = ?",
+    [REMOVE_COUNTS] = "DELETE FROM instruction_count WHERE launch = ?",
     [REMOVE_PROBLEMS] = "DELETE FROM problem WHERE kind GLOB ?",
 };
 
@@ -241,6 +243,14 @@ void
 wpl_measurement_writer_remove_samples (WplMeasurementWriter *writer, WplId launch)
 {
   begin_row (writer, REMOVE_SAMPLES);
+  put_integer (writer, launch);
+  end_row (writer);
+}
+
+void
+wpl_measurement_writer_remove_counts (WplMeasurementWriter *writer, WplId launch)
+{
+  begin_row (writer, REMOVE_COUNTS);
   put_integer (writer, launch);
   end_row (writer);
 }

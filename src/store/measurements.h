@@ -55,7 +55,7 @@ typedef struct {
   WplId launch;
   WplId function;
   uint64_t pc_offset;
-  const char *name; /* such as "executed"; docs/importing.md lists nvprof's */
+  const char *name; /* such as "executed"; docs/counters.md lists them */
   int64_t value;
 } WplInstructionCount;
 
@@ -100,6 +100,7 @@ WplId wpl_measurement_writer_add_launch (WplMeasurementWriter *writer,
 void wpl_measurement_writer_update_launch (WplMeasurementWriter *writer,
                                            const WplMeasuredLaunch *launch);
 void wpl_measurement_writer_remove_samples (WplMeasurementWriter *writer, WplId launch);
+void wpl_measurement_writer_remove_counts (WplMeasurementWriter *writer, WplId launch);
 
 /* A second value of one launch, name and instance replaces the first. */
 void wpl_measurement_writer_add_metric (WplMeasurementWriter *writer, const WplMetricValue *metric);
@@ -161,6 +162,12 @@ typedef struct WplMeasurementCopier WplMeasurementCopier;
 
 /* Copies all code at once. Both arguments must outlive the result. */
 WplMeasurementCopier *wpl_measurement_copier_new (WplMeasurements *from, WplMeasurementWriter *to);
+
+/* The same, but a function that is `stored` in the target already keeps its id there, so that the
+ * samples of one run and the counts of another meet. */
+WplMeasurementCopier *wpl_measurement_copier_new_onto (WplMeasurements *from,
+                                                       WplMeasurements *stored,
+                                                       WplMeasurementWriter *to);
 void wpl_measurement_copier_free (WplMeasurementCopier *copier);
 
 /* Gives one launch's metrics, samples and counts to a launch that was added before. */

@@ -236,6 +236,7 @@ class Recorded(harness.TestCase):
 
     FAULTS = harness.FIXTURES / "counters" / "faults.warp"
     FRAMEWORKS = harness.FIXTURES / "counters" / "pytorch-triton.warp"
+    PATTERNS = harness.FIXTURES / "counters" / "patterns.warp"  # tests/gpu/programs/textbook.cu
 
     def page(self, trace, prefix):
         kernels = self.warpline_json("summary", trace)["kernels"]
@@ -258,6 +259,22 @@ class Recorded(harness.TestCase):
                 self.assertEqual((page["bound"], fault["rule"]), (bound, rule))
                 self.assertIn("Fault:", page["hot_lines"][0]["code"])
                 self.assertIn(fault["line"], (None, page["hot_lines"][0]["line"]))
+
+    def test_instruction_counts_name_the_line_and_its_cost(self):
+        for name, rule, text, remark in [
+            ("gather<8>", "uncoalesced-access", "from[i * stride]", "32 transactions, where 4"),
+            ("exchange<32>", "bank-conflicts", "= tile[", "32 passes, where 1"),
+            ("choose<1>", "divergence", "if (threadIdx.x / width", "100% of its branches diverge"),
+        ]:
+            with self.subTest(name):
+                page = self.warpline_json("kernel", self.PATTERNS, name)
+                (line,) = (row["line"] for row in page["hot_lines"] if text in row["code"])
+                self.assertIn((rule, line), [(f["rule"], f["line"]) for f in page["faults"]])
+                self.assertIn(remark, self.warpline("kernel", self.PATTERNS, name).stdout)
+        for name in "gather<1>", "exchange<1>", "choose<32>":
+            self.assertNotRegex(
+                self.warpline("kernel", self.PATTERNS, name).stdout, "would do|diverge\\."
+            )
 
     def test_sound_kernels_have_no_fault(self):
         for trace, name, bound, advice in [

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "collector/wire.h"
 #include "fake-private.h"
 
 #define IN_PROGRESS (UINT32_C (1) << 31)
@@ -105,12 +106,20 @@ cuptiActivityRegisterCallbacks (CUpti_BuffersCallbackRequestFunc funcBufferReque
   return CUPTI_SUCCESS;
 }
 
+static bool
+may_be_serial (void)
+{
+  const char *features = getenv (WPL_ENV_FEATURES);
+
+  return features && strtoul (features, NULL, 10) & WPL_FEATURES_THAT_PATCH;
+}
+
 CUptiResult
 cuptiActivityEnable (CUpti_ActivityKind kind)
 {
   fake_require (request != NULL, "register the buffer callbacks before enabling a kind");
   fake_require (kind != CUPTI_ACTIVITY_KIND_KERNEL || getenv ("WARPLINE_SERIAL_KERNELS") ||
-                    getenv ("CUDA_PROFILE") || getenv ("COMPUTE_PROFILE"),
+                    may_be_serial () || getenv ("CUDA_PROFILE") || getenv ("COMPUTE_PROFILE"),
                 "KERNEL serialises the program");
   enabled[kind] = fake_get_refusal (kind) == CUPTI_SUCCESS;
   if (kind == CUPTI_ACTIVITY_KIND_MEMCPY)
@@ -239,6 +248,7 @@ cuptiActivityFlushAll (uint32_t flag)
   Buffer **ready_end = &ready;
   bool stopped = false;
 
+  fake_counters_note_flush ();
   fake_require (getpid () == owner, "a flush in a forked child waits for ever");
   fake_require (!fake_is_in_resource_callback (), "a flush in a resource callback deadlocks");
   fake_require (!forced || getenv ("WARPLINE_STALL_MS"), "force only the last flush");

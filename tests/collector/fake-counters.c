@@ -1,14 +1,20 @@
-/* The range profiler, PC sampling and PM sampling, and the Perfworks calls that they need.
+/* The range profiler, PC sampling, SASS metrics and PM sampling, and their Perfworks calls.
  *
  * A chip has every counter but those with "gmma" or "absent" in their names, and four fit a pass.
- * A launch's duration is 1000 ns times its number in the process, and any other counter reads 50.
- * Instruction N of any function is on line N + 1 of $FAKE_SOURCE.
+ * A launch's duration is 1000 ns times its number in the process, and any other counter reads 50,
+ * or NaN if its pass is missing. Instruction N of any function is on line N + 1 of $FAKE_SOURCE.
+ * The module is the file $FAKE_CUBIN, if that is set.
  */
 #include <cupti_pcsampling.h>
+#include <cupti_sass_metrics.h>
 #include <cupti_target.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "collector/wire.h"
 #include "fake-private.h"
 
 #if __has_include(<cupti_range_profiler.h>)
@@ -29,6 +35,7 @@ typedef struct {
   size_t n_results;
   uint64_t launch;
   uint64_t start_ns; /* of the first sample */
+  uint64_t missing;  /* a bit for each pass */
 } Image;
 
 /* cupti_profiler_host.h is C++. All its parameters but GetNumOfPasses' start like this. */
@@ -41,11 +48,12 @@ typedef struct {
 
 static CUptiResult refusal;
 static _Atomic uint64_t n_launches;
-static _Thread_local bool was_replayed;
+static _Thread_local bool was_replayed, was_given_pass;
 static bool is_capturing;
 
 static struct {
-  bool enabled, started;
+  bool enabled, started, replays;
+  size_t pass, n_passes;
   Image *image;
   Image collected;
 } ranges;
@@ -55,6 +63,12 @@ static struct {
   void *buffer;
   const char *kernel; /* whose samples are waiting */
 } pcs;
+
+static struct {
+  bool initialized, configured, is_stale;
+  atomic_bool enabled;
+  const char *kernel; /* whose counts are waiting */
+} sass;
 
 static struct {
   bool started;
@@ -77,6 +91,12 @@ fake_cupti_was_replayed (void)
   return was_replayed;
 }
 
+bool
+fake_cupti_was_given_pass (void)
+{
+  return was_given_pass;
+}
+
 void
 fake_counters_note_call (const char *name, const char *kernel)
 {
@@ -84,14 +104,36 @@ fake_counters_note_call (const char *name, const char *kernel)
     is_capturing = name[8] == 'B';
   if (!kernel)
     return;
-  fake_require (!(ranges.started || pcs.started) || !is_capturing, "leave captures alone");
-  fake_require (!ranges.started || !strstr (kernel, "nccl"), "a replayed collective hangs");
+  fake_require (!(ranges.started || pcs.started || sass.enabled) || !is_capturing,
+                "leave captures alone");
   n_launches += !is_capturing;
-  was_replayed = ranges.started;
+  was_replayed = ranges.started && ranges.replays;
+  was_given_pass = ranges.started && !ranges.replays;
+  fake_require (!was_replayed || !(strstr (kernel, "nccl") || strstr (kernel, "waits")),
+                "a replayed kernel waits for ever");
+  fake_require (!(was_given_pass || sass.enabled) ||
+                    !fake_cupti_is_enabled (CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL),
+                "CONCURRENT_KERNEL makes patched kernels count 0");
   if (ranges.started)
     ranges.collected = (Image){ranges.collected.n_results + 1, n_launches};
   if (pcs.started)
     pcs.kernel = kernel;
+  if (sass.enabled)
+    sass.kernel = kernel;
+  if (sass.enabled && strcmp (kernel, "slow") == 0)
+    usleep (3 * WPL_WIRE_FLUSH_INTERVAL_MS * 1000);
+}
+
+void
+fake_counters_note_flush (void)
+{
+  fake_require (!sass.enabled, "a flush deadlocks with patching");
+}
+
+void
+fake_counters_note_context_gone (void)
+{
+  sass.is_stale = sass.configured;
 }
 
 CUresult
@@ -111,9 +153,15 @@ cuStreamIsCapturing (CUstream stream, CUstreamCaptureStatus *status)
 const CUpti_ModuleResourceData *
 fake_counters_get_module (void)
 {
-  static const char cubin[CUBIN_BYTES] = "not a real cubin";
+  static char cubin[CUBIN_BYTES] = "not a real cubin";
   static const CUpti_ModuleResourceData module = {1, sizeof cubin, cubin};
+  const char *path = getenv ("FAKE_CUBIN");
+  FILE *file = path ? fopen (path, "re") : NULL;
 
+  if (file) {
+    fake_require (fread (cubin, 1, sizeof cubin, file) < sizeof cubin, "a small $FAKE_CUBIN");
+    fclose (file);
+  }
   return &module;
 }
 
@@ -176,8 +224,9 @@ HOST_FUNCTION (EvaluateToGpuValues)
 
   fake_require ((size_t) parameters->fields[2] < image->n_results, "evaluate what was decoded");
   for (size_t i = 0; i < (size_t) parameters->fields[4]; i++)
-    values[i] = strcmp (names[i], "gpu__time_duration.sum") == 0 ? 1000.0 * (double) image->launch
-                                                                 : COUNTER_VALUE;
+    values[i] = image->missing >> (i / COUNTERS_PER_PASS % 64) & 1 ? NAN
+                : strcmp (names[i], "gpu__time_duration.sum") == 0 ? 1000.0 * (double) image->launch
+                                                                   : COUNTER_VALUE;
   return CUPTI_SUCCESS;
 }
 
@@ -185,6 +234,7 @@ CUptiResult
 cuptiProfilerInitialize (CUpti_Profiler_Initialize_Params *parameters)
 {
   fake_require (!pcs.enabled, "counters and PC sampling exclude each other");
+  sass.initialized = refusal == CUPTI_SUCCESS;
   return refusal;
 }
 
@@ -271,7 +321,6 @@ cuptiPCSamplingGetData (CUpti_PCSamplingGetDataParams *parameters)
     pc->cubinCrc = CUBIN_CHECKSUM;
     pc->pcOffset = i * 32;
     pc->functionName = (char *) pcs.kernel;
-    pc->functionIndex = (uint8_t) *pcs.kernel;
     pc->stallReasonCount = N_REASONS;
     for (size_t j = 0; j < N_REASONS; j++)
       pc->stallReason[j] = (CUpti_PCSamplingStallReason){FIRST_REASON_ID + j, samples[i][j]};
@@ -299,6 +348,105 @@ cuptiGetSassToSourceCorrelation (CUpti_GetSassToSourceCorrelationParams *paramet
   parameters->lineNumber = parameters->pcOffset / 16 + 1;
   parameters->fileName = strdup (source);
   parameters->dirName = strdup ("");
+  return CUPTI_SUCCESS;
+}
+
+/* ---- SASS metrics ---- */
+
+/* Of five instructions: a global load, a shared store, a branch, a copy from global to shared
+ * memory, and one that never runs. */
+#define N_INSTRUCTIONS 5
+static const struct {
+  const char *name;
+  uint64_t values[N_INSTRUCTIONS];
+} sass_metrics[] = {
+    {"inst_executed", {10, 10, 10, 10}},
+    {"thread_inst_executed", {320, 320, 320, 320}},
+    {"thread_inst_executed_pred_on", {320, 300, 160, 320}},
+    {"inst_executed_op_ld", {10}},
+    {"inst_executed_op_global", {10}},
+    {"inst_executed_op_shared", {0, 10}},
+    {"inst_executed_op_ldgsts", {0, 0, 0, 10}},
+    {"sectors_mem_global", {320, 0, 0, 40}},
+    {"sectors_mem_global_ideal", {40, 0, 0, 40}},
+    {"l1tex_pipe_lsu_wavefronts_mem_shared", {0, 20, 0, 10}},
+    {"l1tex_pipe_lsu_wavefronts_mem_shared_ideal", {0, 10, 0, 10}},
+    {"branch_targets_threads_uniform", {0, 0, 3}},
+    {"branch_targets_threads_divergent", {0, 0, 7}},
+};
+#define N_SASS_METRICS (sizeof sass_metrics / sizeof *sass_metrics)
+
+CUptiResult
+cuptiSassMetricsGetProperties (CUpti_SassMetrics_GetProperties_Params *parameters)
+{
+  fake_require (sass.initialized, "initialise the profiler before SASS metrics");
+  for (size_t i = 0; i < N_SASS_METRICS; i++) {
+    if (strcmp (parameters->pMetricName + strlen ("smsp__sass_"), sass_metrics[i].name) == 0) {
+      parameters->metric.metricId = i;
+      return CUPTI_SUCCESS;
+    }
+  }
+  return CUPTI_ERROR_INVALID_PARAMETER;
+}
+
+CUptiResult
+cuptiSassMetricsSetConfig (CUpti_SassMetricsSetConfig_Params *parameters)
+{
+  fake_require (!sass.configured, "a device is configured only once");
+  fake_require (parameters->numOfMetricConfig == N_SASS_METRICS, "ask for what the chip has");
+  sass.configured = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiSassMetricsUnsetConfig (CUpti_SassMetricsUnsetConfig_Params *parameters)
+{
+  sass.is_stale = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiSassMetricsEnable (CUpti_SassMetricsEnable_Params *parameters)
+{
+  fake_require (sass.configured && !sass.enabled, "configure, then enable once");
+  fake_require (!sass.is_stale, "a configuration dies with its context");
+  sass.enabled = true;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiSassMetricsDisable (CUpti_SassMetricsDisable_Params *parameters)
+{
+  sass.enabled = false;
+  sass.kernel = NULL;
+  return CUPTI_SUCCESS;
+}
+
+CUptiResult
+cuptiSassMetricsGetDataProperties (CUpti_SassMetricsGetDataProperties_Params *parameters)
+{
+  parameters->numOfPatchedInstructionRecords = sass.kernel ? N_SASS_METRICS * N_INSTRUCTIONS : 0;
+  parameters->numOfInstances = 1;
+  return sass.enabled ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_OPERATION;
+}
+
+/* One metric after the other, and without the function's index. A kernel named "uncounted" reads 0.
+ */
+CUptiResult
+cuptiSassMetricsFlushData (CUpti_SassMetricsFlushData_Params *parameters)
+{
+  bool counts = strcmp (sass.kernel, "uncounted") != 0;
+
+  for (size_t i = 0; i < parameters->numOfPatchedInstructionRecords; i++) {
+    CUpti_SassMetrics_Data *record = &parameters->pMetricsData[i];
+    size_t metric = i / N_INSTRUCTIONS;
+
+    record->cubinCrc = CUBIN_CHECKSUM;
+    record->functionName = sass.kernel;
+    record->pcOffset = i % N_INSTRUCTIONS * 16;
+    *record->pInstanceValues = (CUpti_SassMetrics_InstanceValue){
+        metric, counts ? sass_metrics[metric].values[i % N_INSTRUCTIONS] : 0};
+  }
   return CUPTI_SUCCESS;
 }
 
@@ -341,13 +489,17 @@ CUptiResult
 cuptiRangeProfilerCounterDataImageInitialize (
     CUpti_RangeProfiler_CounterDataImage_Initialize_Params *parameters)
 {
-  memset (parameters->pCounterData, 0, parameters->counterDataSize);
+  *(Image *) parameters->pCounterData = (Image){.missing = UINT64_MAX};
   return CUPTI_SUCCESS;
 }
 
 CUptiResult
 cuptiRangeProfilerSetConfig (CUpti_RangeProfiler_SetConfig_Params *parameters)
 {
+  /* Only a session's first index is obeyed. */
+  ranges.pass = ranges.image ? ranges.pass : parameters->passIndex;
+  ranges.n_passes = *(const size_t *) parameters->pConfig;
+  ranges.replays = parameters->replayMode == CUPTI_KernelReplay;
   ranges.image = (Image *) parameters->pCounterDataImage;
   return CUPTI_SUCCESS;
 }
@@ -370,6 +522,9 @@ cuptiRangeProfilerStop (CUpti_RangeProfiler_Stop_Params *parameters)
 CUptiResult
 cuptiRangeProfilerDecodeData (CUpti_RangeProfiler_DecodeData_Params *parameters)
 {
+  if (!ranges.replays)
+    ranges.collected.missing = ranges.image->missing & ~(UINT64_C (1) << ranges.pass % 64);
+  ranges.pass = (ranges.pass + 1) % ranges.n_passes;
   *ranges.image = ranges.collected;
   ranges.collected = (Image){0};
   return CUPTI_SUCCESS;

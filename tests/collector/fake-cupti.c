@@ -225,6 +225,15 @@ fake_cupti_create_context (uint32_t context, uint32_t device)
   in_resource_callback = false;
 }
 
+void
+fake_cupti_destroy_context (uint32_t context)
+{
+  if (wants_contexts)
+    subscriber (NULL, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                &(CUpti_ResourceData){.context = get_handle (context)});
+  fake_counters_note_context_gone ();
+}
+
 CUptiResult
 cuptiGetContextId (CUcontext context, uint32_t *contextId)
 {

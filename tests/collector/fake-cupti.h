@@ -26,6 +26,7 @@ void fake_cupti_declare_call (const char *name);
 void fake_cupti_call (const char *name, CUpti_ApiCallbackSite site, uint32_t correlation,
                       uint32_t context, const uint64_t arguments[2], int result);
 void fake_cupti_create_context (uint32_t context, uint32_t device);
+void fake_cupti_destroy_context (uint32_t context);
 
 /* The size of a kind's records in the chosen version. */
 size_t fake_cupti_get_size (CUpti_ActivityKind kind);
@@ -44,5 +45,6 @@ bool fake_cupti_times_latency (void);
 /* The kernel that this thread's next cuLaunchKernel launches, and whether its last was replayed. */
 void fake_cupti_set_kernel (const char *name);
 bool fake_cupti_was_replayed (void);
+bool fake_cupti_was_given_pass (void); /* of counters, without replay */
 
 void fake_cupti_refuse_counters (CUptiResult result);

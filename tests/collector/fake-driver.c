@@ -192,6 +192,13 @@ fake_driver_launch (uint32_t stream, int64_t duration_ns, const char *name, Fake
     kernel.queued = kernel.start - 3000;
     kernel.submitted = kernel.start - 1000;
   }
+  if (fake_cupti_was_given_pass ()) {
+    CUpti_ActivityKernel9 own = kernel;
+
+    own.name = "WaitNs";
+    own.registersPerThread++;
+    add (&own, sizeof own, progress);
+  }
   add (&kernel, sizeof kernel, progress);
 }
 

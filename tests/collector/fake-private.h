@@ -13,4 +13,6 @@ bool fake_is_in_resource_callback (void);
 
 /* The driver is inside this call, which launches `kernel` unless that is NULL. */
 void fake_counters_note_call (const char *name, const char *kernel);
+void fake_counters_note_flush (void);
+void fake_counters_note_context_gone (void);
 const CUpti_ModuleResourceData *fake_counters_get_module (void);

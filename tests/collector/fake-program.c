@@ -3,6 +3,7 @@
  *
  *   init                         start CUDA with one GPU, context 1 and stream 7
  *   inject, device N ID NAME, context N DEVICE, stream N FLAG PRIORITY     the same in steps
+ *   destroy-context N
  *   kernel NAME [STREAM [NS]]    also stuck (until `finish`), untimed, and renamed (one address)
  *   launch-call NAME [RESULT]    runs nothing; grid WIDTH, refuse-counters RESULT
  *   copy|peer-copy|memset BYTES [STREAM], graph NODES [STREAM], allocate ADDRESS BYTES
@@ -187,6 +188,8 @@ run_setup (const Command *command)
     fake_driver_inject ();
   else if (is (command, "device"))
     fake_driver_add_device (number (command, 1), number (command, 2), text (command, 3));
+  else if (is (command, "destroy-context"))
+    fake_cupti_destroy_context (number (command, 1));
   else if (is (command, "context"))
     fake_driver_add_context (number (command, 1), number (command, 2));
   else if (is (command, "stream"))

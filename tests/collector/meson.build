@@ -15,7 +15,7 @@ endif
 fake_deps = [cupti_headers_dep, dependency('dl'), dependency('threads')]
 # The driver is linked with it, and the injected library prefers a CUPTI that is already loaded.
 fake_cupti = shared_library('cupti', 'fake-activity.c', 'fake-counters.c', 'fake-cupti.c',
-                            soversion: '13', dependencies: fake_deps)
+                            soversion: '13', include_directories: src_include, dependencies: fake_deps)
 fake_driver = shared_library('fake-driver', 'fake-driver.c',
                              link_with: fake_cupti, dependencies: fake_deps)
 fake_program = executable('fake-program', 'fake-program.c', include_directories: src_include,

@@ -3,8 +3,10 @@
 There a measured launch takes 1000 ns times its number in the process, which tells which launch was
 measured; any other counter reads 50."""
 
+import collections
 import contextlib
 import os
+import re
 import signal
 import sqlite3
 import time
@@ -22,11 +24,22 @@ class TestCase(recording.FakeTestCase):
 
     def measured(self):
         """Each measured launch's kernel, and its number in the process."""
+        if not self.query("SELECT 1 FROM sqlite_schema WHERE name = 'measured_launch'"):
+            return []
         return self.query("SELECT kernel, duration_ns / 1000 FROM measured_launch ORDER BY 2")
 
     def metrics(self):
         rows = self.query("SELECT name, value, unit FROM launch_metric WHERE launch = 1")
         return {name: (value, unit) for name, value, unit in rows}
+
+    def counts(self):
+        """The counts of each instruction, by its number."""
+        counts = collections.defaultdict(dict)
+        for offset, name, value in self.query(
+            "SELECT pc_offset, name, value FROM instruction_count"
+        ):
+            counts[offset // 16][name] = value
+        return counts
 
     def record_changing(self, first, later, options, **keywords):
         """Records a program whose later runs differ from its first."""
@@ -93,6 +106,8 @@ class Metrics(TestCase):
             (["-m", "achieved_ocupancy"], "achieved_occupancy"),
             (["-m", "ipc", "-k", "a("], "not a regular expression"),
             (["--single-run", "-m", "ipc", "--pc-sampling"], "only one of"),
+            (["--single-run", "--instruction-counts", "--pc-sampling"], "only one of"),
+            (["--single-run", "-m", "ipc", "--replay", "application"], "once for each pass"),
             (["--pc-sampling", "--pc-period", "4"], "5 to 31"),
             (["--pm-sampling", "--pm-interval", "1ns"], "100us"),
         ]:
@@ -209,9 +224,178 @@ class FindingLaunchesAgain(TestCase):
         self.assertEqual(self.measured(), [("a", 1)])
 
 
+class WithoutKernelReplay(TestCase):
+    """The fake aborts if it has to replay a kernel named "waits"."""
+
+    NAMES = tuple(f"sm__counter{n}.sum" for n in range(9))  # with the duration, three passes
+
+    def setUp(self):
+        super().setUp()
+        self.scratch = self.dir / "tmp"
+        self.scratch.mkdir()
+        self.env["TMPDIR"] = str(self.scratch)
+
+    def tearDown(self):
+        self.assertEqual(list(self.scratch.iterdir()), [])
+
+    def options(self, replay, *more):
+        return ["--replay", replay, "-m", ",".join(self.NAMES), *more]
+
+    def record_runs(self, *runs):
+        """Each run has its own commands, and the last serves the rest."""
+        for number, commands in enumerate(runs):
+            (self.dir / f"run{number}").write_text("\n".join(["init", *commands]) + "\n")
+        script = 'set -- run?; cp "$1" now; [ $# = 1 ] || rm "$1"; exec "$0" @now'
+        command = "sh", "-c", script, recording.FAKE_PROGRAM
+        return self.record(*command, options=self.options("application"))
+
+    def assert_complete(self, n_launches):
+        rows = self.query("SELECT count(*), min(value) FROM launch_metric GROUP BY launch")
+        self.assertEqual(rows, [(len(self.NAMES), 50)] * n_launches)
+
+    def test_the_program_runs_once_for_each_pass(self):
+        commands = "init", "say ran", "repeat 2 2", "kernel waits", "kernel ncclDevKernel_AllReduce"
+        trace = self.run_fake(*commands, options=self.options("application", "--pc-sampling"))
+        self.assertEqual(self.result.stdout, "ran\n" * 5)
+        self.assertIn("pass 3 of 3", self.result.stderr)
+        self.assertEqual(trace.problems, [])
+        self.assertEqual([number for _, number in self.measured()], [1, 2, 3, 4])
+        self.assert_complete(4)
+
+    def test_processes_keep_their_own_passes(self):
+        for one, other in ("RANK=0", "RANK=1"), ("", ""):
+            with self.subTest(one):
+                script = f'{one} "$0" init "kernel a" & {other} "$0" init "kernel a"; wait'
+                command = "sh", "-c", script, recording.FAKE_PROGRAM
+                self.assertEqual(
+                    self.record(*command, options=self.options("application")).problems, []
+                )
+                self.assert_complete(2)
+
+    def test_a_launch_that_differs_in_any_pass_is_left_out(self):
+        usual = ["kernel a", "kernel b"]
+        for odd in ["kernel a", "grid 8", "kernel b"], ["kernel a"]:
+            with self.subTest(odd):
+                trace = self.record_runs(usual, usual, odd, usual)
+                self.assertEqual([p.kind for p in trace.problems], ["counters-mismatch"])
+                self.assertEqual(self.measured(), [("a", 1)])
+                self.assert_complete(1)
+
+    def test_a_pass_that_is_lost_is_not_made_up(self):
+        script = 'rm -f "$TMPDIR"/warpline-passes-*/*; exec "$0" init "kernel a"'
+        command = "sh", "-c", script, recording.FAKE_PROGRAM
+        trace = self.record(*command, options=self.options("application"))
+        self.assertIn("from one run to the next", trace.problem("counters-failed").message)
+        self.assertEqual(self.measured(), [])
+
+    def test_an_interrupt_between_passes_leaves_nothing_behind(self):
+        commands = "init", "kernel a", "flushed", "say ready", "wait"
+        process = self.start_fake(*commands, options=self.options("application"))
+        for _ in range(2):
+            self.expect_line(process, "ready")
+            self.send_line(process)
+        self.expect_line(process, "ready")
+        process.send_signal(signal.SIGINT)
+        self.finish(process, 0)
+        self.assertEqual(self.measured(), [])
+
+    def test_one_pass_names_what_it_drops(self):
+        for mode in [], ["--single-run"]:
+            with self.subTest(mode):
+                trace = self.run_fake(
+                    "init", "kernel waits 7 3000", options=self.options("none", *mode)
+                )
+                self.assertEqual(tuple(self.metrics()), self.NAMES[:4])
+                message = trace.problem("counters-missing").message
+                self.assertIn(f"did not fit into it: {', '.join(self.NAMES[4:])}. ", message)
+                self.assertEqual(self.measured(), [("waits", 3)])
+                self.assertEqual(trace.counts("kernel"), {"waits": 1})
+
+    def test_what_the_gpu_lacks_is_not_blamed_on_the_pass(self):
+        options = ["--replay", "none", "-m", "sm__absent.sum,ipc"]
+        trace = self.run_fake("init", "kernel a", options=options)
+        self.assertIn("cannot measure sm__absent.sum", trace.problem("counters-missing").message)
+
+
+class InstructionCounts(TestCase):
+    def test_they_have_nvprofs_names(self):
+        trace = self.run_fake("init", "say ran", "kernel a", options=["--instruction-counts"])
+        self.assertEqual((self.result.stdout, trace.problems), ("ran\n" * 2, []))
+
+        def ran(threads):
+            return {"executed": 10, "threads_executed": 320, "threads_not_predicated_off": threads}
+
+        def accessed(kind, *values):
+            names = "executed", "threads", "transactions", "ideal_transactions"
+            return {f"{kind}_{name}": value for name, value in zip(names, values, strict=True)}
+
+        self.assertEqual(
+            self.counts(),
+            {
+                0: ran(320) | accessed("global_load", 10, 320, 320, 40),
+                1: ran(300) | accessed("shared_store", 10, 300, 20, 10),
+                2: ran(160) | {"branch_executed": 10, "branch_threads": 320, "branch_diverged": 7},
+                3: ran(320)
+                | accessed("global_load", 10, 320, 40, 40)
+                | accessed("shared_store", 10, 320, 10, 10),
+            },
+        )
+
+    def test_they_meet_the_samples_on_the_kernels_page(self):
+        source = self.dir / "a.cu"
+        source.write_text("load\nstore\nbranch\ncopy\n")
+        options = ["--deep", "--instruction-counts"]
+        self.run_fake("init", "kernel a", options=options, env={"FAKE_SOURCE": str(source)})
+        page = self.warpline("kernel", self.output, "a").stdout
+        self.assertRegex(page, r"10\.0% +a\.cu:1 .*\n.*A load takes 32 transactions, where 4")
+        both = "SELECT DISTINCT pc_offset FROM pc_sample JOIN instruction_count USING (function, pc_offset)"
+        self.assertEqual(self.query(both), [(0,), (32,)])
+
+    def test_the_function_is_found_by_its_name(self):
+        cubin = recording.FAKE_PROGRAM.with_name("libfake-driver.so")
+        symbols = self.run_program("readelf", "-sW", cubin).stdout.split("'.symtab'")[1]
+        index = re.search(r"(\d+):.* fake_driver_launch\n", symbols)[1]
+        options = ["--instruction-counts"]
+        self.run_fake(
+            "init", "kernel fake_driver_launch", options=options, env={"FAKE_CUBIN": str(cubin)}
+        )
+        self.assertEqual(self.query("SELECT symbol_index FROM code_function"), [(int(index),)])
+
+    def test_zeros_are_a_failure_and_no_result(self):
+        trace = self.run_fake(
+            "init", "kernel uncounted", "kernel a", options=["--instruction-counts"]
+        )
+        self.assertIn("no instruction was counted", "".join(p.message for p in trace.problems))
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_only_one_context_is_counted(self):
+        commands = "init", "kernel a", "destroy-context 1", "context 1 0", "kernel a"
+        trace = self.run_fake(*commands, options=["--instruction-counts"])
+        self.assertIn("after cudaDeviceReset()", trace.problem("counters-failed").message)
+        self.assertEqual(self.query("SELECT ordinal FROM measured_launch"), [(1,)])
+        self.warpline("collect", self.output, "-y", "--instruction-counts", "--launch-skip=1")
+        self.assertEqual(self.query("SELECT ordinal FROM measured_launch"), [(1,), (2,)])
+
+    def test_no_flush_comes_while_a_kernel_is_patched(self):
+        trace = self.run_fake("init", "kernel slow", options=["--instruction-counts"])
+        self.assertEqual((trace.problems, len(self.measured())), ([], 1))
+
+    def test_one_run_says_that_its_durations_are_off(self):
+        trace = self.run_fake("init", "kernel a", options=["--instruction-counts", "--single-run"])
+        self.assertIn("many times longer", trace.problem("replayed-launches").message)
+        self.assertEqual(len(self.counts()), 4)
+
+
 class Refusals(TestCase):
     def test_without_permission_the_timeline_is_kept(self):
-        for options in ["--deep"], ["-m", "ipc"], ["--pc-sampling"], ["--single-run", "-m", "ipc"]:
+        for line in (
+            "--deep",
+            "-m ipc",
+            "--pc-sampling",
+            "--instruction-counts",
+            "--single-run -m ipc",
+        ):
+            options = line.split()
             with self.subTest(options=options):
                 trace = self.run_fake(
                     f"refuse-counters {NO_PRIVILEGES}", "init", "kernel a", options=options
@@ -304,9 +488,18 @@ class CollectingLater(TestCase):
         self.assertEqual(list(self.metrics()), ["ipc"])
         for _ in range(2):
             self.assertEqual(self.warpline("collect", self.output, "-yk", "b").stdout, "ran\n" * 2)
+            self.warpline("collect", self.output, "-yk", "b", "--instruction-counts")
         self.assertEqual(self.measured(), [("b", 2)])
         self.assertLess({"ipc", "dram__bytes.sum"}, set(self.metrics()))
         self.assertEqual(self.query("SELECT sum(samples) FROM pc_sample"), [(100,)])
+        self.assertEqual(self.counts()[0]["executed"], 10)
+        self.assertEqual(self.query("SELECT name FROM code_function"), [("b",)])
+
+    def test_code_that_has_changed_is_kept_apart(self):
+        self.warpline("collect", self.output, "-yk", "b", "--pc-sampling")
+        env = {"FAKE_CUBIN": __file__}
+        self.warpline("collect", self.output, "-yk", "b", "--instruction-counts", env=env)
+        self.assertEqual(self.query("SELECT name FROM code_function"), [("b",), ("b",)])
 
     def test_measuring_nothing_is_a_failure(self):
         result = self.warpline("collect", self.output, "-y", "-k", "gemm", status=1)

@@ -84,6 +84,21 @@ class Counters(TestCase):
             [(r["Kernel"][:14], r["warps_launched"]) for r in rows], [("void gather<8>", "32768")]
         )
 
+    def test_replay_modes(self):
+        line = "--kernels gather<8> -m gld_efficiency,achieved_occupancy ./stride"
+        rows = self.rows(f"--replay-mode application {line}")
+        self.assertEqual([row["Invocations"] for row in rows], ["2", "2"])
+        self.assertEqual(rows[0]["Avg"], "12.500000%")
+        self.assertRegex(
+            self.nvprof(f"--replay-mode disabled {line}").stderr,
+            r"(?s)2 +gld_efficiency .* 12\.50%\n.*Warning: .*fit into it: achieved_occupancy\.",
+        )
+
+    def test_source_level_analysis_finds_the_strided_load(self):
+        self.nvprof(f"--kernels gather<8> -a global_access -o {self.output.name} ./stride")
+        page = self.warpline("kernel", self.output, "gather<8>").stdout
+        self.assertRegex(page, r"textbook\.cu:\d+.*\n.*A load takes 32 transactions, where 4")
+
     def test_analysis_metrics_fill_the_kernel_page(self):
         result = self.nvprof("--analysis-metrics -o vectorAdd.nvprof vectorAdd")
         self.assertIn("Test PASSED", result.stdout)

@@ -162,7 +162,7 @@ class Counters(recording.FakeTestCase):
 
     def test_analysis_metrics_run_the_program_again_within_the_framing(self):
         text = self.nvprof("--analysis-metrics", "-o", self.output)
-        self.assertEqual(self.n_runs, 3)
+        self.assertEqual(self.n_runs, 4)
         self.assertEqual([line for line in text.splitlines() if not line.startswith("==")], [])
         listing = self.warpline("nvprof", "-i", self.output).stderr
         self.assertRegex(listing, "(?s)Metric result:.*PC SAMPLING SUMMARY:.*GPU activities:")
@@ -171,6 +171,40 @@ class Counters(recording.FakeTestCase):
     def test_pc_samples_alone_take_one_run(self):
         self.assertIn("PC SAMPLING SUMMARY:", self.nvprof("-a", "pc_sampling"))
         self.assertEqual(self.n_runs, 1)
+
+    def test_the_other_topics_count_each_instruction(self):
+        for topic in "global_access", "shared_access", "branch", "instruction_execution":
+            with self.subTest(topic):
+                self.nvprof("-a", topic, "-fo", self.output)
+                self.assertEqual(self.n_runs, 2)
+                page = self.warpline("kernel", self.output, "scale").stdout
+                self.assertIn("A load takes 32 transactions", page)
+
+    def test_topics_add_up(self):
+        text = self.nvprof("-a", "branch", "-a", "pc_sampling", "-so", self.output)
+        self.assertEqual(self.n_runs, 3)
+        self.assertIn("PC SAMPLING SUMMARY:", text)
+
+    def test_what_would_be_lost_gets_a_warning(self):
+        self.assertRegex(self.nvprof("-a", "branch"), "Warning: .*only with -o")
+        self.assertEqual(self.n_runs, 1)
+        self.assertIn(
+            '--kernels "scale" has no effect', self.nvprof("-m", "ipc", "--kernels", "scale")
+        )
+
+    def test_replay_modes(self):
+        names = "ipc,gld_efficiency,gst_efficiency,achieved_occupancy,sm_efficiency"
+        by_kernel = self.nvprof("-m", names).split("Metric result:")[1]
+        text = self.nvprof("--replay-mode", "application", "-m", names)
+        self.assertEqual(self.n_runs, 3)
+        self.assertEqual(
+            sorted(text.split("Metric result:")[1].splitlines()), sorted(by_kernel.splitlines())
+        )
+        text = self.nvprof("--replay-mode", "disabled", "-m", names)
+        self.assertEqual(self.n_runs, 1)
+        self.assertRegex(
+            text, r"(?s)4 +achieved_occupancy .*Warning: .*fit into it: sm_efficiency\."
+        )
 
     def test_the_continuous_mode(self):
         options = ["--event-collection-mode", "continuous", "--continuous-sampling-interval", "1"]

@@ -157,6 +157,11 @@ class Counters(Case):
         self.assertEqual(result.stdout, f"{HOST.home}\n" * 2)
         self.assertEqual((self.measured(), self.problems(), HOST.traces()), ([("b",)], {}, []))
 
+    def test_application_replay_keeps_its_passes_on_the_host(self):
+        result = self.record_kernels("--replay", "application", "-m", "basic", "-k", "^b$")
+        self.assertEqual(result.stdout, f"{HOST.home}\n" * 4)
+        self.assertEqual((self.measured(), self.problems()), ([("b",)], {}))
+
     def test_they_can_be_collected_later(self):
         self.record_kernels()
         result = self.warpline("collect", "t.warp", "--yes", "--kernels", "^a$")

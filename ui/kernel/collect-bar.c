@@ -186,8 +186,14 @@ wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
   g_autofree char *safe = wpl_text_make_safe (wpl_trace_get_site_short_name (trace, site));
   g_autofree char *name = wpl_text_ellipsize (safe, MAX_NAME_CELLS);
   g_autofree char *body = g_strdup_printf (
-      _ ("To measure “%s”, the program runs two more times: once for the counters, and once for "
-         "the hot lines. The results are added to this trace, and its timeline stays as it is."),
+      self->settings->instruction_counts || self->settings->replay == WPL_REPLAY_APPLICATION
+          ? _ ("To measure “%s”, the program runs several more times. The results are added to "
+               "this trace, "
+               "and its timeline stays as it is.")
+          : _ ("To measure “%s”, the program runs two more times: once for the counters, and once "
+               "for "
+               "the hot lines. The results are added to this trace, and its timeline stays as it "
+               "is."),
       name);
   AdwMessageDialog *dialog = wpl_dialog_ask (GTK_WIDGET (self), _ ("Run the Program Again?"), body,
                                              _ ("C_ollect"), ADW_RESPONSE_SUGGESTED);

@@ -72,18 +72,21 @@ choose_counters (WplSettings *settings, const WplNvprofOptions *options)
   }
   if (GIVEN ("analysis-metrics"))
     g_string_append (metrics, ",full");
-  if (HAS ("source-level-analysis", "global_access") ||
-      HAS ("source-level-analysis", "shared_access"))
-    g_string_append (metrics, ",memory");
-  if (HAS ("source-level-analysis", "branch") ||
-      HAS ("source-level-analysis", "instruction_execution"))
-    g_string_append (metrics, ",compute");
   settings->metrics = metrics->len > 0 ? g_strdup (metrics->str + 1) : NULL;
-  settings->pc_sampling = options->analyses->len > 0;
+  settings->pc_sampling =
+      GIVEN ("analysis-metrics") || HAS ("source-level-analysis", "pc_sampling");
+  settings->instruction_counts =
+      wpl_nvprof_options_want_counts (options) && GIVEN ("export-profile");
   settings->pc_period_log2 = (int) wpl_nvprof_options_get_number (options, "pc-sampling-period");
+  settings->replay = !settings->metrics                   ? WPL_REPLAY_KERNEL
+                     : HAS ("replay-mode", "application") ? WPL_REPLAY_APPLICATION
+                     : HAS ("replay-mode", "disabled")    ? WPL_REPLAY_NONE
+                                                          : WPL_REPLAY_KERNEL;
 
-  /* One process cannot give both counters and PC samples. */
-  settings->single_run = !settings->metrics != !settings->pc_sampling;
+  /* One run, as in nvprof, where that will do. Counting instructions would spoil its durations. */
+  settings->single_run = wpl_settings_count_measurements (settings) == 1 &&
+                         !settings->instruction_counts &&
+                         settings->replay != WPL_REPLAY_APPLICATION;
   if (options->requests->len > 0)
     settings->launch_count = WPL_COUNT_ALL;
   g_ptr_array_extend (scopes, options->requests, NULL, NULL);
@@ -140,15 +143,9 @@ explain_remapping (WplPrinter *printer, const WplNvprofOptions *options,
   if (settings->pm_sampling && options->requests->len + options->analyses->len > 0)
     wpl_printer_say (printer, "Warning: The continuous mode samples a fixed set (SM, tensor, DRAM "
                               "and PCIe activity), in place of the counters that were named.");
-  if (settings->metrics && GIVEN ("replay-mode") && !HAS ("replay-mode", "kernel"))
-    wpl_printer_say (printer,
-                     "Warning: --replay-mode %s has no effect: counters that need several "
-                     "passes replay each kernel. A kernel that waits for the host or another GPU "
-                     "cannot be replayed, so leave it out with --kernels.",
-                     wpl_nvprof_options_get (options, "replay-mode"));
   if (!settings->pc_sampling && GIVEN ("pc-sampling-period"))
     wpl_printer_say (printer, "Warning: --pc-sampling-period has no effect without "
-                              "--analysis-metrics or --source-level-analysis.");
+                              "--analysis-metrics or --source-level-analysis pc_sampling.");
   if (!settings->pm_sampling && GIVEN ("continuous-sampling-interval"))
     wpl_printer_say (printer, "Warning: --continuous-sampling-interval has no effect without "
                               "--event-collection-mode continuous.");

@@ -71,6 +71,15 @@ wpl_nvprof_options_has (const WplNvprofOptions *options, const char *name, const
   return g_strv_contains ((const char *const *) words, word);
 }
 
+gboolean
+wpl_nvprof_options_want_counts (const WplNvprofOptions *options)
+{
+  return GIVEN ("analysis-metrics") || HAS ("source-level-analysis", "global_access") ||
+         HAS ("source-level-analysis", "shared_access") ||
+         HAS ("source-level-analysis", "branch") ||
+         HAS ("source-level-analysis", "instruction_execution");
+}
+
 static gboolean
 is_in_range (const char *range, const char *value)
 {
@@ -134,6 +143,10 @@ add_request (WplNvprofOptions *options, const Option *option, const char *value,
                              wpl_nvprof_options_get (options, "kernels"), error);
   if (!request)
     return FALSE;
+  if (g_str_equal (option->name, "kernels"))
+    options->idle_kernels = value;
+  else if (list && list != options->queries)
+    options->idle_kernels = NULL;
   if (list)
     g_ptr_array_add (list, g_steal_pointer (&request));
   return TRUE;
@@ -153,6 +166,12 @@ take_option (WplNvprofOptions *options, const Option *option, const char *word, 
                  "Encountered invalid option : %s (--%s takes %s)", *value ? value : "\"\"",
                  option->name, option->values);
     return FALSE;
+  }
+  if (option->short_name == 'a' && GIVEN ("source-level-analysis")) {
+    g_autofree char *topics =
+        g_strjoin (",", wpl_nvprof_options_get (options, option->name), value, NULL);
+
+    value = g_intern_string (topics);
   }
   g_hash_table_insert (options->values, (gpointer) option->name, (gpointer) (value ? value : ""));
   return add_request (options, option, value, error);
@@ -237,6 +256,10 @@ check_together (const WplNvprofOptions *options, GError **error)
       conflict = "With --profile-all-processes, the name for -o needs %p, the process id.";
     else if (has_all && options->analyses->len > 0)
       conflict = "Guided analysis runs the program again, which --profile-all-processes cannot.";
+    else if (has_all && HAS ("replay-mode", "application"))
+      conflict = "Application replay runs the program again, which --profile-all-processes cannot.";
+    else if (HAS ("replay-mode", "application") && HAS ("event-collection-mode", "continuous"))
+      conflict = "Can't profile in replay mode when continuous collection mode is used.";
   } else if (output) {
     conflict = "Can't export profile while importing a profile. \"warpline import\" converts one.";
   } else if (options->command[0] || has_all ||
@@ -305,6 +328,15 @@ wpl_nvprof_options_warn (const WplNvprofOptions *options, WplPrinter *printer)
     if (table[i].excuse && g_hash_table_contains (options->values, table[i].name) &&
         !(table[i].help && is_import))
       wpl_printer_say (printer, "Warning: --%s has no effect: %s.", table[i].name, table[i].excuse);
+  if (options->idle_kernels)
+    wpl_printer_say (
+        printer,
+        "Warning: The option --kernels \"%s\" has no effect. It applies to --events, "
+        "--metrics, --analysis-metrics and --source-level-analysis options that follow it.",
+        options->idle_kernels);
+  if (wpl_nvprof_options_want_counts (options) && !is_import && !GIVEN ("export-profile"))
+    wpl_printer_say (printer, "Warning: Counts for each instruction are not printed, so they are "
+                              "taken only with -o FILE.");
 }
 
 GString *

@@ -12,11 +12,12 @@ enum {
 };
 
 typedef struct {
-  GHashTable *values;  /* the last of each option, by long name; "" for a flag */
-  GPtrArray *requests; /* WplRequest: each --metrics and --events */
-  GPtrArray *analyses; /* WplRequest, without names: each option for guided analysis */
-  GPtrArray *queries;  /* WplRequest, without names: each --query-metrics and --query-events */
-  char **command;      /* the rest of argv */
+  GHashTable *values;       /* the last of each option, or all of -a, by long name; "" for a flag */
+  GPtrArray *requests;      /* WplRequest: each --metrics and --events */
+  GPtrArray *analyses;      /* WplRequest, without names: each option for guided analysis */
+  GPtrArray *queries;       /* WplRequest, without names: each --query-metrics and --query-events */
+  const char *idle_kernels; /* the value of a --kernels that none of those follows, or NULL */
+  char **command;           /* the rest of argv */
 } WplNvprofOptions;
 
 /* `argv` must outlive the result. */
@@ -30,6 +31,9 @@ double wpl_nvprof_options_get_number (const WplNvprofOptions *options, const cha
 /* Whether the option's value is this word, or a list that holds it. */
 gboolean wpl_nvprof_options_has (const WplNvprofOptions *options, const char *name,
                                  const char *word);
+
+/* Whether they ask for counts for each instruction. */
+gboolean wpl_nvprof_options_want_counts (const WplNvprofOptions *options);
 
 /* Short forms, where `options` is in scope. */
 #define GIVEN(name) (wpl_nvprof_options_get (options, name) != NULL)

@@ -27,9 +27,9 @@ OPTION ("query-metrics", 0, NULL, "List the metrics")
 OPTION ("query-events", 0, NULL, "List the events")
 OPTION ("analysis-metrics", 0, NULL, "All that the kernel page shows; use with -o")
 OPTION ("source-level-analysis", 'a', "global_access,shared_access,branch,instruction_execution,pc_sampling",
-        "PC samples, and the counters of these topics; use with -o")
+        "Counts or PC samples for each instruction; use with -o")
 OPTION ("pc-sampling-period", 0, "5..31", "One PC sample in 2^N cycles")
-OPTION ("replay-mode", 0, "kernel|application|disabled", "How further passes are run")
+OPTION ("replay-mode", 0, "kernel|application|disabled", "What runs again for each pass; disabled collects what fits into one")
 OPTION ("event-collection-mode", 0, "kernel|continuous", "With continuous, sample counters over time")
 OPTION ("continuous-sampling-interval", 0, "1..100", "Milliseconds between those samples")
 
