@@ -66,6 +66,44 @@ remove_arrow (GSignalInvocationHint *hint, guint n_values, const GValue *values,
   return TRUE;
 }
 
+/* A GtkListBox forgets the pressed row when the time for a double click is up. So a slow click does
+ * nothing, nor does a quick one whose release a busy machine or a slow link delivers late. */
+static gboolean
+wait_for_release (GSignalInvocationHint *hint, guint n_values, const GValue *values,
+                  gpointer unused)
+{
+  gpointer list = g_value_get_object (values);
+
+  if (!GTK_IS_LIST_BOX (list))
+    return TRUE;
+
+  g_autoptr (GListModel) controllers = gtk_widget_observe_controllers (list);
+  for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
+    g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
+
+    if (GTK_IS_GESTURE_CLICK (controller))
+      g_signal_handlers_disconnect_matched (controller, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DATA,
+                                            g_signal_lookup ("stopped", GTK_TYPE_GESTURE_CLICK), 0,
+                                            NULL, NULL, list);
+  }
+  return TRUE;
+}
+
+static void
+hook_realize (GSignalEmissionHook hook)
+{
+  g_autoptr (GTypeClass) owner_of_signal = g_type_class_ref (GTK_TYPE_WIDGET);
+
+  g_signal_add_emission_hook (g_signal_lookup ("realize", G_TYPE_FROM_CLASS (owner_of_signal)), 0,
+                              hook, NULL, NULL);
+}
+
+void
+wpl_display_mend_lists (void)
+{
+  hook_realize (wait_for_release);
+}
+
 void
 wpl_display_load_styles (void)
 {
@@ -75,9 +113,6 @@ wpl_display_load_styles (void)
   load_style (WPL_RESOURCES "/kernel/style.css");
   if (gdk_display_is_composited (gdk_display_get_default ()))
     return;
-
-  g_autoptr (GTypeClass) owner_of_signal = g_type_class_ref (GTK_TYPE_WIDGET);
-  g_signal_add_emission_hook (g_signal_lookup ("realize", G_TYPE_FROM_CLASS (owner_of_signal)), 0,
-                              remove_arrow, NULL, NULL);
+  hook_realize (remove_arrow);
   load_style (WPL_RESOURCES "/style-opaque.css");
 }

@@ -9,3 +9,6 @@ gboolean wpl_display_open (void);
 
 /* Adds to the style.css at the top of the resources, which libadwaita loads. */
 void wpl_display_load_styles (void);
+
+/* Makes every list, also those that GTK and libadwaita make, take a click however long it lasts. */
+void wpl_display_mend_lists (void);
