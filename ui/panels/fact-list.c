@@ -180,17 +180,37 @@ build_row (Line *line, Shape shape)
 }
 
 static void
-rebuild (WplFactList *self)
+remove_last_line (WplFactList *self)
 {
-  gboolean had_focus = find_focused_line (self) != NULL;
-  GtkListBox *card = NULL;
-  GtkWidget *child;
+  const Line *line = g_ptr_array_index (self->lines, self->lines->len - 1);
+  GtkWidget *last = gtk_widget_get_last_child (GTK_WIDGET (self));
 
-  while ((child = gtk_widget_get_first_child (GTK_WIDGET (self))) != NULL)
-    gtk_box_remove (GTK_BOX (self), child);
-  g_ptr_array_set_size (self->lines, 0);
+  if (line->row != NULL && gtk_widget_get_prev_sibling (line->row) != NULL)
+    gtk_list_box_remove (GTK_LIST_BOX (last), line->row);
+  else
+    gtk_box_remove (GTK_BOX (self), last);
+  g_ptr_array_remove_index (self->lines, self->lines->len - 1);
+}
 
-  for (const char *shape = self->shapes; *shape != '\0'; shape++) {
+static void
+reshape (WplFactList *self, const char *shapes)
+{
+  const Line *focused = find_focused_line (self);
+  gboolean lost_focus = FALSE;
+  guint n_kept = 0;
+
+  while (n_kept < self->lines->len && self->shapes[n_kept] == shapes[n_kept])
+    n_kept++;
+  while (self->lines->len > n_kept) {
+    lost_focus |= g_ptr_array_index (self->lines, self->lines->len - 1) == focused;
+    remove_last_line (self);
+  }
+  g_free (self->shapes);
+  self->shapes = g_strdup (shapes);
+
+  GtkWidget *last = gtk_widget_get_last_child (GTK_WIDGET (self));
+  GtkListBox *card = GTK_IS_LIST_BOX (last) ? GTK_LIST_BOX (last) : NULL;
+  for (const char *shape = shapes + n_kept; *shape != '\0'; shape++) {
     Line *line = g_new0 (Line, 1);
 
     g_ptr_array_add (self->lines, line);
@@ -204,8 +224,11 @@ rebuild (WplFactList *self)
       gtk_list_box_append (card, line->row);
     }
   }
-  if (had_focus)
-    gtk_widget_child_focus (GTK_WIDGET (self), GTK_DIR_TAB_FORWARD);
+  for (guint i = 0; lost_focus && i < self->lines->len; i++) {
+    const Line *line = g_ptr_array_index (self->lines, i);
+
+    lost_focus = line->row == NULL || !gtk_widget_grab_focus (line->row);
+  }
 }
 
 static char *
@@ -263,11 +286,7 @@ wpl_fact_list_show (WplFactList *self, const WplDescription *description, guint 
   for (guint i = first; i < end; i++)
     if (get_shape (description, i) != SHAPE_HIDDEN)
       g_string_append_c (shapes, (char) get_shape (description, i));
-  if (g_strcmp0 (shapes->str, self->shapes) != 0) {
-    g_free (self->shapes);
-    self->shapes = g_strdup (shapes->str);
-    rebuild (self);
-  }
+  reshape (self, shapes->str);
 
   for (guint i = first; i < end; i++) {
     const WplReportItem *item = wpl_report_get_item (description->report, i);

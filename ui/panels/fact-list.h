@@ -1,6 +1,6 @@
 /* Shows a run of a description's items as headed cards of rows. Activating a row follows its link,
- * or else copies its value. Given items of the same shape, it changes only the texts, so nothing
- * flickers and the focus stays.
+ * or else copies its value. As far as new items have the shape of the old, it changes only the
+ * texts, so nothing flickers, and the focus and a click in progress stay.
  */
 #pragma once
 

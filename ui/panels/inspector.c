@@ -128,21 +128,40 @@ show_name (GtkLabel *label, const char *name)
   g_object_set (label, "label", text, "visible", name != NULL, NULL);
 }
 
+/* Where the first of the sections that take a scan will go: above the stacks and details of GPU
+ * work or a call, and above any section of a range. What lies below waits for them, since a row
+ * that moves can make a click miss. */
+static guint
+find_gap (const WplReport *report, WplKind kind)
+{
+  const char *const last[] = {_ ("Python stack"), _ ("Call stack"), _ ("Details"), NULL};
+  gboolean is_work_or_call = (WPL_KINDS (kind) & (WPL_KINDS_GPU_WORK | WPL_KINDS_CALLS)) != 0;
+
+  for (guint i = 0; i < wpl_report_get_n_items (report); i++) {
+    const WplReportItem *item = wpl_report_get_item (report, i);
+
+    if (item->kind == WPL_REPORT_HEADING &&
+        (!is_work_or_call || g_strv_contains (last, item->text)))
+      return i;
+  }
+  return wpl_report_get_n_items (report);
+}
+
 static void
 fill (WplInspector *self, const Question *question)
 {
   const WplDescription *shown = self->shown;
   const WplEvent *event = &question->event;
-  guint n_items = wpl_report_get_n_items (shown->report);
+  WplKind kind = wpl_trace_get_site (self->shown_trace, event->site)->kind;
+  guint n_items =
+      shown->is_partial ? find_gap (shown->report, kind) : wpl_report_get_n_items (shown->report);
   gboolean has_histogram = shown->spread != NULL && wpl_spread_get_tally (shown->spread)->count > 1;
   guint split = shown->spread != NULL ? shown->histogram_at : n_items;
 
   show_name (self->title, shown->title);
   show_name (self->caption, question->remark != NULL ? question->remark : shown->signature);
   gtk_label_set_text (self->subtitle, shown->subtitle);
-  gtk_widget_set_visible (self->kernel_actions,
-                          wpl_trace_get_site (self->shown_trace, event->site)->kind ==
-                              WPL_KIND_KERNEL);
+  gtk_widget_set_visible (self->kernel_actions, kind == WPL_KIND_KERNEL);
   wpl_fact_list_show (self->above, shown, 0, split);
   wpl_fact_list_show (self->below, shown, split, n_items);
   wpl_histogram_view_show (self->histogram, has_histogram ? shown->spread : NULL,
@@ -187,10 +206,11 @@ run (WplInspector *self, gboolean quick)
   if (event != NULL && !self->shows_range) {
     question->is_event = TRUE;
     question->event = *event;
-    question->options.quick = quick;
     if (has_shown_name (self, event->site) && self->shown->spread != NULL &&
         self->shown_trace == wpl_document_get_trace (document))
       question->options.spread = wpl_spread_ref (self->shown->spread);
+    /* A partial answer would take the histogram from under the pointer. */
+    question->options.quick = quick && question->options.spread == NULL;
   } else if (row != NULL) {
     question->track = row->track;
     question->scope.tracks = row->track != 0 ? &question->track : NULL;
