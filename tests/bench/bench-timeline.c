@@ -3,7 +3,8 @@
  *
  * A frame is timed from the start of GTK's frame cycle to its end, so it includes the wait for
  * queries, the painting, and GTK's own drawing onto the screen. "Exact" frames are those that did
- * not have to rescale an earlier result.
+ * not have to rescale an earlier result. What the slowest frames spend their time on tells a busy
+ * machine from slow code.
  */
 #include <math.h>
 #include <sys/resource.h>
@@ -20,17 +21,22 @@
 #define LEAST_SPAN_NS 1000
 
 typedef struct {
+  double wall_ms; /* first, so that frames sort by it */
+  double cpu_ms;
+  double queued_ms; /* ready to run, with no processor free */
+} Times;
+
+typedef struct {
   GApplication *application;
   gboolean has_file;
   int64_t launch_us;
-  int64_t frame_start_us;
-  int64_t frame_start_cpu_us;
+  Times frame_start;
   WplTimeline *timeline; /* once its first picture is there */
   gboolean finished;
   guint n_moves;
   gboolean moved;
   GArray *leg_ms;
-  GArray *all_ms;
+  GArray *frames; /* of Times */
   GArray *cpu_ms;
   guint n_exact;
 } Bench;
@@ -42,6 +48,20 @@ get_cpu_time (clockid_t clock)
 
   clock_gettime (clock, &now);
   return now.tv_sec * G_USEC_PER_SEC + now.tv_nsec / 1000;
+}
+
+/* Of the calling thread. */
+static Times
+read_clocks (void)
+{
+  g_autofree char *statistics = NULL;
+  const char *queued_ns = NULL;
+
+  if (g_file_get_contents ("/proc/thread-self/schedstat", &statistics, NULL, NULL))
+    queued_ns = strchr (statistics, ' ');
+  return (Times){(double) g_get_monotonic_time () / 1e3,
+                 (double) get_cpu_time (CLOCK_THREAD_CPUTIME_ID) / 1e3,
+                 queued_ns != NULL ? g_ascii_strtod (queued_ns, NULL) / 1e6 : 0};
 }
 
 static double
@@ -62,8 +82,27 @@ compare_doubles (gconstpointer a, gconstpointer b)
 static double
 get_percentile (GArray *values, double share)
 {
+  size_t index = (size_t) ceil (share * values->len) - 1;
+
   g_array_sort (values, compare_doubles);
-  return g_array_index (values, double, (guint) ceil (share * values->len) - 1);
+  return *(double *) (void *) (values->data + index * g_array_get_element_size (values));
+}
+
+static void
+report_tail (GArray *frames)
+{
+  guint count = frames->len / 20;
+  Times mean = {0};
+
+  g_array_sort (frames, compare_doubles);
+  for (guint i = frames->len - count; i < frames->len; i++) {
+    mean.wall_ms += g_array_index (frames, Times, i).wall_ms / count;
+    mean.cpu_ms += g_array_index (frames, Times, i).cpu_ms / count;
+    mean.queued_ms += g_array_index (frames, Times, i).queued_ms / count;
+  }
+  g_print ("the slowest 5%%, on average: %.1f ms running, %.1f ms waiting for a processor, %.1f ms "
+           "for queries and the X server\n",
+           mean.cpu_ms, mean.queued_ms, mean.wall_ms - mean.cpu_ms - mean.queued_ms);
 }
 
 static WplTimeline *
@@ -125,10 +164,11 @@ report_leg (Bench *bench)
   bench->n_exact = 0;
   if (length_ns > LEAST_SPAN_NS)
     return;
-  g_print (
-      "frames: p95 %.1f ms (target: 16 ms), worst %.1f ms; main thread's CPU time: p95 %.1f ms\n",
-      get_percentile (bench->all_ms, 0.95), get_percentile (bench->all_ms, 1),
-      get_percentile (bench->cpu_ms, 0.95));
+  g_print ("frames: p95 %.1f ms (target: 16 ms), worst %.1f ms; main thread's CPU time: median "
+           "%.1f ms, p95 %.1f ms\n",
+           get_percentile (bench->frames, 0.95), get_percentile (bench->frames, 1),
+           get_percentile (bench->cpu_ms, 0.5), get_percentile (bench->cpu_ms, 0.95));
+  report_tail (bench->frames);
   g_print ("memory after all frames: %.0f MB at its peak\n", get_peak_megabytes ());
   finish (bench);
 }
@@ -165,16 +205,16 @@ await_first_picture (Bench *bench)
 static void
 on_before_paint (Bench *bench)
 {
-  bench->frame_start_us = g_get_monotonic_time ();
-  bench->frame_start_cpu_us = get_cpu_time (CLOCK_THREAD_CPUTIME_ID);
+  bench->frame_start = read_clocks ();
 }
 
 static void
 on_after_paint (Bench *bench)
 {
-  double wall_ms = (double) (g_get_monotonic_time () - bench->frame_start_us) / 1e3;
-  double cpu_ms =
-      (double) (get_cpu_time (CLOCK_THREAD_CPUTIME_ID) - bench->frame_start_cpu_us) / 1e3;
+  Times now = read_clocks ();
+  Times start = bench->frame_start;
+  Times frame = {now.wall_ms - start.wall_ms, now.cpu_ms - start.cpu_ms,
+                 now.queued_ms - start.queued_ms};
 
   if (bench->finished)
     return;
@@ -183,9 +223,9 @@ on_after_paint (Bench *bench)
   } else if (bench->moved) {
     bench->moved = FALSE;
     bench->n_exact += is_exact (bench->timeline);
-    g_array_append_val (bench->leg_ms, wall_ms);
-    g_array_append_val (bench->all_ms, wall_ms);
-    g_array_append_val (bench->cpu_ms, cpu_ms);
+    g_array_append_val (bench->leg_ms, frame.wall_ms);
+    g_array_append_val (bench->frames, frame);
+    g_array_append_val (bench->cpu_ms, frame.cpu_ms);
     if (bench->leg_ms->len == 2 * FRAMES_PER_LEG)
       report_leg (bench);
   }
@@ -229,7 +269,7 @@ main (int argc, char **argv)
       .has_file = argc > 1,
       .launch_us = launch != NULL ? g_ascii_strtoll (launch, NULL, 10) : g_get_monotonic_time (),
       .leg_ms = g_array_new (FALSE, FALSE, sizeof (double)),
-      .all_ms = g_array_new (FALSE, FALSE, sizeof (double)),
+      .frames = g_array_new (FALSE, FALSE, sizeof (Times)),
       .cpu_ms = g_array_new (FALSE, FALSE, sizeof (double)),
   };
 
@@ -237,7 +277,7 @@ main (int argc, char **argv)
   g_signal_connect (application, "startup", G_CALLBACK (on_startup), &bench);
   int status = g_application_run (bench.application, argc, argv);
   g_array_unref (bench.leg_ms);
-  g_array_unref (bench.all_ms);
+  g_array_unref (bench.frames);
   g_array_unref (bench.cpu_ms);
   return status != 0 || !bench.finished;
 }

@@ -2,12 +2,16 @@
 #include "ui/timeline/timeline-private.h"
 
 #include <glib/gi18n.h>
+#include <pthread.h>
+#include <sched.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 /* While recording, passes for the projection take at most this share of one core. */
 #define PROJECTION_DUTY 5
 #define MIN_PROJECTION_REST_US 500000
+/* A shorter pass is over in a second, and should not have to wait for a busy machine to idle. */
+#define LONG_PROJECTION_EVENTS 5000000
 
 typedef struct {
   WplRowTree *rows;
@@ -120,6 +124,9 @@ project_at_leisure (gpointer data)
 
   /* On Linux this lowers one thread's priority, and for good: hence a thread of its own. */
   setpriority (PRIO_PROCESS, gettid (), 19);
+  /* Even so it finishes its time slice before a frame, its query or the X server gets the core. */
+  if (wpl_trace_get_n_events (projecting->trace) > LONG_PROJECTION_EVENTS)
+    pthread_setschedparam (pthread_self (), SCHED_IDLE, &(struct sched_param){0});
   projecting->projection =
       wpl_projection_new (projecting->trace, projecting->cancellable, &projecting->error);
   projecting->duration_us = g_get_monotonic_time () - start_us;

@@ -128,8 +128,31 @@ load_scenes (WplTimeline *self, int scale)
   wpl_scene_loader_wait (&self->frame.overview, deadline_us);
 }
 
-/* A new image for each frame, since Cairo then hands its pixels to GTK's recording without a copy.
- * A texture would be converted pixel by pixel by the Cairo renderer of GTK 4.8. */
+/* Returns a surface through which to paint the frame's image, or NULL if it is too large.
+ *
+ * GTK records a drawing, and replays it later in the frame. If the image were changed or freed in
+ * the ordinary way, Cairo would copy it for the last frame's recording, which is never replayed
+ * again. That and clearing a new image take a quarter of a frame. So one image is kept, and painted
+ * through a second surface that shares its pixels. */
+static cairo_surface_t *
+open_image (WplTimeline *self, int width, int height)
+{
+  cairo_surface_t *image = self->frame.image;
+
+  if (image == NULL || cairo_image_surface_get_width (image) != width ||
+      cairo_image_surface_get_height (image) != height) {
+    g_clear_pointer (&self->frame.image, cairo_surface_destroy);
+    image = self->frame.image = cairo_image_surface_create (CAIRO_FORMAT_RGB24, width, height);
+    cairo_surface_mark_dirty (image);
+  }
+  if (cairo_surface_status (image) != CAIRO_STATUS_SUCCESS)
+    return NULL;
+  return cairo_image_surface_create_for_data (cairo_image_surface_get_data (image),
+                                              CAIRO_FORMAT_RGB24, width, height,
+                                              cairo_image_surface_get_stride (image));
+}
+
+/* A texture would be converted pixel by pixel by the Cairo renderer of GTK 4.8. */
 static void
 append_image (GtkSnapshot *snapshot, cairo_surface_t *image, const WplRegions *regions, int scale)
 {
@@ -173,9 +196,8 @@ wpl_timeline_surface_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 
   if (width < 2 || height < 2)
     return;
-  cairo_surface_t *image =
-      cairo_image_surface_create (CAIRO_FORMAT_RGB24, width * scale, height * scale);
-  if (cairo_surface_status (image) != CAIRO_STATUS_SUCCESS)
+  cairo_surface_t *image = open_image (self, width * scale, height * scale);
+  if (image == NULL)
     return;
   if (self->content.layout != NULL)
     load_scenes (self, scale);
@@ -187,8 +209,8 @@ wpl_timeline_surface_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   wpl_canvas_begin (&canvas, image, self->frame.labels, width, height);
   wpl_picture_paint (&picture, &canvas);
   wpl_canvas_end (&canvas);
-  append_image (snapshot, image, &picture.regions, scale);
   cairo_surface_destroy (image);
+  append_image (snapshot, self->frame.image, &picture.regions, scale);
   if (self->frame.hint.title != NULL)
     wpl_hint_card_snapshot (widget, snapshot, &self->frame.hint, self->pointer.x, self->pointer.y);
   self->frame.dirty = FALSE;
@@ -252,6 +274,7 @@ wpl_timeline_clear_frame (WplTimeline *self)
   wpl_scene_loader_clear (&self->frame.quick);
   wpl_scene_loader_clear (&self->frame.scanned);
   wpl_scene_loader_clear (&self->frame.overview);
+  g_clear_pointer (&self->frame.image, cairo_surface_destroy);
   g_clear_pointer (&self->frame.palette, wpl_palette_free);
   g_clear_pointer (&self->frame.labels, wpl_labels_free);
   wpl_hint_clear (&self->frame.hint);

@@ -81,6 +81,7 @@ struct _WplTimeline {
     WplSceneLoader quick;
     WplSceneLoader scanned;
     WplSceneLoader overview;
+    cairo_surface_t *image;
     WplPalette *palette;
     WplLabels *labels;
     WplColorBy color_by;
@@ -112,6 +113,7 @@ struct _WplTimeline {
     WplSpan start_span;
     int64_t anchor_ns; /* the end of a span that stays put while the other is dragged */
     WplSpan band;      /* the range being dragged out */
+    double spare_ns;   /* of scrolling, too little to pan by */
   } pointer;
 
   struct {
