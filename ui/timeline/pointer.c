@@ -264,13 +264,26 @@ on_secondary_pressed (WplTimeline *self, int n_presses, double x, double y)
   wpl_timeline_show_context_menu (self, x, y);
 }
 
+/* Close in, one step of a touchpad is less than a nanosecond, so what is left over is kept. */
+static void
+pan (WplTimeline *self, double lengths, WplMove move)
+{
+  double length_ns = (double) wpl_span_get_length (self->view.target);
+  double whole_ns;
+
+  self->pointer.spare_ns = modf (lengths * length_ns + self->pointer.spare_ns, &whole_ns);
+  wpl_timeline_move (self, wpl_span_pan (self->view.target, whole_ns / length_ns), move);
+}
+
 static gboolean
 on_scroll (WplTimeline *self, double dx, double dy, GtkEventControllerScroll *controller)
 {
   GdkModifierType modifiers =
       gtk_event_controller_get_current_event_state (GTK_EVENT_CONTROLLER (controller));
   gboolean is_wheel = gtk_event_controller_scroll_get_unit (controller) == GDK_SCROLL_UNIT_WHEEL;
-  WplMove move = is_wheel ? WPL_MOVE_SMOOTH : WPL_MOVE_DIRECT;
+  /* X11 passes a touchpad off as a wheel that turns by parts of a notch. The view would lag behind
+   * the fingers if each were animated. */
+  WplMove move = is_wheel && fmod (dx + dy, 1) == 0 ? WPL_MOVE_SMOOTH : WPL_MOVE_DIRECT;
   WplRegions regions = wpl_timeline_get_regions (self);
   double notches = is_wheel ? 1 : 1.0 / PIXELS_PER_NOTCH;
   gboolean sideways = modifiers & GDK_SHIFT_MASK || fabs (dx) > fabs (dy);
@@ -278,12 +291,10 @@ on_scroll (WplTimeline *self, double dx, double dy, GtkEventControllerScroll *co
   if (modifiers & GDK_CONTROL_MASK || (!sideways && self->pointer.y < regions.chart.y))
     wpl_timeline_zoom (self, pow (ZOOM_PER_NOTCH, dy * notches), move);
   else if (sideways)
-    wpl_timeline_move (
-        self,
-        wpl_span_pan (self->view.target,
-                      (fabs (dx) > fabs (dy) ? dx : dy) *
-                          (is_wheel ? PAN_PER_NOTCH : 2 / MAX (regions.chart.width, 1))),
-        move);
+    pan (self,
+         (fabs (dx) > fabs (dy) ? dx : dy) *
+             (is_wheel ? PAN_PER_NOTCH : 2 / MAX (regions.chart.width, 1)),
+         move);
   else
     gtk_adjustment_set_value (self->scroll, gtk_adjustment_get_value (self->scroll) +
                                                 dy * (is_wheel ? PIXELS_PER_NOTCH : 2));
