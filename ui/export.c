@@ -4,28 +4,14 @@
 
 #include "import/import.h"
 #include "ui/dialogs.h"
-#include "ui/job.h"
-
-#define PROGRESS_STEPS 1000
-#define PROGRESS_INTERVAL_MS 100
+#include "ui/export-job.h"
 
 typedef struct {
   WplTrace *trace;
   WplExportOptions options;
   char *source;
   char *path;
-  int steps_done; /* atomic */
-  GError *error;
 } Request;
-
-/* Belongs to the progress dialog, so closing that cancels the job. */
-typedef struct {
-  GtkWindow *dialog;
-  GtkProgressBar *bar;
-  WplJob job;
-  Request *request; /* the job's */
-  guint progress_source;
-} Progress;
 
 static void
 request_free (gpointer data)
@@ -35,89 +21,38 @@ request_free (gpointer data)
   wpl_trace_unref (request->trace);
   g_free (request->source);
   g_free (request->path);
-  g_clear_error (&request->error);
   g_free (request);
 }
 
-static void
-note_progress (double fraction, gpointer data)
+static char *
+write_file (gpointer data, WplProgressFunc progress, gpointer progress_data,
+            GCancellable *cancellable, GError **error)
 {
   Request *request = data;
-
-  g_atomic_int_set (&request->steps_done, (int) (fraction * PROGRESS_STEPS));
-}
-
-static gpointer
-write_file (WplTrace *trace, gpointer input, GCancellable *cancellable)
-{
-  Request *request = input;
   g_autofree char *title = g_filename_display_basename (request->source);
+  g_autofree char *name = g_filename_display_basename (request->path);
   /* The chooser has asked before overwriting. */
   gboolean is_source = request->source != NULL && wpl_import_reads (request->source, request->path);
   g_autoptr (WplOutputFile) output =
-      wpl_output_file_new (request->path, is_source ? request->path : NULL, TRUE, &request->error);
+      wpl_output_file_new (request->path, is_source ? request->path : NULL, TRUE, error);
+  WplExportOptions options = request->options;
 
-  request->options.title = title;
-  request->options.progress = note_progress;
-  request->options.progress_data = request;
-  request->options.cancellable = cancellable;
-  if (output != NULL)
-    wpl_export (trace, output, &request->options, &request->error);
-  return NULL;
-}
-
-static void
-on_written (gpointer owner, WplTrace *trace, gpointer input, gpointer unused)
-{
-  Progress *progress = owner;
-  Request *request = input;
-  GtkWidget *parent = GTK_WIDGET (gtk_window_get_transient_for (progress->dialog));
-  g_autofree char *name = g_filename_display_basename (request->path);
-  g_autofree char *message = g_strdup_printf (_ ("Exported to %s"), name);
-
-  gtk_window_destroy (progress->dialog);
-  if (request->error != NULL)
-    wpl_dialog_show_error (parent, _ ("Could Not Export"), request->error->message);
-  else
-    gtk_widget_activate_action (parent, "win.show-message", "s", message);
-}
-
-static gboolean
-show_progress (gpointer data)
-{
-  Progress *progress = data;
-
-  gtk_progress_bar_set_fraction (
-      progress->bar, (double) g_atomic_int_get (&progress->request->steps_done) / PROGRESS_STEPS);
-  return G_SOURCE_CONTINUE;
-}
-
-static void
-end_progress (Progress *progress)
-{
-  wpl_job_cancel (&progress->job);
-  g_source_remove (progress->progress_source);
-  g_free (progress);
+  options.title = title;
+  options.progress = progress;
+  options.progress_data = progress_data;
+  options.cancellable = cancellable;
+  if (output == NULL || !wpl_export (request->trace, output, &options, error))
+    return NULL;
+  return g_strdup_printf (_ ("Exported to %s"), name);
 }
 
 static void
 on_chosen (gpointer parent, const char *path)
 {
-  static const WplJobType type = {write_file, on_written, request_free};
   Request *request = g_object_steal_data (parent, "export");
-  Progress *progress = g_new0 (Progress, 1);
-  GtkWidget *dialog = GTK_WIDGET (wpl_dialog_new (parent, _ ("Exporting…"), NULL));
 
   request->path = g_strdup (path);
-  progress->request = request;
-  progress->dialog = GTK_WINDOW (dialog);
-  progress->bar = GTK_PROGRESS_BAR (gtk_progress_bar_new ());
-  progress->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, progress);
-  adw_message_dialog_set_extra_child (ADW_MESSAGE_DIALOG (dialog), GTK_WIDGET (progress->bar));
-  adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Cancel"));
-  g_signal_connect_swapped (dialog, "unrealize", G_CALLBACK (end_progress), progress);
-  gtk_window_present (progress->dialog);
-  wpl_job_run (&progress->job, &type, progress, request->trace, request);
+  wpl_export_job_run (parent, write_file, request, request_free);
 }
 
 void

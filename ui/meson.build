@@ -27,6 +27,7 @@ ui_sources = files(
   'dock.c',
   'document.c',
   'example.c',
+  'export-job.c',
   'export.c',
   'form-field.c',
   'help.c',

@@ -42,10 +42,16 @@ wpl_advisor_follow (WplDocument *document, gpointer owner, GCallback changed)
 }
 
 void
-wpl_advisor_allow_any_size (WplDocument *document)
+wpl_advisor_allow_any_size (WplDocument *document, gboolean allowed)
 {
-  ensure_advisor (document)->any_size = TRUE;
+  ensure_advisor (document)->any_size = allowed;
   g_signal_emit (ensure_advisor (document), allowed_signal, 0);
+}
+
+gboolean
+wpl_advisor_allows_any_size (WplDocument *document)
+{
+  return ensure_advisor (document)->any_size;
 }
 
 void

@@ -18,10 +18,11 @@ GQuark wpl_advice_error_quark (void);
 G_DECLARE_FINAL_TYPE (WplAdvisor, wpl_advisor, WPL, ADVISOR, GObject)
 
 /* Calls `changed (owner)` whenever a request would be about something else: on a new range, and
- * once any size is allowed. */
+ * when any size is allowed or no longer. */
 void wpl_advisor_follow (WplDocument *document, gpointer owner, GCallback changed);
 
-void wpl_advisor_allow_any_size (WplDocument *document);
+void wpl_advisor_allow_any_size (WplDocument *document, gboolean allowed);
+gboolean wpl_advisor_allows_any_size (WplDocument *document);
 
 /* Made on the main thread, for a job's input. */
 typedef struct {

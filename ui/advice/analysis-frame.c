@@ -54,11 +54,15 @@ analyse (WplTrace *trace, gpointer input, GCancellable *cancellable)
   return NULL;
 }
 
+/* The button allows a large run to be analysed whole, or takes that back. */
 static void
-show_status (WplAnalysisFrame *self, const char *title, const char *text, gboolean offers_all)
+show_status (WplAnalysisFrame *self, const char *title, const char *text, gboolean has_button)
 {
+  gboolean is_allowed = wpl_advisor_allows_any_size (self->watch.document);
+
   wpl_status_page_say (self->status, title, text);
-  gtk_widget_set_visible (self->allow_button, offers_all);
+  g_object_set (self->allow_button, "visible", has_button, "label",
+                is_allowed ? _ ("Cancel") : _ ("Analyse the Whole Run"), NULL);
   gtk_stack_set_visible_child (self->stack, self->status);
 }
 
@@ -109,7 +113,8 @@ ask (gpointer panel)
 
   if (gtk_stack_get_visible_child (self->stack) == self->status &&
       !wpl_document_is_recording (self->watch.document))
-    show_status (self, _ ("Analysing…"), _ ("Working out what waited for what."), FALSE);
+    show_status (self, _ ("Analysing…"), _ ("Working out what waited for what."),
+                 wpl_advisor_allows_any_size (self->watch.document));
   wpl_model_request_init (&question->request, self->watch.document);
   question->type = self->type;
   wpl_watch_run (&self->watch, &type, question);
@@ -120,6 +125,17 @@ on_scope_changed (WplAnalysisFrame *self)
 {
   if (self->watch.document != NULL)
     wpl_watch_invalidate (&self->watch);
+}
+
+static void
+on_allow_clicked (WplAnalysisFrame *self)
+{
+  WplDocument *document = self->watch.document;
+  gboolean allowed = !wpl_advisor_allows_any_size (document);
+
+  wpl_advisor_allow_any_size (document, allowed);
+  if (allowed)
+    wpl_document_clear_range (document);
 }
 
 static void
@@ -169,8 +185,8 @@ wpl_analysis_frame_new (WplDocument *document, const WplAnalysisPageType *type, 
   self->type = type;
   self->page = page;
   self->status = wpl_status_page_new ();
-  self->allow_button = g_object_new (GTK_TYPE_BUTTON, "label", _ ("Analyse the Whole Run"),
-                                     "halign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
+  self->allow_button =
+      g_object_new (GTK_TYPE_BUTTON, "halign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
   self->stack = g_object_new (GTK_TYPE_STACK, "hhomogeneous", FALSE, "vhomogeneous", FALSE, NULL);
   adw_status_page_set_child (ADW_STATUS_PAGE (self->status), self->allow_button);
   gtk_stack_add_child (self->stack, self->status);
@@ -182,9 +198,6 @@ wpl_analysis_frame_new (WplDocument *document, const WplAnalysisPageType *type, 
 
   wpl_watch_init (&self->watch, self, document, spinner, ask);
   wpl_advisor_follow (document, self, G_CALLBACK (on_scope_changed));
-  g_signal_connect_object (self->allow_button, "clicked", G_CALLBACK (wpl_advisor_allow_any_size),
-                           document, G_CONNECT_SWAPPED);
-  g_signal_connect_object (self->allow_button, "clicked", G_CALLBACK (wpl_document_clear_range),
-                           document, G_CONNECT_SWAPPED);
+  g_signal_connect_swapped (self->allow_button, "clicked", G_CALLBACK (on_allow_clicked), self);
   return GTK_WIDGET (self);
 }

@@ -42,6 +42,7 @@ struct _WplWhatifView {
 
   WplDocument *document;
   WplJob job;
+  gboolean any_size; /* as last asked */
 };
 
 G_DEFINE_FINAL_TYPE (WplWhatifView, wpl_whatif_view, ADW_TYPE_BIN)
@@ -159,6 +160,10 @@ ask (WplWhatifView *self)
                      WPL_KINDS (wpl_trace_get_site (trace, event->site)->kind) &
                          (WPL_KINDS_GPU_WORK | WPL_KINDS_CALLS);
 
+  /* The user has cancelled the model of a large run, which this job may be the one to build. */
+  if (self->any_size && !wpl_advisor_allows_any_size (self->document))
+    wpl_job_cancel (&self->job);
+  self->any_size = wpl_advisor_allows_any_size (self->document);
   gtk_widget_set_visible (GTK_WIDGET (self), applies);
   if (!applies || !gtk_widget_get_mapped (GTK_WIDGET (self->slider)))
     return;
