@@ -32,8 +32,9 @@ add_field (AdwPreferencesGroup *group, const char *id, GtkWidget *row, GtkWidget
   field->message_icon = g_object_new (GTK_TYPE_IMAGE, "valign", GTK_ALIGN_START, NULL);
   field->message_label = g_object_new (GTK_TYPE_LABEL, "name", message_id, "xalign", 0.0, "wrap",
                                        TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR, NULL);
+  /* Tab steps over an insensitive row. At one that merely refuses the focus, it leaves the list. */
   field->message_row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE,
-                                     "focusable", FALSE, "visible", FALSE, NULL);
+                                     "sensitive", FALSE, "visible", FALSE, NULL);
   gtk_widget_add_css_class (field->message_row, "field-message");
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (field->message_icon));
   gtk_box_append (GTK_BOX (box), GTK_WIDGET (field->message_label));

@@ -59,7 +59,7 @@ add_paragraph (WplFindingsPage *self, GtkSizeGroup *headings, const char *headin
     gtk_size_group_add_widget (headings, label);
   }
   /* The names of calls are there to be copied, but the text is no stop for the Tab key. */
-  g_object_set (wpl_box_add_paragraph (box, text, css_class), "selectable", TRUE, "focusable",
+  g_object_set (wpl_box_add_paragraph (box, text, css_class), "selectable", TRUE, "can-focus",
                 FALSE, "yalign", 0.0, NULL);
   gtk_box_append (GTK_BOX (self->paragraphs), box);
 }

@@ -410,10 +410,36 @@ wpl_columns_sort_by (WplColumns *self, guint column)
                                   descending ? GTK_SORT_DESCENDING : GTK_SORT_ASCENDING);
 }
 
+/* GTK would go back to the place that last had the focus, whichever row is there by now. */
+static gboolean
+focus_selected_row (WplColumns *self)
+{
+  GtkWidget *list = gtk_widget_get_last_child (GTK_WIDGET (self->view));
+
+  for (GtkWidget *row = gtk_widget_get_first_child (list); row != NULL;
+       row = gtk_widget_get_next_sibling (row))
+    if (gtk_widget_get_state_flags (row) & GTK_STATE_FLAG_SELECTED)
+      return gtk_widget_grab_focus (row);
+  return FALSE;
+}
+
+/* The table is one stop for Tab, which would otherwise visit each of millions of rows. */
+static gboolean
+wpl_columns_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  WplColumns *self = WPL_COLUMNS (widget);
+
+  if (direction != GTK_DIR_TAB_FORWARD && direction != GTK_DIR_TAB_BACKWARD)
+    return GTK_WIDGET_CLASS (wpl_columns_parent_class)->focus (widget, direction);
+  return gtk_widget_get_focus_child (widget) == NULL &&
+         (focus_selected_row (self) ||
+          gtk_widget_child_focus (GTK_WIDGET (self->view), GTK_DIR_TAB_FORWARD));
+}
+
 void
 wpl_columns_focus_rows (WplColumns *self)
 {
-  gtk_widget_child_focus (GTK_WIDGET (self->view), GTK_DIR_TAB_FORWARD);
+  gtk_widget_child_focus (GTK_WIDGET (self), GTK_DIR_TAB_FORWARD);
 }
 
 void
@@ -506,6 +532,7 @@ wpl_columns_class_init (WplColumnsClass *klass)
 
   object_class->get_property = wpl_columns_get_property;
   object_class->dispose = wpl_columns_dispose;
+  widget_class->focus = wpl_columns_focus;
   g_object_class_install_property (
       object_class, PROP_N_ROWS,
       g_param_spec_uint ("n-rows", NULL, NULL, 0, G_MAXUINT, 0, readable));

@@ -93,7 +93,7 @@ create_row (WplTrace *trace, const WplProblem *problem)
   gtk_widget_add_css_class (icon, severities[problem->severity].style);
   gtk_box_append (GTK_BOX (texts),
                   g_object_new (GTK_TYPE_LABEL, "label", message, "xalign", 0.0, "wrap", TRUE,
-                                "wrap-mode", PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "focusable",
+                                "wrap-mode", PANGO_WRAP_WORD_CHAR, "selectable", TRUE, "can-focus",
                                 FALSE, "hexpand", TRUE, NULL));
   gtk_box_append (GTK_BOX (texts),
                   g_object_new (GTK_TYPE_LABEL, "label", circumstances, "xalign", 0.0, "ellipsize",

@@ -157,7 +157,7 @@ wpl_ranks_page_init (WplRanksPage *self)
 
   self->verdict = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "hexpand", TRUE, "wrap", TRUE,
                                 "wrap-mode", PANGO_WRAP_WORD_CHAR, "lines", 3, "ellipsize",
-                                PANGO_ELLIPSIZE_END, "selectable", TRUE, "focusable", FALSE, NULL);
+                                PANGO_ELLIPSIZE_END, "selectable", TRUE, "can-focus", FALSE, NULL);
   self->show_button = g_object_new (
       GTK_TYPE_BUTTON, "label", _ ("Show"), "valign", GTK_ALIGN_CENTER, "visible", FALSE,
       "tooltip-text", _ ("Show the longest wait for this rank on the timeline"), NULL);

@@ -162,6 +162,31 @@ wpl_timeline_grab_focus (GtkWidget *widget)
   return self->surface != NULL && gtk_widget_grab_focus (self->surface);
 }
 
+/* GTK's own way out backwards is through grab_focus(), which here leads in again. */
+static gboolean
+wpl_timeline_focus (GtkWidget *widget, GtkDirectionType direction)
+{
+  WplTimeline *self = WPL_TIMELINE (widget);
+  GtkWidget *stops[] = {self->filter_entry, self->surface, self->unhide_button,
+                        self->follow_button};
+  int count = G_N_ELEMENTS (stops);
+  gboolean backward =
+      direction == GTK_DIR_TAB_BACKWARD || direction == GTK_DIR_UP || direction == GTK_DIR_LEFT;
+  GtkWidget *current = gtk_widget_get_focus_child (widget);
+
+  if (current != NULL && current == self->popover)
+    return gtk_widget_child_focus (current, direction);
+  for (int i = 0; i < count; i++) {
+    GtkWidget *stop = stops[backward ? count - 1 - i : i];
+
+    if (current == stop)
+      current = NULL;
+    if (current == NULL && gtk_widget_child_focus (stop, direction))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 /* The window may hold the actions for longer than the timeline lives. */
 static void
 retire_actions (WplTimeline *self)
@@ -226,6 +251,7 @@ wpl_timeline_class_init (WplTimelineClass *class)
   g_object_class_install_properties (G_OBJECT_CLASS (class), N_PROPS, specs);
   widget_class->measure = wpl_timeline_measure;
   widget_class->size_allocate = wpl_timeline_size_allocate;
+  widget_class->focus = wpl_timeline_focus;
   widget_class->grab_focus = wpl_timeline_grab_focus;
   gtk_widget_class_set_css_name (widget_class, "timeline");
   gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
