@@ -16,7 +16,6 @@ from pathlib import Path
 
 TAP_CASE = re.compile(r"^(not )?ok\b *(\d*)(.*)$", re.MULTILINE)
 TAP_SKIP = re.compile(r"#\s*(skip|todo)", re.IGNORECASE)
-FIRST_TRY = re.compile(r"^# First try of (?:__main__\.)?(.*):$", re.MULTILINE)
 
 
 class Outcome(IntEnum):
@@ -57,8 +56,6 @@ def read_log(path: Path) -> Iterator[tuple[str, Case]]:
         yield str(path), Case(Outcome.FAILED)
     for line in lines:
         program = json.loads(line)
-        for name in FIRST_TRY.findall(program.get("stdout") or ""):
-            print(f"needed a second try: {program['name']} {name}; see {path.with_suffix('.txt')}")
         for number, case in read_program(program["result"], program.get("stdout") or "").items():
             yield f"{program['name']} {number}", case
 

@@ -8,6 +8,6 @@ test_env = environment({
 })
 
 foreach folder : ['support', 'store', 'base', 'import', 'metrics', 'analysis', 'advice', 'render', 'export',
-                  'collector', 'session', 'cli', 'ranks', 'nvprof', 'ui', 'packaging', 'fuzz', 'gpu', 'bench']
+                  'collector', 'session', 'cli', 'ranks', 'nvprof', 'bench', 'ui', 'packaging', 'fuzz', 'gpu']
   subdir(folder)
 endforeach

@@ -21,10 +21,10 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import socket
 import subprocess
 import tempfile
-import textwrap
 import time
 import unittest
 from pathlib import Path
@@ -79,6 +79,10 @@ class Widget:
             raise AttributeError(f"{self.type} has no property {path}")
         return value
 
+    def film(self):
+        """The widget as it was in each frame since the last call."""
+        return [Widget(self.gui, frame) for frame in self.gui.ask(f"film {self.id}")]
+
     def point(self, at=None):
         x, y = at or (self.width / 2, self.height / 2)
         return round(self.x + x), round(self.y + y)
@@ -87,11 +91,13 @@ class Widget:
 class Gui:
     """A context manager. `home` is also the program's working directory."""
 
-    def __init__(self, *arguments, size=(1280, 720), dark=False, scale=1, env=None, home=None):
+    def __init__(
+        self, *arguments, size=(1280, 720), dark=False, scale=1, env=None, home=None, screen=Screen
+    ):
         self._scratch = tempfile.TemporaryDirectory(prefix="warpline-ui-")
         self.home = Path(home or Path(self._scratch.name) / "home")
         self.home.mkdir(parents=True, exist_ok=True)
-        self.screen = Screen(self._scratch.name, (size[0] * scale, size[1] * scale))
+        self.screen = screen(self._scratch.name, (size[0] * scale, size[1] * scale))
         self._log = Path(self._scratch.name) / "log"
         ours, theirs = socket.socketpair()
         ours.settimeout(PATIENCE_S)
@@ -286,6 +292,25 @@ class Gui:
         self.wait(is_still, f"{query} to stop moving")
         return seen[-1]
 
+    def click_twice_at_once(self, **query):
+        """The second click comes before any work that the first has started can end."""
+        self.hover(**query)
+        self._catch_up()
+        self.process.send_signal(signal.SIGSTOP)
+        self._send(None, "click", 1, "click", 1)
+        self.process.send_signal(signal.SIGCONT)
+
+    @contextlib.contextmanager
+    def fingers(self, hold=None):
+        """Lends a TouchScreen for input, and holds a key meanwhile."""
+        if hold:
+            self._send(None, "keydown", hold)
+        self._catch_up()
+        yield self.screen
+        if hold:
+            self._send(None, "keyup", hold)
+        self._is_behind = True
+
     def _send(self, hold, *words):
         press = ["keydown", hold] if hold else []
         release = ["keyup", hold] if hold else []
@@ -314,12 +339,25 @@ class Gui:
         self.hover(widget, at, **query)
         # Soon after another click, even elsewhere, GTK miscounts a double click.
         if count > 1:
-            self._catch_up()
-            time.sleep(DOUBLE_CLICK_MS / 1000)
+            self._outlast_double_click()
         # GTK times a double click by its own clock, which runs on while it waits for a processor.
         for remaining in reversed(range(count)):
             self.ask(f"pace {round(PATIENCE_S * 1000) if remaining else DOUBLE_CLICK_MS}")
             self._send(hold, "click", button)
+
+    def click_slowly(self, widget=None, **query):
+        """Holds the button for longer than a double click may take."""
+        self.hover(widget, **query)
+        # Soon after another click, GTK would not time this one.
+        self._outlast_double_click()
+        self._send(None, "mousedown", 1)
+        self._outlast_double_click()
+        self._send(None, "mouseup", 1)
+
+    def _outlast_double_click(self):
+        self._catch_up()
+        time.sleep(DOUBLE_CLICK_MS / 1000)
+        self._catch_up()
 
     def scroll(self, widget=None, steps=1, at=None, hold=None, **query):
         """Positive steps scroll down."""
@@ -405,18 +443,11 @@ class Gui:
 
 
 class TestCase(harness.TestCase):
-    def run(self, result):
-        """About one case in a thousand loses a click, for a reason that is not known. So a case
-        that fails runs once more. Its first failure is printed, and CI's summary names it."""
-        first = unittest.TestResult()
-        harness.TestCase.run(type(self)(self._testMethodName), first)
-        if first.wasSuccessful() and not first.skipped:
-            result.startTest(self)
-            result.stopTest(self)
-            return result
-        for _, details in first.errors + first.failures:
-            print(textwrap.indent(f"First try of {self.id()}:\n{details}", "# ", lambda _: True))
-        return super().run(result)
+    def make_large_trace(self, n_events):
+        """A made-up training run: see tests/bench/synthetic.h."""
+        path = self.dir / "large.warp"
+        self.run_program(BUILD / "tests/bench/make-synthetic", path, str(n_events))
+        return path
 
     def start(self, *arguments, **options):
         """Starts the window with `self.dir` as its home, so that a second one remembers the first.

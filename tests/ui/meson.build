@@ -18,7 +18,8 @@ endif
 subdir('probe')
 
 drag_source = executable('drag-source', 'drag-source.c', c_args: ui_args, dependencies: gtk_dep)
-ui_test_programs = test_programs + [warpline_gui, collector, ui_probe, drag_source]
+ui_test_programs = test_programs + [warpline_gui, collector, ui_probe, drag_source,
+                                    make_synthetic]
 ui_test_programs += executable('feed-trace', 'feed-trace.c', dependencies: store_dep)
 
 # These drive the real window: see driver.py.

@@ -67,7 +67,6 @@ class Case(driver.TestCase):
     def select_slowest_stencil(self):
         self.cell("stencil", count=2)
         self.expect_selected("stencil", 1_305_000)
-        # The inspector's rows are made anew when its slower part arrives.
         self.gui.find(text="Outliers", within=INSPECTOR)
 
     def drag_range(self):

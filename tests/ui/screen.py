@@ -10,13 +10,15 @@ from pathlib import Path
 class Screen:
     def __init__(self, folder, size):
         self.size = size
-        self._framebuffer = Path(folder) / "Xvfb_screen0"
+        self._folder = Path(folder)
+        command = self._prepare_server()
         reader, writer = os.pipe()
         self._server = subprocess.Popen(
-            ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{size[0]}x{size[1]}x24"]
-            + ["-nolisten", "tcp", "-noreset", "-extension", "GLX", "-fbdir", str(folder)]
+            [*command, "-displayfd", str(writer), "-nolisten", "tcp", "-noreset"]
             # A key that a busy machine releases late must not repeat.
-            + ["-ardelay", "60000"],
+            + ["-extension", "GLX", "-ardelay", "60000"],
+            # Or Xorg would ask logind for the seat's devices.
+            env=os.environ | {"DBUS_SYSTEM_BUS_ADDRESS": "disabled:"},
             pass_fds=[writer],
             stderr=subprocess.DEVNULL,
         )
@@ -24,8 +26,11 @@ class Screen:
         with os.fdopen(reader) as announcement:
             number = announcement.readline().strip()
         if not number:
-            raise RuntimeError("Xvfb did not start")
+            raise RuntimeError(f"{command[0]} did not start")
         self.display = ":" + number
+
+    def _prepare_server(self):
+        return ["Xvfb", "-screen", "0", "{}x{}x24".format(*self.size), "-fbdir", self._folder]
 
     def close(self):
         self._server.terminate()
@@ -40,13 +45,18 @@ class Screen:
             text=True,
         ).stdout
 
-    def rows(self):
-        """The screen as a list of rows of RGB bytes."""
-        dump = self._framebuffer.read_bytes()
+    def _read_pixels(self):
+        """Four bytes each, blue first."""
+        dump = (self._folder / "Xvfb_screen0").read_bytes()
         header = struct.unpack_from(">25I", dump)
         stride, first = header[12], header[0] + 12 * header[19]
+        starts = (first + y * stride for y in range(self.size[1]))
+        return b"".join(dump[start : start + 4 * self.size[0]] for start in starts)
+
+    def rows(self):
+        """The screen as a list of rows of RGB bytes."""
         width, height = self.size
-        pixels = bytearray(b"".join(dump[first + y * stride :][: 4 * width] for y in range(height)))
+        pixels = bytearray(self._read_pixels())
         del pixels[3::4]
         pixels[0::3], pixels[2::3] = pixels[2::3], pixels[0::3]
         return [bytes(pixels[y * 3 * width : (y + 1) * 3 * width]) for y in range(height)]

@@ -97,6 +97,17 @@ class Findings(Case):
         gui.click(text="Whole Run")
         gui.find(name="saving", text=whole)
 
+    def test_a_large_run_is_analysed_on_request_which_can_be_cancelled(self):
+        gui = self.open_file(self.make_large_trace(3_200_000))
+        gui.find(text="A Large Run")
+        page = gui.find(type="WplAnalysisFrame")
+        gui.click_twice_at_once(text="Analyse the Whole Run")
+        gui.find(text="A Large Run")
+        page.film()
+        gui.click(text="Analyse the Whole Run")
+        gui.find(**FINDINGS)
+        self.assertIn(["Analysing…", "Cancel"], [frame.texts()[:3:2] for frame in page.film()])
+
     def test_leads_to_the_page_of_any_large_kernel(self):
         gui = self.open_file(RUNS / "streams-1.warp")
         gui.click(text="Look inside the kernels")

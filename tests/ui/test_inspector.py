@@ -64,6 +64,46 @@ class Inspector(panel_case.Case):
         self.expect_selected("stencil", 1_305_000)
         gui.wait_gone(tooltip="Previous Selection")
 
+    def test_a_slow_click_follows_a_link(self):
+        gui = self.open()
+        self.select_slowest_stencil()
+        gui.click_slowly(text="cudaLaunchKernel", within=INSPECTOR)
+        self.expect_selected("cudaLaunchKernel", 1_300_000)
+
+    def film_selection(self, page):
+        """Selects a table's first row. Returns the inspector's rows in each frame that shows it."""
+        self.page(page)
+        self.gui.settle()
+        name = self.rows()[0][0]
+        inspector = self.gui.find(**INSPECTOR)
+        inspector.film()
+        self.cell(name, count=2)
+        self.gui.find(name="title", text=name, within=inspector)
+        self.gui.find(text="Outliers", within=inspector)
+        self.gui.find(text="Full name", within=inspector)
+        self.gui.settle()
+        return [
+            [(row.id, row.y, row.texts()) for row in frame.walk() if row.type == "GtkListBoxRow"]
+            for frame in inspector.film()
+            if frame.texts()[0] == name
+        ]
+
+    def test_slower_details_move_no_row(self):
+        gui = self.open(self.make_large_trace(3_000_000))
+        unseen = {"Kernels", "Ranges"}
+
+        # The details may arrive before a frame has gone without them.
+        def has_seen_both_stages():
+            for page in "Kernels", "Ranges":
+                frames = self.film_selection(page)
+                for frame in frames:
+                    self.assertEqual(frame, frames[-1][: len(frame)])
+                if 0 < len(frames[0]) < len(frames[-1]):
+                    unseen.discard(page)
+            return not unseen
+
+        gui.wait(has_seen_both_stages, "frames without the slower details")
+
     def test_goes_back_from_a_range(self):
         gui = self.open()
         self.select_slowest_stencil()
@@ -83,6 +123,10 @@ class Inspector(panel_case.Case):
         self.expect_selected("stencil", 1_305_000)
         gui.key("Home")
         self.expect_selected("stencil", 1_905_000)
+        gui.key("End")
+        self.expect_selected("stencil", 1_305_000)
+        gui.key("Left")
+        self.expect_selected("stencil", 1_905_000)
         gui.click(histogram, at=(histogram.width - 60, 30))
         self.expect_selected("stencil", 1_305_000)
 
@@ -92,6 +136,9 @@ class Inspector(panel_case.Case):
         gui.click(text="Grid", within=INSPECTOR)
         gui.key("Down", "ctrl+c")
         self.expect_pasted("256")
+        gui.click(text="Grid", within=INSPECTOR)
+        gui.key("Up", "Return")
+        self.expect_pasted("Stream 7")
         gui.click(text="Duration", within=INSPECTOR)
         self.expect_pasted("90.0 µs")
         gui.click(text="cudaLaunchKernel", within=INSPECTOR, button=3)

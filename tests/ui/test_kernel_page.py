@@ -67,6 +67,8 @@ class Page(Case):
         gui.find(contains="80.0% of the samples")
         gui.click(tooltip="Next Hot Spot")
         self.expect_cursors("out[i] = x * x;", "0030  FMUL R4, R3, R3")
+        gui.click(tooltip="Previous Hot Spot")
+        self.expect_cursors("float x = in[8 * i];", "0020  MOV R3, R2")
         gui.click(name="sass", at=(200, 6))
         self.expect_cursors("int i = threadIdx.x;", "0000  S2R R0, SR_TID.X")
         gui.click(text="Go to Hottest")
@@ -99,6 +101,24 @@ class Page(Case):
         gui.wait_gone(**INSPECTOR)
         self.raise_page("Kernels")
         gui.find(type="WplTimeline")
+
+    def test_picks_a_kernel_by_typing_and_then_a_file(self):
+        header = [
+            "file /src/math.cuh text='return a * b;'",
+            "instruction 96 FMUL line=1 stall:wait=9",
+        ]
+        others = [kernel(f"k{i}", i, compute=90) for i in range(20)]
+        gui = self.open_page(*others, kernel("square", 20, **STRIDED), code(), header)
+        self.pick("Choose a Kernel", "k1")
+        self.expect_verdict("Bound by compute")
+        gui.click(tooltip="Choose a Kernel")
+        gui.find(type="GtkSearchEntry", within=POPOVER)
+        gui.type("squ")
+        gui.key("Return")
+        self.expect_verdict("Bound by memory")
+        self.section("Source")
+        self.pick("Source File", "math.cuh")
+        self.expect_cursors("return a * b;", "0060  FMUL")
 
     def test_baselines(self):
         old = self.make_trace(counters.trace(kernel("k", memory=95)), "old.warp")

@@ -24,6 +24,8 @@ class Ranks(panel_case.Case):
         self.gui.find(text="Clock shifted by", within=panel_case.INSPECTOR)
         self.gui.click(text="Show", within={"type": "WplRanksPage"})
         self.gui.find(text="node1", within=panel_case.INSPECTOR)
+        self.cell("node0", count=2)
+        self.gui.find(text="No rank waited for this one")
 
         self.gui.click(type="GtkDropDown", within={"type": "WplRanksPage"})
         self.gui.key("Down", "Return")

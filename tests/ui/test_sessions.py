@@ -91,6 +91,12 @@ class NewSession(SessionCase):
         self.assertEqual((field(gui, "arguments"), field(gui, "duration")), ("-v", "3s"))
         self.assertTrue(gui.find(name="allocations").get("active"))
 
+        command = gui.find(name="command_label").text
+        gui.click(tooltip="Copy the Command")
+        gui.fill("arguments", "stale")
+        gui.key("ctrl+a", "ctrl+v")
+        gui.wait(lambda: field(gui, "arguments") == command, "the copied command")
+
     def test_every_option_of_record_is_there_and_is_saved(self):
         gui = self.open_dialog()
         usage = self.warpline("record", "--help").stdout
@@ -177,6 +183,11 @@ class Sidebar(SessionCase):
         self.assertEqual(self.saved(copy)["Launch"]["command"], "true --changed")
         self.assertEqual(self.saved(original)["Launch"]["command"], "true")
 
+        gui.click(css="session")
+        gui.key("Menu")
+        gui.find(text="Duplicate")
+        gui.key("Escape")
+        gui.wait_gone(text="Duplicate")
         gui.click(tooltip="Session Menu")
         gui.click(text="Move to Trash…")
         self.assertNotIn("0 runs", gui.find(contains="can be restored").text)

@@ -1,6 +1,7 @@
 """The tables and the list of problems, driven with the pointer and the keyboard."""
 
 import csv
+import os
 import subprocess
 
 import harness
@@ -71,14 +72,27 @@ class Tables(panel_case.Case):
         self.cell("axpy")
         gui.key("ctrl+c")
         self.expect_pasted("axpy\t")
+        for page, name in ("API", "cudaLaunchKernel"), ("Ranges", "step"):
+            gui.key("ctrl+t", "Escape", "Escape")
+            gui.wait(lambda: gui.document("n-highlighted") == 0, "no highlight")
+            self.page(page)
+            self.cell(name)
+            gui.wait(lambda: gui.document("n-highlighted") == 1, f"{name} highlighted")
 
     def test_follows_the_selected_range(self):
         gui = self.open()
         count = self.drag_range()
         self.expect_column(3, [str(count)])
         gui.find(contains="that start in the selected", within=SHEET)
-        self.page("Copies")
-        gui.find(text="Nothing in This Range")
+        self.page("API")
+        self.expect_column(0, ["cudaLaunchKernel"])
+        calls = int(self.rows()[0][3])
+        self.assertAlmostEqual(calls, count, delta=1)
+        self.page("Events")
+        gui.find(contains=f"{calls + count} rows")
+        for page in "Ranges", "Copies":
+            self.page(page)
+            gui.find(text="Nothing in This Range")
         gui.click(text="Whole Run")
         gui.find(contains="pageable", within=SHEET)
 
@@ -104,6 +118,13 @@ class Tables(panel_case.Case):
         self.filter("sten")
         gui.find(text="20 rows")
         self.assertEqual(gui.find(type="WplColumns").get("selected"), 0)
+        timeline = gui.find(type="WplTimeline")
+        gui.key("ctrl+t", "plus", "plus", "plus", "End")
+        gui.wait(lambda: timeline.get("view-start") > 2_200_000, "the end in view")
+        gui.click(type="GtkSearchEntry", within=SHEET)
+        gui.key("Return", "Down", "Return")
+        self.expect_selected("stencil", 1_905_000)
+        gui.wait(lambda: timeline.get("view-start") <= 1_905_000, "the event in view")
         rows = self.export()
         self.assertEqual([row["duration_ns"] for row in rows[:2]], ["90000", "10019"])
         self.assertEqual((len(rows), rows[0]["kind"], rows[0]["name"]), (20, "kernel", "stencil"))
@@ -117,6 +138,27 @@ class Tables(panel_case.Case):
         self.cell("slow")
         gui.key("End")
         gui.wait(lambda: gui.find(type="WplColumns").get("selected") == 1_999_999, "the last row")
+
+    def test_a_long_export_can_be_cancelled(self):
+        gui = self.open(self.make_large_trace(200_000))
+        self.page("Events")
+        gui.find(text="200,000 rows")
+        for name, begin in (
+            ("table.csv", lambda: gui.click(tooltip="Export as CSV")),
+            ("trace.csv", lambda: gui.menu("File", "Export", "Events as CSV…")),
+        ):
+            # The export cannot end while nobody reads.
+            os.mkfifo(self.dir / name)
+            begin()
+            gui.choose_file(self.dir / name, replace=True)
+            gui.find(type="GtkProgressBar", within={"type": "AdwMessageDialog"})
+            with open(self.dir / name, "rb") as pipe:
+                self.assertIn(b"duration_ns", pipe.readline())
+                gui.click(text="Cancel", within={"type": "AdwMessageDialog"})
+                gui.wait_gone(type="AdwMessageDialog")
+                self.assertLess(len(pipe.readlines()), 100_000)
+            gui.settle()
+            self.assertEqual(gui.find_all(contains="Exported"), [])
 
     def test_keeps_the_place_while_recording(self):
         gui = self.open_recording(*[f"k{i:02} 1 {100_000 - i}" for i in range(40)])
@@ -159,6 +201,11 @@ class Tables(panel_case.Case):
         texts = gui.texts(type="WplProblemsPage")
         self.assertEqual(texts[0], "The <ring> was full.")
         self.assertIn("1,234 in all", texts[1])
+        gui.click(text=texts[0], at=(10, 8), count=2)
+        gui.click(text=texts[0], at=(10, 8), button=3)
+        gui.click(text="Copy", within={"type": "GtkModelButton"})
+        gui.key("ctrl+f", "ctrl+v")
+        gui.wait(lambda: gui.document("search") == "The", "the copied word")
         gui.click(text="Show", within={"type": "WplProblemsPage"})
         timeline = gui.find(type="WplTimeline")
         gui.wait(lambda: 900_000 < timeline.get("view-start") <= 1_000_000, "the span in view")

@@ -1,11 +1,13 @@
 """The timeline, driven by real pointer and key events."""
 
 import subprocess
+import unittest
 from collections import namedtuple
 from xml.etree import ElementTree
 
 import driver
 import harness
+import touch
 
 MS = 1_000_000
 START = 10_000 * MS
@@ -199,6 +201,87 @@ class Moving(TimelineCase):
         self.assertAlmostEqual(length(half) / length(closer), 1.5, places=3)
 
 
+@unittest.skipUnless(touch.IS_INSTALLED, "needs Xorg with its dummy and inputtest drivers")
+class Fingers(TimelineCase):
+    def open(self, path=None):
+        return super().open(path, screen=touch.TouchScreen)
+
+    def slide(self, hold=None, **distances):
+        with self.gui.fingers(hold) as fingers:
+            fingers.slide(**distances)
+        self.rest()
+        return self.view()
+
+    def pinch(self, scale):
+        with self.gui.fingers() as fingers:
+            fingers.pinch(scale)
+        self.rest()
+        return self.view()
+
+    def touch(self, *strokes):
+        with self.gui.fingers() as fingers:
+            fingers.touch(*([self.timeline.point(at) for at in stroke] for stroke in strokes))
+        self.rest()
+        return self.view()
+
+    def test_pinch_zooms_at_the_pointer_down_to_nanoseconds(self):
+        gui = self.open()
+        opening = self.view()
+        x, y = self.at("Stream 7", 2)
+        gui.hover(self.timeline, (x, y))
+        self.assertAlmostEqual(length(opening) / length(self.pinch(2)), 4, places=3)
+        self.assertAlmostEqual(self.x(START + 2 * MS), x, delta=3)
+        self.assertAlmostEqual(length(opening) / length(self.pinch(0.5)), 1, places=3)
+        self.assertAlmostEqual(self.x(START + 2 * MS), x, delta=3)
+        self.assertEqual(length(self.pinch(1000)), 20)
+        self.assert_near(self.view(), (2, 2))
+        self.assertAlmostEqual(length(self.pinch(0.5)), 80, delta=1)
+
+    def test_sliding_pans_and_zooms_by_parts_of_a_notch(self):
+        gui = self.open()
+        x, y = self.at("Stream 7", 2)
+        gui.hover(self.timeline, (x, y))
+        opening = self.view()
+        closer = self.slide(down=-2.5, hold="ctrl")
+        self.assertAlmostEqual(length(opening) / length(closer), 1.5**2.5, places=3)
+        self.assertAlmostEqual(self.x(START + 2 * MS), x, delta=3)
+
+        # Fingers never go quite straight.
+        right = self.slide(right=0.5, down=0.1)
+        self.assertEqual(length(right), length(closer))
+        self.assertAlmostEqual((right[0] - closer[0]) / length(closer), 0.06, places=3)
+        self.assertAlmostEqual(self.slide(down=-0.5, hold="shift")[0], closer[0], delta=10)
+
+        closest = self.slide(down=-40, hold="ctrl")
+        self.assertEqual(length(closest), 20)
+        self.assertAlmostEqual(self.slide(right=2)[0] - closest[0], 2 * 0.12 * 20, delta=1.5)
+        self.assertGreater(length(self.slide(down=0.5, hold="ctrl")), 20)
+
+    def test_sliding_scrolls_the_rows(self):
+        lines = [f"kernel k{stream} 0 1ms stream={stream}" for stream in range(100)]
+        gui = self.open(self.make_trace("\n".join(lines)))
+        top, view = self.row("Stream 0").y, self.view()
+        gui.hover(self.timeline)
+        self.assertEqual(self.slide(down=1.5, right=0.2), view)
+        self.assertAlmostEqual(top - self.row("Stream 0").y, 1.5 * 57, delta=1)
+
+    def test_a_touchscreen_selects_pinches_and_pans(self):
+        gui = self.open()
+        opening = self.view()
+        x, y = self.at("Stream 7", 3.5)
+        closer = self.touch([(x - 50, y), (x - 100, y)], [(x + 50, y), (x + 100, y)])
+        self.assertAlmostEqual(length(opening) / length(closer), 4, delta=0.1)
+        # The zoom magnifies the rounding of each finger's place.
+        self.assertAlmostEqual(self.x(START + 3.5 * MS), x, delta=8)
+        x = self.x(START + 3.5 * MS)
+        self.assertFalse(gui.document("selected-name"))
+
+        self.assertEqual(length(self.touch([(x, y), (x + 100, y)])), length(closer))
+        self.assertAlmostEqual(self.x(START + 3.5 * MS), x + 100, delta=2)
+        self.touch([(x + 100, y), (x + 100, y)])
+        self.expect_selected("<b>relu&", 3)
+
+
 class Selecting(TimelineCase):
     def test_hover_click_and_arrows(self):
         gui = self.open()
@@ -250,6 +333,18 @@ class Selecting(TimelineCase):
         gui.key("Escape", "Escape", "Escape")
         gui.wait(lambda: not gui.document("has-range"))
         self.assertEqual(gui.document("n-highlighted"), 0)
+
+    def test_an_arrow_key_starts_anywhere_and_zooming_keeps_the_selection(self):
+        gui = self.open()
+        gui.hover(type="WplInspector")
+        gui.key("Right")
+        gui.wait(lambda: gui.document("selected-name"), "a first selection")
+        gui.click(self.timeline, (100, self.row("Stream 8").y + 10))
+        gui.key("Left")
+        self.expect_selected("Memcpy DtoH", 9)
+        x = self.x(START + 9.5 * MS)
+        self.press("plus")
+        self.assertAlmostEqual(self.x(START + 9.5 * MS), x, delta=1)
 
     def test_ruler_selects_a_range(self):
         gui = self.open()
@@ -334,7 +429,7 @@ class Rows(TimelineCase):
         gui.click(self.timeline, (100, self.row("Runtime calls").y + 10), button=3)
         self.choose("Pin Row")
         gui.wait(lambda: self.titles() == ["Runtime calls", *everything], "the row to be pinned")
-        gui.key("Menu")
+        gui.key("shift+F10")
         self.choose("Unpin Row")
         gui.wait(lambda: self.titles() == everything, "the row to be unpinned")
         gui.key("p")
@@ -351,6 +446,40 @@ class Rows(TimelineCase):
         gui.wait(lambda: self.titles() == ["GPU 0 · H100", "Stream 7", "Stream 8"], "the filter")
         gui.key("Escape")
         gui.wait(lambda: self.titles() == everything, "the filter to clear")
+
+    def test_kernels_by_name_open_with_a_click_and_lead_to_their_launches(self):
+        gui = self.open()
+        gui.click(self.timeline, (100, self.row("Kernels by name").y + 10))
+        gui.key("Return")
+        gui.wait(lambda: "gemm" not in self.titles(), "the kernels to fold")
+        self.select("Kernels by name", 4.5)
+        self.row("gemm")
+        self.rest()
+        self.select("gemm", 5.5)
+        self.expect_selected("gemm", 5)
+        gui.key("Right")
+        self.expect_selected("gemm", 7)
+
+    def test_each_kind_of_row_answers_the_pointer(self):
+        rows = {
+            "Copies to GPU": ("memcpy HtoD {} bytes=1MiB", "Memcpy HtoD"),
+            "Unified memory": ("migration HtoD {} bytes=4096", "HtoD"),
+            "Operators": ("operator aten::mm {}", "aten::mm"),
+            "Driver calls": ("driver cuInit {}", "cuInit"),
+            "Overhead": ("overhead Flush {}", "Flush"),
+        }
+        lines = [line.format("10001ms 10003ms") for line, _ in rows.values()] + [
+            "kernel k 10000ms 10004ms stream=9",
+            "sample Power 10000ms 10000ms value=310 unit=W",
+            "sample Power 10004ms 10004ms value=90 unit=W",
+        ]
+        gui = self.open(self.make_trace("\n".join(lines)))
+        for title, (_, name) in rows.items():
+            self.select(title, 2)
+            gui.wait(lambda name=name: (gui.document("selected-name") or "").endswith(name), name)
+            self.assertIn(title, self.timeline.get("focus"))
+        gui.hover(self.timeline, self.at("Power", 2))
+        gui.wait(lambda: "310 W" in self.timeline.get("hint"), "the counter's value")
 
     def test_all_rows_at_once(self):
         gui = self.open()
@@ -380,6 +509,9 @@ class Rows(TimelineCase):
         for key, title in ("Page_Down", "Stream 30"), ("Up", "Stream 29"), ("Page_Up", "Stream 19"):
             gui.key(key)
             gui.wait(lambda title=title: title in self.timeline.get("focus"), title)
+        slider = list(gui.find(type="GtkScrollbar", within=self.timeline).walk())[-1]
+        gui.drag(slider, (slider.width / 2, 20), (slider.width / 2, 300))
+        gui.wait(lambda: self.row("Stream 100").y < 0, "the scrollbar to scroll")
         gui.key("ctrl+f")
         gui.type("k999")
         gui.wait(lambda: gui.document("search") == "k999")
@@ -456,6 +588,12 @@ class Keeping(TimelineCase):
         gui.click(self.timeline, (self.x(START + 3 * MS) + 20, RULER_Y))
         gui.click(text="Remove")
         self.expect("bookmarks", bookmarks[1:])
+        gui.quit()
+
+        (saved,) = (self.dir / ".local/share/warpline/bookmarks").iterdir()
+        saved.write_bytes(b"\xff[[")
+        self.open(trace).find(contains="bookmarks cannot be read")
+        self.assertEqual(saved.with_suffix(".ini.damaged").read_bytes(), b"\xff[[")
 
     def test_saves_the_view(self):
         gui = self.open(size=(1280, 720), scale=2)
@@ -497,6 +635,9 @@ class Live(TimelineCase):
 
         gui.click(text="Follow Recording", within=self.timeline)
         gui.wait(lambda: self.view()[0] < 61_000 * MS < self.view()[1], "the view to catch up")
+        for following in False, True:
+            gui.menu("View", "Follow Recording")
+            self.expect("following", following)
         self.feeder.stdin.close()
         self.expect("following", False)
 

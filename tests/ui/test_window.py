@@ -166,6 +166,8 @@ class Tabs(driver.TestCase):
         gui.wait(lambda: gui.document("selected-start") == 130000)
         gui.key("ctrl+shift+g")
         gui.wait(lambda: gui.document("selected-start") == 5000)
+        gui.click(tooltip="Previous Match")
+        gui.wait(lambda: gui.document("selected-start") == 130000)
 
         gui.click(text="first.warp", within={"type": "AdwTabBar"})
         wait_for_title(gui, "first.warp")
@@ -181,7 +183,7 @@ class Tabs(driver.TestCase):
         gui.menu("File", "Open Recent", "first.warp")
         wait_for_title(gui, "first.warp")
         self.assertEqual(gui.find(type="AdwTabView").get("n-pages"), 2)
-        gui.key("ctrl+w")
+        gui.click(text="first.warp", within={"type": "AdwTabBar"}, button=2)
         wait_for_title(gui, "second.warp")
 
 
@@ -192,6 +194,10 @@ class Layout(driver.TestCase):
         inspector = gui.find(type="WplInspector")
         gui.drag(inspector, (-1, 200), (-101, 200))
         gui.wait(lambda: gui.find(type="WplInspector").width > inspector.width + 90)
+        panel = gui.find(name="panel")
+        gui.drag(panel, (300, -1), (300, -61))
+        gui.wait(lambda: gui.find(name="panel").height > panel.height + 50)
+        height = gui.find(name="panel").height
         gui.key("F9", "ctrl+F9")
         gui.find(contains="Press + to add one", within={"type": "WplSidebar"})
         gui.wait_gone(name="panel")
@@ -207,6 +213,7 @@ class Layout(driver.TestCase):
         self.assertEqual(gui.find_all(name="panel"), [])
         gui.key("ctrl+4")
         self.assertEqual(gui.find(name="pages").get("visible-child-name"), "copies")
+        self.assertEqual(gui.find(name="panel").height, height)
         gui.menu("View", "Inspector")
         gui.wait_gone(type="WplInspector")
 
@@ -264,18 +271,70 @@ class Layout(driver.TestCase):
 
     def test_controls_have_accessible_names(self):
         gui = self.start(self.make_trace(TRACE))
-        gui.click(text="Kernels", within={"css": "page-bar"})
-        gui.find(name="sort")
-        gui.key("ctrl+n")
-        gui.find(type="WplSessionDialog")
+        gui.key("F9", "ctrl+f")
+        gui.type("saxpy")
+        gui.key("Return")
+        gui.find(type="WplHistogramView")
         controls = {"GtkButton", "GtkToggleButton", "GtkEntry", "GtkSearchEntry", "GtkSwitch"}
-        named = [
-            (widget, widget.labelled or any(w.type == "GtkLabel" for w in widget.walk()))
-            for widget in gui.find_all()
-            if widget.type in controls and widget.parent.type != "GtkWindowControls"
-        ]
-        self.assertGreater(len(named), 20)
-        self.assertEqual([(w, w.tooltip) for w, has_name in named if not has_name], [])
+        controls |= {"GtkScale", "GtkCheckButton", "WplHistogramView", "WplTimelineSurface"}
+        named = {}
+        for key in [f"ctrl+{page}" for page in range(1, 10)] + ["ctrl+n"]:
+            gui.key(key)
+            gui.settle()
+            named |= {
+                repr(widget): widget.labelled or any(widget.texts())
+                for widget in gui.find_all()
+                if widget.type in controls and widget.parent.type != "GtkWindowControls"
+            }
+        self.assertGreater(len(named), 40)
+        self.assertEqual([widget for widget, has_name in named.items() if not has_name], [])
+
+
+class Keyboard(driver.TestCase):
+    def go_to(self, gui, key, **query):
+        """Presses a key until the focus is within a match. Returns each widget that had it."""
+        window, stops = gui.windows()[-1], []
+        while not stops or not stops[-1].ancestor(**query):
+            self.assertLess(len(stops), 80, f"{key} does not lead to {query}: {stops[-3:]}")
+            gui.key(key)
+            stops.append(gui.find(focused=True, within=window))
+        return stops
+
+    def test_tab_goes_round_the_whole_window(self):
+        kernels = "".join(f"kernel k{i} {i + 1}ms {i + 2}ms\n" for i in range(200))
+        gui = self.start(self.make_trace(kernels))
+        gui.key("F9", "ctrl+3")
+        gui.settle()
+        parts = "AdwHeaderBar", "WplSidebar", "GtkStackSwitcher", "WplColumns", "WplInspector"
+        for key in "Tab", "shift+Tab":
+            gui.key("ctrl+t")
+            stops = self.go_to(gui, key, type="WplTimelineSurface")
+            self.assertEqual([p for p in parts if not any(s.ancestor(type=p) for s in stops)], [])
+
+    def test_tab_leads_through_each_page(self):
+        copies = "".join(
+            f"runtime cudaMemcpy {i}ms {i + 1}ms corr={i}\n"
+            f"memcpy HtoD {i}ms {i + 1}ms corr={i} bytes=1MB from=pageable to=device\n"
+            for i in range(2, 30)
+        )
+        problem = "problem dropped-records Full severity=loss from=1ms to=2ms\n"
+        gui = self.start(self.make_trace(TRACE + problem + copies))
+        gui.find(name="saving")
+        for page in range(1, 10):
+            gui.key(f"ctrl+{page}")
+            gui.settle()
+            self.go_to(gui, "Tab", type="WplInspector")
+            self.go_to(gui, "shift+Tab", css="page-bar")
+
+    def test_tab_goes_round_the_new_session_dialog(self):
+        gui = self.start()
+        gui.key("ctrl+n")
+        gui.type("./absent")
+        gui.find(name="program-message")
+        self.assertEqual(len(self.go_to(gui, "Tab", name="arguments")), 2)
+        for key in "Tab", "shift+Tab":
+            self.go_to(gui, key, name="location")
+            self.go_to(gui, key, name="program")
 
 
 class Help(driver.TestCase):

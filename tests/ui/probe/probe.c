@@ -6,6 +6,7 @@
  *   get ID A.B    property B of the object in property A of that widget
  *   sync          each window's frame count, and whether the X server gives it the keyboard. It
  *                 also asks for a frame, and for all that the server has yet to deliver.
+ *   film ID       that widget's tree in each frame since the last such request
  *   pace MS       sets the time within which a second click makes a double click
  */
 #include <errno.h>
@@ -154,6 +155,28 @@ describe_windows (void)
   return json_node_init_array (json_node_alloc (), array);
 }
 
+static void
+add_frame (GtkWidget *widget)
+{
+  json_array_add_object_element (g_object_get_data (G_OBJECT (widget), "probe-film"),
+                                 describe (widget));
+}
+
+static JsonNode *
+change_film (GtkWidget *widget)
+{
+  g_autoptr (JsonArray) frames = g_object_steal_data (G_OBJECT (widget), "probe-film");
+
+  g_object_set_data_full (G_OBJECT (widget), "probe-film", json_array_new (),
+                          (GDestroyNotify) json_array_unref);
+  if (frames == NULL) {
+    frames = json_array_new ();
+    g_signal_connect_object (gtk_widget_get_frame_clock (widget), "after-paint",
+                             G_CALLBACK (add_frame), widget, G_CONNECT_SWAPPED);
+  }
+  return json_node_init_array (json_node_alloc (), frames);
+}
+
 static JsonObject *
 describe_progress (GtkWidget *window, Window focus)
 {
@@ -241,6 +264,12 @@ read_property (GObject *object, char **path)
                         path + 1);
 }
 
+static gpointer
+find_widget (const char *id)
+{
+  return g_hash_table_lookup (widget_of_id, GUINT_TO_POINTER (g_ascii_strtoull (id, NULL, 10)));
+}
+
 static JsonNode *
 answer (const char *request)
 {
@@ -251,14 +280,15 @@ answer (const char *request)
                   (int) g_ascii_strtoll (words[1], NULL, 10), NULL);
     return json_node_new (JSON_NODE_NULL);
   }
+  if (g_str_has_prefix (request, "film "))
+    return change_film (find_widget (words[1]));
   if (g_str_equal (request, "sync"))
     return synchronize ();
   if (g_strv_length (words) < 3)
     return describe_windows ();
 
   g_auto (GStrv) path = g_strsplit (words[2], ".", -1);
-  gpointer id = GUINT_TO_POINTER (g_ascii_strtoull (words[1], NULL, 10));
-  return read_property (g_hash_table_lookup (widget_of_id, id), path);
+  return read_property (find_widget (words[1]), path);
 }
 
 static void
