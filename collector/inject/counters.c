@@ -156,6 +156,8 @@ end (CUcontext context, bool launched, WplWireMeasured *result)
       WPL_PARAMETERS (RangeProfiler_Stop, NULL, session.profiler);
   bool measured = WPL_PROFILER_CALL (RangeProfilerStop, &stop) && launched && collect ();
 
+  if (!launched && takes_pass_per_run ())
+    wpl_passes_cancel ();
   /* CUPTI 13.0 obeys only a session's first pass index, and then goes on to the next pass. */
   if (!measured || takes_pass_per_run ())
     close_session ();

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "collector/inject/channel.h"
 #include "collector/inject/identity.h"
@@ -72,4 +73,10 @@ wpl_passes_save (const uint8_t *image, size_t size)
   bool written = file && fwrite (image, size, 1, file) == 1;
 
   return (file && fclose (file) == 0 && written) || report (strerror (errno));
+}
+
+void
+wpl_passes_cancel (void)
+{
+  unlink (own_path);
 }

@@ -14,3 +14,6 @@ bool wpl_passes_begin (const char *kernel, const WplWireMeasuring *launch, bool 
                        uint8_t *image, size_t size);
 
 bool wpl_passes_save (const uint8_t *image, size_t size);
+
+/* For a launch that failed: the next one has its ordinal, and must have its place too. */
+void wpl_passes_cancel (void);

@@ -281,6 +281,11 @@ class WithoutKernelReplay(TestCase):
                 self.assertEqual(self.measured(), [("a", 1)])
                 self.assert_complete(1)
 
+    def test_a_failed_launch_does_not_take_the_passes_of_the_next(self):
+        self.run_fake("init", "launch-call a 9", "kernel a", options=self.options("application"))
+        self.assertNotIn("from one run to the next", self.result.stderr)
+        self.assert_complete(1)
+
     def test_a_pass_that_is_lost_is_not_made_up(self):
         script = 'rm -f "$TMPDIR"/warpline-passes-*/*; exec "$0" init "kernel a"'
         command = "sh", "-c", script, recording.FAKE_PROGRAM
