@@ -73,6 +73,30 @@ index_plan (const WplCollectionPlan *plan)
   return waiting;
 }
 
+gboolean
+wpl_collection_plan_is_met (const WplCollectionPlan *plan, WplTrace *rerun, const GArray *launches)
+{
+  guint n_due = plan->pass == 0 ? plan->launches->len : g_hash_table_size (plan->pending);
+
+  if (launches->len < n_due)
+    return FALSE;
+
+  /* Every process measures the whole list, so the rerun has launches that nobody waits for. */
+  g_autoptr (GHashTable) waiting = index_plan (plan);
+  for (guint i = 0; i < launches->len; i++) {
+    const WplMeasuredLaunch *launch = &g_array_index (launches, WplMeasuredLaunch, i);
+
+    if (launch->site == 0 ||
+        (plan->step == WPL_STEP_SAMPLES ? launch->total_samples : launch->duration_ns) <= 0)
+      continue;
+
+    g_autofree char *key = make_run_key (rerun, launch);
+    GQueue *candidates = g_hash_table_lookup (waiting, key);
+    n_due -= candidates && g_queue_pop_head (candidates);
+  }
+  return n_due == 0;
+}
+
 /* The registers tell of a program that was built again. */
 static gboolean
 have_same_shape (const WplSite *a, const WplSite *b)

@@ -48,6 +48,10 @@ gboolean wpl_collection_plan_is_due (const WplCollectionPlan *plan,
 /* Those, as WplSettings.launches takes them. */
 char *wpl_collection_plan_list_launches (const WplCollectionPlan *plan);
 
+/* Whether a rerun that has measured `launches` so far has results for all of those. */
+gboolean wpl_collection_plan_is_met (const WplCollectionPlan *plan, WplTrace *rerun,
+                                     const GArray *launches);
+
 /* Adds to the trace the plan's problems, and the results of the rerun that was recorded at
  * `rerun_path` (nullable). After one that `was_cut`, launches are expected to be missing. */
 gboolean wpl_collection_plan_merge (WplCollectionPlan *plan, const char *rerun_path,

@@ -165,12 +165,6 @@ make_rerun_settings (WplCollection *self)
   return settings;
 }
 
-static guint
-count_due (const WplCollectionPlan *plan)
-{
-  return plan->pass == 0 ? plan->launches->len : g_hash_table_size (plan->pending);
-}
-
 static void
 show_progress (WplCollection *self, double n_done, const char *text)
 {
@@ -205,6 +199,17 @@ show_launch (WplCollection *self, const WplMeasuredLaunch *launch, guint number)
 }
 
 static gboolean
+should_cut (const WplCollectionPlan *plan, WplTrace *rerun, const GArray *launches)
+{
+  if (has_problem (rerun, "counters-not-permitted"))
+    return TRUE;
+  if (!was_stopped (plan->trace))
+    return FALSE;
+  return launches->len == 0 ? has_problem (rerun, "counters-failed")
+                            : wpl_collection_plan_is_met (plan, rerun, launches);
+}
+
+static gboolean
 on_poll (gpointer user_data)
 {
   WplCollection *self = user_data;
@@ -212,18 +217,10 @@ on_poll (gpointer user_data)
   g_autoptr (WplTrace) rerun = path && !self->was_cut ? wpl_trace_open (path, NULL) : NULL;
   g_autoptr (WplMeasurements) measurements = rerun ? wpl_measurements_new (rerun) : NULL;
   g_autoptr (GArray) launches = rerun ? wpl_measurements_dup_launches (measurements) : NULL;
-  guint n_done = 0;
 
   if (!rerun)
     return G_SOURCE_CONTINUE;
-  for (guint i = 0; i < launches->len; i++) {
-    const WplMeasuredLaunch *launch = &g_array_index (launches, WplMeasuredLaunch, i);
-
-    n_done += launch->site != 0 && (self->plan.step == WPL_STEP_SAMPLES ? launch->total_samples
-                                                                        : launch->duration_ns) > 0;
-  }
-  if (has_problem (rerun, "counters-not-permitted") ||
-      (n_done >= count_due (&self->plan) && was_stopped (self->plan.trace))) {
+  if (should_cut (&self->plan, rerun, launches)) {
     self->was_cut = TRUE;
     wpl_run_stop (self->run);
   }

@@ -204,6 +204,19 @@ class FindingLaunchesAgain(TestCase):
         )
         self.assertEqual(self.measured(), [("a", 1)])
 
+    def test_a_rerun_is_not_stopped_for_the_launches_of_other_ranks(self):
+        script = (
+            'if mkdir ran 2>/dev/null; then RANK=0 "$0" init "kernel a"; kill $$; fi;'
+            'RANK=1 "$0" init "kernel a"; sleep 2; RANK=0 exec "$0" init "kernel a" hang'
+        )
+        self.record("sh", "-c", script, recording.FAKE_PROGRAM, options=["-m", "ipc"], status=143)
+        self.assertEqual(self.measured(), [("a", 1)])
+
+    def test_a_program_that_never_ends_is_stopped_if_the_counters_are_busy(self):
+        later = [f"refuse-counters {HARDWARE_BUSY}", "kernel a", "hang"]
+        trace = self.record_changing(["kernel a", "raise 15"], later, ["-m", "ipc"], status=143)
+        self.assertIn("dcgmi", trace.problem("counters-failed").message)
+
     def test_every_run_reads_a_file_from_its_start(self):
         (self.dir / "input").write_text("init\nkernel a\n")
         command = self.record_command(
