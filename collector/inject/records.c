@@ -24,6 +24,7 @@ static _Atomic uint32_t ignored_thread;
 static struct {
   uint64_t count;
   WplWireWork first;
+  WplWireWork other; /* the first in another stream, if there is one */
   bool in_several_streams;
 } unfinished;
 
@@ -84,7 +85,10 @@ time_work (WplWireWork *work, uint64_t start, uint64_t end, WplRecordState state
   work->unfinished = true;
   if (unfinished.count++ == 0)
     unfinished.first = *work;
-  unfinished.in_several_streams |= work->stream != unfinished.first.stream;
+  if (!unfinished.in_several_streams && work->stream != unfinished.first.stream) {
+    unfinished.other = *work;
+    unfinished.in_several_streams = true;
+  }
   return unfinished.count <= WPL_WIRE_MAX_UNFINISHED;
 }
 
@@ -408,15 +412,22 @@ wpl_records_send (CUpti_ActivityKind kind, const void *record, size_t size, WplR
   return false;
 }
 
+static bool
+is_same_work (const WplWireWork *a, const WplWireWork *b)
+{
+  return a->correlation == b->correlation && a->graph_node == b->graph_node;
+}
+
+/* Both must stand still: a stream whose records keep coming is not being held up. */
 static int64_t
 measure_stall (void)
 {
-  static WplWireWork oldest;
+  static WplWireWork first, other;
   static int64_t since_ms;
 
-  if (unfinished.first.correlation != oldest.correlation ||
-      unfinished.first.graph_node != oldest.graph_node) {
-    oldest = unfinished.first;
+  if (!is_same_work (&unfinished.first, &first) || !is_same_work (&unfinished.other, &other)) {
+    first = unfinished.first;
+    other = unfinished.other;
     since_ms = wpl_monotonic_ms ();
   }
   return unfinished.in_several_streams ? wpl_monotonic_ms () - since_ms : 0;

@@ -93,6 +93,11 @@ class Endings(recording.FakeTestCase):
         trace = self.run_fake(*commands, env={"WARPLINE_STALL_MS": "3600000"})
         self.assertEqual((trace.counts("kernel"), trace.problems), ({"slow": 1, "behind": 1}, []))
 
+    def test_a_stall_counts_from_when_other_work_is_held_up(self):
+        commands = ("init", "stuck slow 13", "sleep 2200", "kernel behind", "flushed", "finish")
+        trace = self.run_fake(*commands, env={"WARPLINE_STALL_MS": "2000"})
+        self.assertEqual((trace.counts("kernel"), trace.problems), ({"slow": 1, "behind": 1}, []))
+
     def test_a_crash_keeps_what_was_finished_behind_hung_work(self):
         trace = self.run_fake("init", "stuck hung 13", *WORK[1:], "abort", status=None)
         self.assert_work_is_whole(trace)
