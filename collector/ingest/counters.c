@@ -9,6 +9,7 @@
 #include "metrics/formula.h"
 
 #define MAX_COUNTERS (WPL_RING_MAX_PAYLOAD / sizeof (double))
+#define MAX_LISTED_OF_SETS 8 /* in a warning; a set may have hundreds */
 
 typedef struct {
   guint index;
@@ -156,6 +157,8 @@ report_absent (WplClient *client, const WplCounterSet *set)
 {
   const GPtrArray *metrics = client->run->metrics;
   g_autoptr (GString) left_out = g_string_new (NULL);
+  guint n_left_out = 0;
+  guint n_unlisted = 0;
   double unused;
 
   for (guint i = 0; i < metrics->len; i++) {
@@ -163,12 +166,18 @@ report_absent (WplClient *client, const WplCounterSet *set)
 
     if (wpl_counter_set_evaluate (set, choice->formula, &unused))
       continue;
-    if (choice->formula &&
-        wpl_formula_evaluate (choice->formula, get_counter_of_any_pass, (gpointer) set, &unused))
+    if (!choice->formula ||
+        !wpl_formula_evaluate (choice->formula, get_counter_of_any_pass, (gpointer) set, &unused)) {
+      if (choice->by_name)
+        report_missing (client, set, choice);
+    } else if (n_left_out++ < MAX_LISTED_OF_SETS || choice->by_name) {
       g_string_append_printf (left_out, "%s%s", left_out->len > 0 ? ", " : "", choice->name);
-    else if (choice->by_name)
-      report_missing (client, set, choice);
+    } else {
+      n_unlisted++;
+    }
   }
+  if (n_unlisted > 0)
+    g_string_append_printf (left_out, _ (" and %u more"), n_unlisted);
   if (left_out->len > 0)
     wpl_client_report (client, (WplProblem){"counters-missing", .severity = WPL_SEVERITY_WARNING},
                        _ ("Without replay there is one pass, and these did not fit into it: %s. "

@@ -119,11 +119,12 @@ choose_pc_period (const WplCollectionPlan *plan)
   return (int) CLAMP (g_bit_storage (longest_ns / SAMPLES_PER_SM) + 1, MIN_PC_PERIOD_LOG2, 31);
 }
 
+/* Those that were named come first, in case not all fit. */
 static char *
 choose_metrics (const WplSettings *settings)
 {
   if (settings->deep && settings->metrics)
-    return g_strconcat (DEEP_METRICS ",", settings->metrics, NULL);
+    return g_strconcat (settings->metrics, "," DEEP_METRICS, NULL);
   return g_strdup (settings->deep ? DEEP_METRICS : settings->metrics);
 }
 

@@ -329,6 +329,13 @@ class WithoutKernelReplay(TestCase):
                 self.assertEqual(self.measured(), [("waits", 3)])
                 self.assertEqual(trace.counts("kernel"), {"waits": 1})
 
+    def test_one_pass_takes_named_metrics_before_those_of_deep(self):
+        trace = self.run_fake("init", "kernel a", options=self.options("none", "--deep"))
+        self.assertEqual(tuple(self.metrics()), self.NAMES[:4])
+        message = next(p.message for p in trace.problems if "did not fit" in p.message)
+        self.assertRegex(message, rf"into it: {', '.join(self.NAMES[4:])}, .* and \d+ more\. ")
+        self.assertLess(len(message), 600)
+
     def test_what_the_gpu_lacks_is_not_blamed_on_the_pass(self):
         options = ["--replay", "none", "-m", "sm__absent.sum,ipc"]
         trace = self.run_fake("init", "kernel a", options=options)
