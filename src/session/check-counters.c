@@ -95,8 +95,13 @@ wpl_check_counters (const WplPreflight *preflight)
     refuse (preflight, "pm-interval", "bad-interval",
             _ ("The counters cannot be sampled at that interval."),
             _ ("Choose from 100us to 100ms."));
-  if ((settings->kernels || settings->launch_skip || settings->launch_count) &&
-      wpl_settings_count_measurements (settings) == 0 && !settings->deep)
+  if (wpl_settings_count_measurements (settings) > 0 || settings->deep)
+    return;
+  if (settings->replay != WPL_REPLAY_KERNEL)
+    wpl_checks_add (preflight->checks, "replay", "nothing-to-measure", WPL_CHECK_WARNING,
+                    g_strdup (_ ("Choosing the passes has no effect without counters.")),
+                    g_strdup (_ ("Add --metrics or --deep to collect them.")));
+  if (settings->kernels || settings->launch_skip || settings->launch_count)
     wpl_checks_add (preflight->checks, "kernels", "nothing-to-measure", WPL_CHECK_WARNING,
                     g_strdup (_ ("Choosing kernels or launches has no effect on the timeline.")),
                     g_strdup (_ ("Add --metrics, --pc-sampling or --deep to measure them.")));

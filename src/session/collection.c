@@ -342,8 +342,15 @@ describe_run (const WplCollectionPlan *plan)
 static void
 start_run (WplCollection *self)
 {
-  if (!self->folder && !(self->folder = g_dir_make_tmp ("warpline-XXXXXX", &self->error)))
+  g_autoptr (GError) error = NULL;
+
+  if (!self->folder && !(self->folder = g_dir_make_tmp ("warpline-XXXXXX", &error))) {
+    g_set_error (&self->error, WPL_ERROR, WPL_ERROR_IO,
+                 _ ("The program cannot be run again. %s. Set TMPDIR to a folder that you may "
+                    "write to."),
+                 error->message);
     return;
+  }
 
   g_autoptr (WplSettings) settings = make_rerun_settings (self);
   self->run = wpl_run_start (settings, self->flags, &self->error);

@@ -188,6 +188,10 @@ class FindingLaunchesAgain(TestCase):
         self.run_fake("init", "kernel a", options=["-m", "ipc"], env={"TMPDIR": str(folder)})
         self.assertEqual(len(self.measured()), 1)
 
+    def test_a_temporary_folder_that_is_missing_gets_a_fix(self):
+        self.run_fake("init", "kernel a", options=["-m", "ipc"], env={"TMPDIR": "missing"})
+        self.assertRegex(self.result.stderr, "run again.*missing.*Set TMPDIR")
+
     def test_each_rank_gets_its_own(self):
         script = (
             'RANK=1 "$0" init "kernel a" & RANK=0 "$0" init "graph 1" "kernel b" "kernel a"; wait'
@@ -335,6 +339,10 @@ class WithoutKernelReplay(TestCase):
         message = next(p.message for p in trace.problems if "did not fit" in p.message)
         self.assertRegex(message, rf"into it: {', '.join(self.NAMES[4:])}, .* and \d+ more\. ")
         self.assertLess(len(message), 600)
+
+    def test_the_mode_alone_measures_nothing_and_says_so(self):
+        self.run_fake("init", "kernel a", options=["--replay", "application"])
+        self.assertRegex(self.result.stderr, "(?s)no effect.*--metrics")
 
     def test_what_the_gpu_lacks_is_not_blamed_on_the_pass(self):
         options = ["--replay", "none", "-m", "sm__absent.sum,ipc"]

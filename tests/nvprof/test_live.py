@@ -186,7 +186,9 @@ class Counters(recording.FakeTestCase):
         self.assertIn("PC SAMPLING SUMMARY:", text)
 
     def test_what_would_be_lost_gets_a_warning(self):
-        self.assertRegex(self.nvprof("-a", "branch"), "Warning: .*only with -o")
+        text = self.nvprof("--kernels", "scale", "-a", "branch")
+        self.assertRegex(text, "Warning: .*only with -o")
+        self.assertEqual(text.count("Warning"), 1)
         self.assertEqual(self.n_runs, 1)
         self.assertIn(
             '--kernels "scale" has no effect', self.nvprof("-m", "ipc", "--kernels", "scale")

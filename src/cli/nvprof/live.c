@@ -91,7 +91,7 @@ choose_counters (WplSettings *settings, const WplNvprofOptions *options)
     settings->launch_count = WPL_COUNT_ALL;
   g_ptr_array_extend (scopes, options->requests, NULL, NULL);
   g_ptr_array_extend (scopes, options->analyses, NULL, NULL);
-  if (scopes->len > 0)
+  if (wpl_settings_count_measurements (settings) > 0)
     narrow (settings, scopes);
 }
 
