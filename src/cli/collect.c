@@ -11,6 +11,8 @@
 #include "cli/terminal.h"
 #include "session/preflight.h"
 
+#define REPLAY_AS_RECORDED (-1) /* a kernel that needed another mode then would hang now */
+
 /* The options that come from this command, and not from the recording. */
 static const char *const option_ids[] = {
     "metrics",     "pc-sampling",  "instruction-counts", "replay", "kernels",
@@ -41,8 +43,10 @@ confirm (const WplSettings *settings, gboolean agreed, GError **error)
 }
 
 static gboolean
-take_options (WplSettings *settings, const WplSettings *typed, GError **error)
+take_options (WplSettings *settings, WplSettings *typed, GError **error)
 {
+  if (typed->replay == REPLAY_AS_RECORDED)
+    typed->replay = settings->replay;
   for (const char *const *id = option_ids; *id; id++) {
     g_autofree char *value = wpl_settings_dup_option (typed, wpl_options_find (*id));
 
@@ -79,7 +83,7 @@ collect (WplTrace *trace, const WplSettings *settings)
   const char *path = wpl_trace_get_path (trace);
 
   wpl_signals_catch (on_signal, &collection);
-  collection = wpl_collection_start (trace, settings, 0);
+  collection = wpl_collection_start_later (trace, settings, 0);
 
   gboolean succeeded = wpl_collecting_follow (collection, path, lseek (STDIN_FILENO, 0, SEEK_CUR));
   wpl_signals_release ();
@@ -102,6 +106,7 @@ run_collect (int argc, char **argv)
   g_autoptr (WplSettings) typed = wpl_settings_new ();
   g_autoptr (GError) error = NULL;
 
+  typed->replay = REPLAY_AS_RECORDED;
   wpl_command_add_group (parser, wpl_settings_new_option_group_of (typed, option_ids));
   if (!wpl_command_parse (&wpl_collect_command, parser, &argc, &argv, 0, 1))
     return WPL_STATUS_BAD_INPUT;

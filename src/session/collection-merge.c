@@ -298,12 +298,12 @@ wpl_collection_plan_merge (WplCollectionPlan *plan, const char *rerun_path, gboo
     merge_rerun (&(Merge){plan, rerun, writer}, was_cut);
 
   /* What stood in the way of an earlier collection either does so again, or no longer does. */
-  if (plan->site != 0 && rerun && !plan->has_merged) {
+  if (rerun && plan->clears_old_problems) {
     wpl_measurement_writer_remove_problems (writer, "counters-not-permitted");
     wpl_measurement_writer_remove_problems (writer, "counters-failed");
     wpl_measurement_writer_remove_problems (writer, "counters-mismatch");
+    plan->clears_old_problems = FALSE;
   }
-  plan->has_merged |= rerun != NULL;
   for (guint i = 0; i < plan->problems->len; i++) {
     const WplProblem *problem = &g_array_index (plan->problems, WplProblem, i);
 

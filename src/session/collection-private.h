@@ -26,7 +26,7 @@ typedef struct {
   GPtrArray *notices;  /* for the user, and not yet passed on */
   GArray *problems;    /* WplProblem, which become notices when stored; each owns its message */
   char *first_failure; /* the likeliest reason if there are no results */
-  gboolean has_merged;
+  gboolean clears_old_problems; /* with its first rerun */
 
   WplCollectionStep step;
   int pass;            /* of the step; each has one but the counters under application replay */

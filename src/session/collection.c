@@ -440,11 +440,22 @@ wpl_collection_start (WplTrace *trace, const WplSettings *settings, WplRunFlags 
 }
 
 WplCollection *
+wpl_collection_start_later (WplTrace *trace, const WplSettings *settings, WplRunFlags flags)
+{
+  WplCollection *self = new_collection (trace, settings, flags);
+
+  self->plan.clears_old_problems = TRUE;
+  start_worker (self);
+  return self;
+}
+
+WplCollection *
 wpl_collection_start_for_kernel (WplTrace *trace, const WplSettings *settings, WplId site,
                                  const WplEvent *launch, WplRunFlags flags)
 {
   WplCollection *self = new_collection (trace, settings, flags);
 
+  self->plan.clears_old_problems = TRUE;
   self->plan.settings->deep = TRUE;
   self->plan.site = launch ? launch->site : site;
   if (launch)

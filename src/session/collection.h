@@ -28,13 +28,17 @@ WplSettings *wpl_collection_dup_settings (WplTrace *trace, GError **error);
  * all the passes of application replay as one. */
 guint wpl_collection_count_runs (const WplSettings *settings);
 
-/* Collects what the settings ask for. Both functions copy the settings, and no signal comes before
- * the main loop runs again. */
+/* Collects what the settings ask for, as part of the recording. All three functions copy the
+ * settings, and no signal comes before the main loop runs again. */
 WplCollection *wpl_collection_start (WplTrace *trace, const WplSettings *settings,
                                      WplRunFlags flags);
 
-/* Collects the full set and PC samples for one kernel: for `launch` if that is not NULL, and else
- * for a typical launch at `site`. */
+/* The same at a later time, so it replaces the trace's warnings about earlier tries. */
+WplCollection *wpl_collection_start_later (WplTrace *trace, const WplSettings *settings,
+                                           WplRunFlags flags);
+
+/* Likewise, for the full set and PC samples of one kernel: for `launch` if that is not NULL, and
+ * else for a typical launch at `site`. */
 WplCollection *wpl_collection_start_for_kernel (WplTrace *trace, const WplSettings *settings,
                                                 WplId site, const WplEvent *launch,
                                                 WplRunFlags flags);

@@ -534,6 +534,24 @@ class CollectingLater(TestCase):
         self.warpline("collect", self.output, "-yk", "b", "--instruction-counts", env=env)
         self.assertEqual(self.query("SELECT name FROM code_function"), [("b",), ("b",)])
 
+    def test_the_replay_mode_is_the_recordings_unless_given(self):
+        self.run_fake("init", "say ran", "kernel a", options=["-m", "full", "--replay=application"])
+        n_passes = self.result.stdout.count("ran") - 1
+        self.assertGreater(n_passes, 1)
+        for options, n_runs in ([], n_passes), (["--replay=kernel"], 1):
+            result = self.warpline("collect", self.output, "-y", "-m", "full", *options)
+            self.assertEqual(result.stdout, "ran\n" * n_runs)
+
+    def test_a_success_withdraws_the_warning_of_an_earlier_try(self):
+        refusal = f"refuse-counters {HARDWARE_BUSY}"
+        trace = self.record_changing(["kernel a"], [refusal, "kernel a"], ["-m", "ipc"])
+        self.assertEqual(trace.problem_kinds(), {"counters-failed"})
+        (self.dir / "later").write_text("init\nkernel a\n")
+        result = self.warpline("collect", self.output, "-y", "-m", "ipc")
+        self.assertEqual(self.measured(), [("a", 1)])
+        self.assertNotIn("dcgmi", result.stderr)
+        self.assertEqual(self.query("SELECT kind FROM problem"), [])
+
     def test_measuring_nothing_is_a_failure(self):
         result = self.warpline("collect", self.output, "-y", "-k", "gemm", status=1)
         self.assertIn("launched: ", result.stderr)
