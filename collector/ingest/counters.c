@@ -234,7 +234,8 @@ add_metrics (WplClient *client, const WplCounterSet *set, WplId launch)
     } else if (counter) {
       wpl_client_report (client, (WplProblem){"counters-missing", .severity = WPL_SEVERITY_WARNING},
                          _ ("The GPU gave no value for some metrics, which are left out. It does "
-                            "that for the units that MIG instances share."));
+                            "that for the units that MIG instances share. Otherwise, collect again "
+                            "while no other process uses the GPU."));
     }
   }
 }
