@@ -7,6 +7,7 @@ traces, it prints the tables of docs/performance.md from the fixtures.
 """
 
 import json
+import re
 import statistics
 import subprocess
 import sys
@@ -132,6 +133,25 @@ def advise_on_degrees(warpline):
     return advise_on_all(warpline, sorted(FIXTURES.glob("advice/degrees/*")))
 
 
+def advise_on_brief_kernels(warpline, path=FIXTURES / "advice" / "brief.warp.gz"):
+    """From the kernel page, and for one launch: findings leave out kernels that are this short."""
+    recording = Recording(warpline, path)
+    cases = {}
+    for kernel in recording.ask("summary")["kernels"]:
+        if match := re.search(r"(\w+)<(\d+), false>", kernel["name"]):
+            names = kernel["name"], kernel["name"].replace("false", "true")
+            before, after = (recording.ask("kernel", name) for name in names)
+            rule = match[1].replace("_", "-")
+            cases[f"{rule}: 2^{match[2]}"] = Advice(
+                rule,
+                before["mean_ns"],
+                *([fault["rule"] for fault in page["faults"]] for page in (before, after)),
+                before["mean_ns"] * max((f["estimated_gain"] for f in before["faults"]), default=0),
+                before["mean_ns"] - after["mean_ns"],
+            )
+    return cases
+
+
 def print_predictions(recording):
     print("| Program | Factor | Before, ms | Predicted | Measured | Error, of before |")
     print("|---|--:|--:|--:|--:|--:|")
@@ -168,6 +188,20 @@ def print_degrees(cases):
     print_advice({case: got for case, got in cases.items() if not got.is_right})
 
 
+def print_brief_kernels(cases):
+    print("| Kernel | Takes, µs | Measured savings | Error of the first estimate |")
+    print("|---|--:|--:|--:|")
+    for rule in sorted({got.rule for got in cases.values()}):
+        group = [got for got in cases.values() if got.rule == rule]
+        columns = (
+            ("{:.1f}", [got.baseline_ns / 1e3 for got in group]),
+            ("{:.0%}", [got.measured_ns / got.baseline_ns for got in group]),
+            ("{:+.0%}", [got.error for got in group]),
+        )
+        spans = (f"{form} to {form}".format(min(of), max(of)) for form, of in columns)
+        print(f"| {rule} | {' | '.join(spans)} |")
+
+
 def main(warpline, *traces):
     for trace in traces or [FIXTURES / "advice" / "structures.warp"]:
         opened = Recording(warpline, trace)
@@ -180,6 +214,8 @@ def main(warpline, *traces):
         print_advice(advise_on_faults(warpline))
         print()
         print_degrees(advise_on_degrees(warpline))
+        print()
+        print_brief_kernels(advise_on_brief_kernels(warpline))
 
 
 if __name__ == "__main__":

@@ -65,6 +65,29 @@ class Accuracy(harness.TestCase):
         self.assertEqual(len(cases), 69)
         self.check_advice(cases)
 
+    def test_a_brief_kernel_is_not_promised_the_time_of_its_start(self):
+        cases = accuracy.advise_on_brief_kernels(harness.WARPLINE)
+        self.assertEqual(len(cases), 25)
+        for case, advice in cases.items():
+            with self.subTest(case):
+                self.assertLess(advice.error, 1 / 3)
+                if advice.rule == "vector-add":
+                    self.assertNotIn("uneven-work", advice.rules_before)
+                else:
+                    self.assertEqual(advice.rules_before, [advice.rule])
+                    self.assertGreater(advice.error, -1 / 3)
+
+    def test_brief_blocks_are_told_from_uneven_ones(self):
+        recording = self.open("brief.warp.gz")
+        for name, titles in [
+            ("uneven_work<22, false>", ["Even out the work"]),
+            ("uneven_work<22, true>", []),
+            ("bank_conflicts<22, true>", ["Give each block more work"]),
+            ("small_grid<18, true>", []),
+        ]:
+            faults = recording.ask("kernel", name)["faults"]
+            self.assertEqual([fault["title"] for fault in faults], titles, name)
+
     def test_a_fixed_kernel_is_not_passed_for_lack_of_counters(self):
         recording = self.open("kernels.warp")
         for kernel in recording.ask("summary")["kernels"]:

@@ -32,14 +32,30 @@
 /* As with float4 in place of float. */
 #define MORE_BYTES_IN_FLIGHT 4
 
+/* On an H100: what a launch that does nothing takes on the timeline, and for how long its counters
+ * run before and after any SM does. */
+#define EMPTY_KERNEL_NS 1100
+#define COUNTER_MARGIN_NS 2200
+
+/* A block that lives shorter than this has not paid for its own start. */
+#define BRIEF_BLOCK_NS 1000
+
+/* The share of `duration_ns` that lies beyond a fixed cost; all of it, if that is not known. */
+static double
+get_share_beyond (double duration_ns, double fixed_ns)
+{
+  return duration_ns > 0 ? fmax (1 - fixed_ns / duration_ns, 0) : 1;
+}
+
 static WplKernelFault *
 add_fault (WplJudge *judge, WplFaultKind kind, double gain, const char *title, const char *advice,
            char *evidence)
 {
   GArray *faults = judge->verdict->faults;
   WplKernelFault fault = {kind, g_strdup (title), evidence, g_strdup (advice),
-                          CLAMP (gain, 0, MAX_GAIN)};
+                          .work_gain = CLAMP (gain, 0, MAX_GAIN)};
 
+  fault.gain = fault.work_gain * get_share_beyond (judge->of[WPL_FIGURE_DURATION], EMPTY_KERNEL_NS);
   g_array_append_val (faults, fault);
   return &g_array_index (faults, WplKernelFault, faults->len - 1);
 }
@@ -84,10 +100,20 @@ cap_by_use (double gain, double use)
   return use < WPL_SATURATED ? fmin (gain, 1 - use / REACHABLE_USE) : 0;
 }
 
+/* Turns a share of all the time that the counters ran into one of the time that the kernel did. */
+static double
+remove_margin (const WplJudge *judge, double share)
+{
+  return share / get_share_beyond (judge->of[WPL_FIGURE_MEASURED_DURATION], COUNTER_MARGIN_NS);
+}
+
 static double
 cap_by_peaks (const WplJudge *judge, double gain)
 {
-  return cap_by_use (gain, fmax (judge->of[WPL_FIGURE_COMPUTE], judge->of[WPL_FIGURE_MEMORY]));
+  const double *of = judge->of;
+
+  return cap_by_use (gain,
+                     remove_margin (judge, fmax (of[WPL_FIGURE_COMPUTE], of[WPL_FIGURE_MEMORY])));
 }
 
 /* The caches and device memory, whose load follows the addresses and not the number of warps. */
@@ -392,11 +418,31 @@ check_occupancy (WplJudge *judge)
 /* An SM without work could run as fast as the others, until memory is the limit. One that has too
  * few warps gains only while none of its own units is. */
 static double
-estimate_balance_gain (const WplJudge *judge, double reached)
+estimate_balance_gain (const WplJudge *judge, double active, double reached)
 {
-  double spreading = cap_by_use (1 - get_active_share (judge), get_traffic_use (judge));
+  double spreading = cap_by_use (1 - active, remove_margin (judge, get_traffic_use (judge)));
 
   return fmax (spreading, cap_by_peaks (judge, 1 - reached / REACHABLE_FILL));
+}
+
+static void
+add_imbalance (WplJudge *judge, double gain, double active, double reached)
+{
+  const double *of = judge->of;
+  gboolean is_brief =
+      active >= WPL_BUSY &&
+      (of[WPL_FIGURE_DURATION] - EMPTY_KERNEL_NS) / of[WPL_FIGURE_WAVES] < BRIEF_BLOCK_NS;
+
+  add_fault (judge, WPL_FAULT_IMBALANCE, gain,
+             is_brief ? _ ("Give each block more work") : _ ("Even out the work"),
+             is_brief ? _ ("Launch fewer blocks, and let each thread take several elements: with a "
+                           "grid-stride loop, or with float4 in place of float.")
+                      : _ ("Give all warps and blocks about equal work."),
+             g_strdup_printf (is_brief ? _ ("The GPU holds only %s of the warps that this shape "
+                                            "allows: blocks end faster than new ones start.")
+                                       : _ ("The GPU holds only %s of the warps that this shape "
+                                            "allows: some end long before others."),
+                              wpl_judge_say_percent (judge, reached)));
 }
 
 static void
@@ -404,9 +450,10 @@ check_balance (WplJudge *judge)
 {
   const double *of = judge->of;
   double tail = of[WPL_FIGURE_TAIL];
-  double reached = of[WPL_FIGURE_ACHIEVED_OCCUPANCY] / of[WPL_FIGURE_THEORETICAL_OCCUPANCY] *
-                   get_active_share (judge);
-  double gain = estimate_balance_gain (judge, reached);
+  double active = fmin (remove_margin (judge, get_active_share (judge)), 1);
+  double reached =
+      of[WPL_FIGURE_ACHIEVED_OCCUPANCY] / of[WPL_FIGURE_THEORETICAL_OCCUPANCY] * active;
+  double gain = estimate_balance_gain (judge, active, reached);
   /* A last wave that is not full runs faster than the others, so its share is only a bound. */
   double tail_gain = isnan (reached + gain) ? cap_by_peaks (judge, tail) : fmin (gain, tail);
   gboolean is_uneven = reached / (1 - tail) < WPL_BUSY;
@@ -422,12 +469,7 @@ check_balance (WplJudge *judge)
                                 wpl_judge_say (judge, WPL_FIGURE_WAVES),
                                 wpl_judge_say (judge, WPL_FIGURE_TAIL)));
   else if (reached < WPL_BUSY && gain >= MIN_GAIN)
-    add_fault (judge, WPL_FAULT_IMBALANCE, gain, _ ("Even out the work"),
-               _ ("Give all warps and blocks about equal work. If each has very little, give it "
-                  "more, since starting blocks takes time."),
-               g_strdup_printf (_ ("The GPU holds only %s of the warps that this shape allows: "
-                                   "some end long before others, or all end very soon."),
-                                wpl_judge_say_percent (judge, reached)));
+    add_imbalance (judge, gain, active, reached);
 }
 
 /* Doubles amid floats are converted there and back, by the pipe for special functions. */
@@ -501,6 +543,8 @@ compare_faults (gconstpointer a_pointer, gconstpointer b_pointer)
 void
 wpl_judge_find_faults (WplJudge *judge)
 {
+  GArray *faults = judge->verdict->faults;
+
   check_grid (judge);
   check_coalescing (judge);
   check_banks (judge);
@@ -511,5 +555,9 @@ wpl_judge_find_faults (WplJudge *judge)
   check_balance (judge);
   check_precision (judge);
   check_stalls (judge);
-  g_array_sort (judge->verdict->faults, compare_faults);
+  /* Little is left to save in a launch that hardly outlasts an empty one. */
+  for (guint i = faults->len; i > 0; i--)
+    if (g_array_index (faults, WplKernelFault, i - 1).gain < MIN_GAIN)
+      g_array_remove_index (faults, i - 1);
+  g_array_sort (faults, compare_faults);
 }

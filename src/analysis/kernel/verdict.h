@@ -33,6 +33,7 @@ typedef struct {
   char *evidence;
   char *advice;
   double gain; /* an estimate of the share of the kernel's time that a fix saves; NAN for none */
+  double work_gain;        /* the same, of what it takes beyond starting and ending */
   const WplCodeSpot *spot; /* where it is worst; nullable; the profile's */
 } WplKernelFault;
 

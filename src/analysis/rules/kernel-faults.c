@@ -67,7 +67,7 @@ judge (const WplRuleContext *context, WplOpId kernel, gpointer kind)
 {
   const WplKernelFault *fault = find_fault (context, kernel, GPOINTER_TO_UINT (kind));
 
-  return fault != NULL ? 1 - CLAMP (fault->gain, 0, 1) : 1;
+  return fault != NULL ? 1 - CLAMP (fault->work_gain, 0, 1) : 1;
 }
 
 /* What the counters cannot tell, and the fix depends on; nullable. */
