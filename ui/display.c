@@ -104,6 +104,36 @@ wpl_display_mend_lists (void)
   hook_realize (wait_for_release);
 }
 
+/* GTK 4.8 makes up motion for a popup that has closed, and then takes the pointer to be in it. The
+ * next click is lost, and a submenu may open again. A hook cannot stop a signal, so this blocks the
+ * handlers until the popup's next event. */
+static gboolean
+ignore_closed_popup (GSignalInvocationHint *hint, guint n_values, const GValue *values,
+                     gpointer unused)
+{
+  gpointer surface = g_value_get_object (values);
+  GdkEventType type = gdk_event_get_event_type (g_value_peek_pointer (&values[1]));
+  GtkNative *popover = GDK_IS_POPUP (surface) ? gtk_native_get_for_surface (surface) : NULL;
+  gboolean is_stray =
+      !gdk_surface_get_mapped (surface) && (type == GDK_MOTION_NOTIFY || type == GDK_ENTER_NOTIFY);
+
+  if (popover == NULL || is_stray == GPOINTER_TO_INT (g_object_get_data (surface, "is-ignored")))
+    return TRUE;
+  g_object_set_data (surface, "is-ignored", GINT_TO_POINTER (is_stray));
+  (is_stray ? g_signal_handlers_block_matched : g_signal_handlers_unblock_matched) (
+      surface, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DATA, hint->signal_id, 0, NULL, NULL, popover);
+  return TRUE;
+}
+
+void
+wpl_display_mend_popups (void)
+{
+  g_autoptr (GTypeClass) owner_of_signal = g_type_class_ref (GDK_TYPE_SURFACE);
+
+  g_signal_add_emission_hook (g_signal_lookup ("event", G_TYPE_FROM_CLASS (owner_of_signal)), 0,
+                              ignore_closed_popup, NULL, NULL);
+}
+
 void
 wpl_display_load_styles (void)
 {

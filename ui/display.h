@@ -12,3 +12,6 @@ void wpl_display_load_styles (void);
 
 /* Makes every list, also those that GTK and libadwaita make, take a click however long it lasts. */
 void wpl_display_mend_lists (void);
+
+/* Keeps a menu or any other popover that has closed from taking the pointer. */
+void wpl_display_mend_popups (void);

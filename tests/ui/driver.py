@@ -327,8 +327,7 @@ class Gui:
             found = self._locate(widget, query)
             self._give_focus()
             x, y = found.point(at)
-            # GTK follows the first motion after a menu has closed with one of its own, for that
-            # menu. A mouse sends more, which put the pointer right again.
+            # The pointer must move, even if it is there already.
             self._send(None, "mousemove", x + 1, y)
             self._send(None, "mousemove", x, y)
             return all(now.point() == found.point() for now in self.find_all(id=found.id))

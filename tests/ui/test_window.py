@@ -135,6 +135,14 @@ class Exporting(driver.TestCase):
         gui.menu("File", "Close Tab")
         gui.find(type="WplStartPage")
 
+    def test_a_closed_submenu_takes_no_click(self):
+        gui = self.start(self.make_trace(TRACE))
+        for name in "a.csv", "b.csv", "c.csv":
+            gui.menu("File", "Export", "Events as CSV…")
+            gui.choose_file(self.dir / name)
+            gui.wait((self.dir / name).exists, name)
+            gui.find(contains="Exported")
+
     def test_exports_what_the_command_does_and_spares_the_source(self):
         trace = self.make_trace(TRACE)
         original = trace.read_bytes()
