@@ -2,8 +2,10 @@
 
 #include <glib/gi18n.h>
 
+#include "import/import.h"
 #include "ui/dialogs.h"
 #include "ui/job.h"
+#include "ui/tab.h"
 
 #define PROGRESS_STEPS 1000
 #define PROGRESS_INTERVAL_MS 200
@@ -12,6 +14,8 @@ typedef struct {
   WplExportFunc write;
   gpointer data;
   GDestroyNotify free_data;
+  char *path;
+  char *source;   /* nullable */
   int steps_done; /* atomic */
   char *message;
   GError *error;
@@ -32,6 +36,8 @@ request_free (gpointer data)
   Request *request = data;
 
   request->free_data (request->data);
+  g_free (request->path);
+  g_free (request->source);
   g_free (request->message);
   g_clear_error (&request->error);
   g_free (request);
@@ -49,9 +55,14 @@ static gpointer
 work (WplTrace *trace, gpointer input, GCancellable *cancellable)
 {
   Request *request = input;
+  gboolean is_source = request->source != NULL && wpl_import_reads (request->source, request->path);
+  /* The chooser has asked before overwriting. */
+  g_autoptr (WplOutputFile) file =
+      wpl_output_file_new (request->path, is_source ? request->path : NULL, TRUE, &request->error);
 
-  request->message =
-      request->write (request->data, note_progress, request, cancellable, &request->error);
+  if (file != NULL)
+    request->message =
+        request->write (request->data, file, note_progress, request, cancellable, &request->error);
   return NULL;
 }
 
@@ -90,13 +101,17 @@ end_progress (Progress *progress)
 }
 
 void
-wpl_export_job_run (GtkWidget *parent, WplExportFunc write, gpointer data, GDestroyNotify free_data)
+wpl_export_job_run (GtkWidget *parent, const char *path, WplExportFunc write, gpointer data,
+                    GDestroyNotify free_data)
 {
   static const WplJobType type = {work, on_written, request_free};
   Progress *progress = g_new0 (Progress, 1);
+  WplTab *tab = WPL_TAB (gtk_widget_get_ancestor (parent, WPL_TYPE_TAB));
   GtkWidget *dialog = GTK_WIDGET (wpl_dialog_new (parent, _ ("Exporting…"), NULL));
 
   progress->request = g_memdup2 (&(Request){write, data, free_data}, sizeof (Request));
+  progress->request->path = g_strdup (path);
+  progress->request->source = g_strdup (wpl_tab_get_path (tab));
   progress->dialog = GTK_WINDOW (dialog);
   progress->bar = GTK_PROGRESS_BAR (gtk_progress_bar_new ());
   progress->progress_source = g_timeout_add (PROGRESS_INTERVAL_MS, show_progress, progress);

@@ -5,12 +5,15 @@
 
 #include <gtk/gtk.h>
 
+#include "base/output-file.h"
 #include "store/writer.h"
 
-/* Runs on the worker. Returns what to tell the user, or NULL with an error. */
-typedef char *(*WplExportFunc) (gpointer data, WplProgressFunc progress, gpointer progress_data,
-                                GCancellable *cancellable, GError **error);
+/* Runs on the worker, and commits the file. Returns what to tell the user, or NULL with an error.
+ */
+typedef char *(*WplExportFunc) (gpointer data, WplOutputFile *file, WplProgressFunc progress,
+                                gpointer progress_data, GCancellable *cancellable, GError **error);
 
-/* Takes `data`, and frees it on the main thread. */
-void wpl_export_job_run (GtkWidget *parent, WplExportFunc write, gpointer data,
+/* Replaces any file at `path` but those that the tab of `parent` came from. Takes `data`, and frees
+ * it on the main thread. */
+void wpl_export_job_run (GtkWidget *parent, const char *path, WplExportFunc write, gpointer data,
                          GDestroyNotify free_data);

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "import/import.h"
 #include "ui/dialogs.h"
 #include "ui/export-job.h"
 
@@ -25,23 +24,19 @@ request_free (gpointer data)
 }
 
 static char *
-write_file (gpointer data, WplProgressFunc progress, gpointer progress_data,
+write_file (gpointer data, WplOutputFile *file, WplProgressFunc progress, gpointer progress_data,
             GCancellable *cancellable, GError **error)
 {
   Request *request = data;
   g_autofree char *title = g_filename_display_basename (request->source);
   g_autofree char *name = g_filename_display_basename (request->path);
-  /* The chooser has asked before overwriting. */
-  gboolean is_source = request->source != NULL && wpl_import_reads (request->source, request->path);
-  g_autoptr (WplOutputFile) output =
-      wpl_output_file_new (request->path, is_source ? request->path : NULL, TRUE, error);
   WplExportOptions options = request->options;
 
   options.title = title;
   options.progress = progress;
   options.progress_data = progress_data;
   options.cancellable = cancellable;
-  if (output == NULL || !wpl_export (request->trace, output, &options, error))
+  if (!wpl_export (request->trace, file, &options, error))
     return NULL;
   return g_strdup_printf (_ ("Exported to %s"), name);
 }
@@ -52,7 +47,7 @@ on_chosen (gpointer parent, const char *path)
   Request *request = g_object_steal_data (parent, "export");
 
   request->path = g_strdup (path);
-  wpl_export_job_run (parent, write_file, request, request_free);
+  wpl_export_job_run (parent, path, write_file, request, request_free);
 }
 
 void

@@ -160,6 +160,16 @@ class Tables(panel_case.Case):
             gui.settle()
             self.assertEqual(gui.find_all(contains="Exported"), [])
 
+    def test_an_export_spares_the_file_that_was_imported(self):
+        original = (harness.FIXTURES / "nvprof/gpu-trace.csv").read_bytes()
+        source = self.dir / "gpu-trace.csv"
+        source.write_bytes(original)
+        gui = self.open(source)
+        gui.click(tooltip="Export as CSV")
+        gui.choose_file(source, replace=True)
+        gui.find(contains="it is the file being read")
+        self.assertEqual(source.read_bytes(), original)
+
     def test_keeps_the_place_while_recording(self):
         gui = self.open_recording(*[f"k{i:02} 1 {100_000 - i}" for i in range(40)])
         self.cell("k01")

@@ -14,7 +14,6 @@
 typedef struct {
   WplCsvRows rows;
   char *path;
-  char *trace_path;
 } Export;
 
 static void
@@ -22,7 +21,6 @@ export_free (Export *export)
 {
   export->rows.free_data (export->rows.data);
   g_free (export->path);
-  g_free (export->trace_path);
   g_free (export);
 }
 
@@ -40,16 +38,12 @@ write_batch (const WplCsvRows *rows, guint first, WplOutputFile *file, GError **
 }
 
 static char *
-write_file (gpointer data, WplProgressFunc progress, gpointer progress_data,
+write_file (gpointer data, WplOutputFile *file, WplProgressFunc progress, gpointer progress_data,
             GCancellable *cancellable, GError **error)
 {
   const Export *export = data;
   guint n_rows = export->rows.n_rows;
-  g_autoptr (WplOutputFile) file =
-      wpl_output_file_new (export->path, export->trace_path, TRUE, error);
 
-  if (file == NULL)
-    return NULL;
   for (guint first = 0; first < n_rows; first += BATCH_ROWS) {
     progress ((double) first / n_rows, progress_data);
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
@@ -72,7 +66,7 @@ on_chosen (gpointer parent, const char *path)
   Export *export = g_object_steal_data (parent, PENDING_KEY);
 
   export->path = g_strdup (path);
-  wpl_export_job_run (parent, write_file, export, (GDestroyNotify) export_free);
+  wpl_export_job_run (parent, path, write_file, export, (GDestroyNotify) export_free);
 }
 
 void
@@ -86,7 +80,6 @@ wpl_csv_export (GtkWidget *parent, WplDocument *document, const WplCsvRows *rows
       parent, _ ("Export as CSV"), GTK_FILE_CHOOSER_ACTION_SAVE, _ ("_Export"), on_chosen);
 
   export->rows = *rows;
-  export->trace_path = g_strdup (wpl_trace_get_path (wpl_document_get_trace (document)));
   g_object_set_data_full (G_OBJECT (parent), PENDING_KEY, export, (GDestroyNotify) export_free);
   gtk_file_chooser_set_current_name (chooser, g_strdelimit (name, "/", '-'));
   wpl_chooser_show (chooser, NULL);
