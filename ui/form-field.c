@@ -67,14 +67,27 @@ wpl_form_field_add_entry (AdwPreferencesGroup *group, const char *id, const char
   return add_field (group, id, row, row);
 }
 
+/* libadwaita cuts a choice off after about 20 characters, even in the list. */
+static void
+allow_whole_text (GtkListItemFactory *factory, GtkListItem *item)
+{
+  GtkWidget *label = gtk_widget_get_first_child (gtk_list_item_get_child (item));
+
+  if (GTK_IS_LABEL (label))
+    gtk_label_set_ellipsize (GTK_LABEL (label), PANGO_ELLIPSIZE_NONE);
+}
+
 static GtkWidget *
 new_choice_row (const WplOption *option)
 {
   g_autoptr (GtkStringList) labels = gtk_string_list_new (NULL);
+  AdwComboRow *row = ADW_COMBO_ROW (adw_combo_row_new ());
 
   for (const WplOptionChoice *choice = option->choices; choice->id != NULL; choice++)
     gtk_string_list_append (labels, _ (choice->label));
-  return g_object_new (ADW_TYPE_COMBO_ROW, "model", labels, NULL);
+  g_signal_connect (adw_combo_row_get_factory (row), "bind", G_CALLBACK (allow_whole_text), NULL);
+  adw_combo_row_set_model (row, G_LIST_MODEL (labels));
+  return GTK_WIDGET (row);
 }
 
 static GtkWidget *

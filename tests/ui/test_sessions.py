@@ -97,6 +97,19 @@ class NewSession(SessionCase):
         gui.key("ctrl+a", "ctrl+v")
         gui.wait(lambda: field(gui, "arguments") == command, "the copied command")
 
+    def test_a_long_choice_is_shown_whole(self):
+        gui = self.open_dialog()
+        row = gui.reveal(name="replay")
+        gui.click(row)
+        gui.key("Down", "Return")
+        gui.wait(lambda: row.get("selected") == 1, "the second choice")
+        gui.wait_gone(type="GtkPopover")
+        gui.click(row)
+        gui.find(type="GtkPopover")
+        self.assertEqual(gui.find_all(clipped=True, within=row), [])
+        gui.key("Escape")
+        gui.wait_gone(type="GtkPopover")
+
     def test_every_option_of_record_is_there_and_is_saved(self):
         gui = self.open_dialog()
         usage = self.warpline("record", "--help").stdout
