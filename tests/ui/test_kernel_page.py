@@ -102,6 +102,26 @@ class Page(Case):
         self.raise_page("Kernels")
         gui.find(type="WplTimeline")
 
+    def test_what_was_counted_on_a_line_comes_before_what_may_be_cut_off(self):
+        counts = "count:executed=10 count:branch_executed=10 count:branch_diverged=7"
+        branch = [f"instruction 80 BRA line=3 {counts}"]
+        gui = self.open_page(kernel("square", **STRIDED), code(), branch)
+        self.section("Source")
+        gui.find(contains="70.0% of its branches diverge. The warp needs data")
+
+    def test_source_keeps_the_tops_of_its_letters(self):
+        text = r"if (i & 1) x = f(x);\n\n\n\nab (i & 1) x = f(x);"
+        gui = self.open_page(kernel("square", **STRIDED), code(text))
+        self.section("Source")
+        gui.settle()
+        pane = gui.find(type="WplCodePane")
+        gutter = gui.find(type="GtkSourceGutter", within=pane)
+        left = 3 * (gutter.x + gutter.width + 90)
+        rows = [row[left : left + 3 * 70] for row in gui.screen.rows()[pane.y : pane.y + 200]]
+        ink = "".join(" " if row == row[:3] * 70 else "#" for row in rows)
+        after_keyword, plain = map(len, ink.split())
+        self.assertEqual(after_keyword, plain)
+
     def test_picks_a_kernel_by_typing_and_then_a_file(self):
         header = [
             "file /src/math.cuh text='return a * b;'",

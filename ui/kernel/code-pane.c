@@ -317,6 +317,17 @@ wpl_code_pane_class_init (WplCodePaneClass *klass)
                                 NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
 }
 
+/* Otherwise, on a line with a bold keyword, the other letters lose their top row of pixels. */
+static void
+hint_font_metrics (GtkWidget *view)
+{
+  cairo_font_options_t *options = cairo_font_options_create ();
+
+  cairo_font_options_set_hint_metrics (options, CAIRO_HINT_METRICS_ON);
+  gtk_widget_set_font_options (view, options);
+  cairo_font_options_destroy (options);
+}
+
 static void
 wpl_code_pane_init (WplCodePane *self)
 {
@@ -331,6 +342,7 @@ wpl_code_pane_init (WplCodePane *self)
   self->view = g_object_new (GTK_SOURCE_TYPE_VIEW, "buffer", self->buffer, "editable", FALSE,
                              "monospace", TRUE, "tab-width", 4, "left-margin", 4,
                              "pixels-above-lines", 1, "pixels-below-lines", 1, NULL);
+  hint_font_metrics (GTK_WIDGET (self->view));
   self->gutter = g_object_new (WPL_TYPE_HEAT_GUTTER, NULL);
   gtk_source_gutter_insert (
       gtk_source_view_get_gutter (GTK_SOURCE_VIEW (self->view), GTK_TEXT_WINDOW_LEFT),

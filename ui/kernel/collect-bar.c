@@ -188,12 +188,10 @@ wpl_collect_bar_offer (WplCollectBar *self, WplDocument *document, WplId site,
   g_autofree char *body = g_strdup_printf (
       self->settings->instruction_counts || self->settings->replay == WPL_REPLAY_APPLICATION
           ? _ ("To measure “%s”, the program runs several more times. The results are added to "
-               "this trace, "
-               "and its timeline stays as it is.")
+               "this trace, and its timeline stays as it is.")
           : _ ("To measure “%s”, the program runs two more times: once for the counters, and once "
-               "for "
-               "the hot lines. The results are added to this trace, and its timeline stays as it "
-               "is."),
+               "for the hot lines. The results are added to this trace, and its timeline stays as "
+               "it is."),
       name);
   AdwMessageDialog *dialog = wpl_dialog_ask (GTK_WIDGET (self), _ ("Run the Program Again?"), body,
                                              _ ("C_ollect"), ADW_RESPONSE_SUGGESTED);

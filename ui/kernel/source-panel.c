@@ -113,8 +113,10 @@ describe (WplSourcePanel *self, const WplCodeSpot *spot)
   g_autofree char *head = g_markup_printf_escaped ("<b>%s</b>  %s", safe, share);
   g_autoptr (GString) markup = g_string_new (head);
   g_autofree char *remarks = wpl_code_spot_dup_remarks (spot);
-  g_autofree char *explanation = g_strjoin (
-      " ", worst != WPL_N_STALLS ? _ (wpl_stall_get_info (worst)->meaning) : "", remarks, NULL);
+  /* The end may be cut off, so what is particular to this line comes first. */
+  g_autofree char *explanation =
+      g_strjoin (" ", remarks != NULL ? remarks : "",
+                 worst != WPL_N_STALLS ? _ (wpl_stall_get_info (worst)->meaning) : "", NULL);
 
   append_stalls (markup, spot);
   gtk_label_set_markup (self->detail, markup->str);
