@@ -66,6 +66,16 @@ remove_arrow (GSignalInvocationHint *hint, guint n_values, const GValue *values,
   return TRUE;
 }
 
+/* On release, a list looks only at the pointer's height. */
+static void
+give_up_outside (GtkGesture *click, GdkEventSequence *sequence, GtkWidget *list)
+{
+  double x, y;
+
+  if (gtk_gesture_get_point (click, sequence, &x, &y) && !gtk_widget_contains (list, x, y))
+    gtk_gesture_set_state (click, GTK_EVENT_SEQUENCE_DENIED);
+}
+
 /* A GtkListBox forgets the pressed row when the time for a double click is up. So a slow click does
  * nothing, nor does a quick one whose release a busy machine or a slow link delivers late. */
 static gboolean
@@ -81,10 +91,11 @@ wait_for_release (GSignalInvocationHint *hint, guint n_values, const GValue *val
   for (guint i = 0; i < g_list_model_get_n_items (controllers); i++) {
     g_autoptr (GObject) controller = g_list_model_get_item (controllers, i);
 
-    if (GTK_IS_GESTURE_CLICK (controller))
-      g_signal_handlers_disconnect_matched (controller, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DATA,
-                                            g_signal_lookup ("stopped", GTK_TYPE_GESTURE_CLICK), 0,
-                                            NULL, NULL, list);
+    if (GTK_IS_GESTURE_CLICK (controller) &&
+        g_signal_handlers_disconnect_matched (controller, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DATA,
+                                              g_signal_lookup ("stopped", GTK_TYPE_GESTURE_CLICK),
+                                              0, NULL, NULL, list) > 0)
+      g_signal_connect (controller, "update", G_CALLBACK (give_up_outside), list);
   }
   return TRUE;
 }

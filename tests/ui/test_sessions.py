@@ -97,6 +97,16 @@ class NewSession(SessionCase):
         gui.key("ctrl+a", "ctrl+v")
         gui.wait(lambda: field(gui, "arguments") == command, "the copied command")
 
+    def test_a_press_that_leaves_its_row_is_no_click(self):
+        gui = self.open_dialog()
+        switch = gui.reveal(name="allocations")
+        row = switch.ancestor(type="AdwActionRow")
+        gui.drag(row, (100, row.height / 2), (-30, row.height / 2))
+        gui.settle()
+        self.assertFalse(switch.get("active"))
+        gui.drag(row, (100, row.height / 2), (120, row.height / 2))
+        gui.wait(lambda: switch.get("active"), "a click that slips")
+
     def test_a_long_choice_is_shown_whole(self):
         gui = self.open_dialog()
         row = gui.reveal(name="replay")
