@@ -29,8 +29,8 @@ static const WplOptionChoice capture_choices[] = {
 
 static const WplOptionChoice replay_choices[] = {
     {"kernel", N_ ("Replay each kernel")},
-    {"application", N_ ("Run the program for each")},
-    {"none", N_ ("Only what fits into one")},
+    {"application", N_ ("Rerun the whole program")},
+    {"none", N_ ("One pass only")},
     {NULL},
 };
 
