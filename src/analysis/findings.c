@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/rules/rule.h"
+#include "base/compare.h"
 
 /* A fix that keeps less than this share of its saving once the others are made treats a symptom. */
 #define MIN_OWN_SHARE 0.25
@@ -61,13 +62,15 @@ choose_ops (const WplAnalysis *analysis, WplOpSet *in_extent, WplOpSet *steady)
   }
 }
 
+/* What a longer run would gain from comes first, however short this one was. */
 static int
-compare_savings (gconstpointer a, gconstpointer b)
+compare_findings (gconstpointer a_pointer, gconstpointer b_pointer)
 {
-  int64_t first = (*(WplFinding *const *) a)->saved_ns;
-  int64_t second = (*(WplFinding *const *) b)->saved_ns;
+  const WplFinding *a = *(WplFinding *const *) a_pointer;
+  const WplFinding *b = *(WplFinding *const *) b_pointer;
 
-  return (first < second) - (first > second);
+  return a->is_paid_once != b->is_paid_once ? WPL_COMPARE (a->is_paid_once, b->is_paid_once)
+                                            : WPL_COMPARE (b->saved_ns, a->saved_ns);
 }
 
 static int64_t
@@ -185,7 +188,7 @@ keep_root_causes (const WplAnalysis *analysis, GPtrArray *offered, GCancellable 
     saved_so_far_ns = saved_ns;
     g_ptr_array_add (kept, g_steal_pointer (&finding));
   }
-  g_ptr_array_sort (kept, compare_savings);
+  g_ptr_array_sort (kept, compare_findings);
   return kept;
 }
 

@@ -294,6 +294,14 @@ class Rules(harness.TestCase):
         findings = by(self.analyze(f"{later}\n{upload}")["findings"], "rule", "evidence")
         self.assertIn("paid once", findings["pageable-copy"])
 
+    def test_a_cost_of_start_up_follows_those_of_the_steps(self):
+        upload = "cudaMemcpy 0 200ms corr=999\n"
+        upload += "memcpy HtoD 5us 199995us bytes=64MiB from=pageable corr=999"
+        text = loop([1000] * 10).replace("cudaMalloc 0 200ms", upload)
+        first, last = self.analyze(text)["findings"]
+        self.assertEqual((first["rule"], last["rule"]), ("needless-sync", "pageable-copy"))
+        self.assertGreater(last["saved_ns"], first["saved_ns"])
+
     def test_pinning_is_not_advised_where_it_costs_more_than_it_saves(self):
         download = "runtime cudaMemcpy 30ms 32ms corr=999\n"
         download += "memcpy DtoH 30005us 31995us bytes=16MiB to=pageable corr=999"
