@@ -160,8 +160,8 @@ advise_on_counters (uint32_t result)
               "some virtual machines.");
   default:
     return _ ("“warpline doctor” checks the permission. They also fail while another profiler or "
-              "DCGM uses them, under MPS, in sandboxes such as gVisor, and when the GPU has too "
-              "little free memory to replay a kernel.");
+              "DCGM uses them, under MPS, in sandboxes such as gVisor, when another process’s "
+              "kernel crashes, and when the GPU has too little free memory to replay a kernel.");
   }
 }
 
