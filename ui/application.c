@@ -138,7 +138,7 @@ wpl_application_startup (GApplication *application)
   set_accelerators (GTK_APPLICATION (application));
   wpl_display_load_styles ();
   wpl_display_mend_lists ();
-  wpl_display_mend_popups ();
+  wpl_display_mend_motion ();
   wpl_ssh_questions_listen (GTK_APPLICATION (application));
   gtk_window_set_default_icon_name (WPL_APP_ID);
   g_unix_signal_add (SIGINT, on_terminated, application);

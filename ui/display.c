@@ -2,6 +2,8 @@
 
 #include <gtk/gtk.h>
 
+#define ANY_BUTTON (GDK_BUTTON1_MASK | GDK_BUTTON2_MASK | GDK_BUTTON3_MASK)
+
 /* GTK reads GSK_RENDERER once, when it makes its first renderer. */
 static void
 settle_renderer (void)
@@ -115,34 +117,60 @@ wpl_display_mend_lists (void)
   hook_realize (wait_for_release);
 }
 
-/* GTK 4.8 makes up motion for a popup that has closed, and then takes the pointer to be in it. The
- * next click is lost, and a submenu may open again. A hook cannot stop a signal, so this blocks the
- * handlers until the popup's next event. */
+/* After a layout, GTK makes up motion from the pointer's state at that moment. If the button is up
+ * by then, but its release is still on the way, the motion cancels the click. */
 static gboolean
-ignore_closed_popup (GSignalInvocationHint *hint, guint n_values, const GValue *values,
+overtakes_release (GdkEvent *event)
+{
+  static gboolean is_pressed;
+  GdkEventType type = gdk_event_get_event_type (event);
+
+  if (type == GDK_BUTTON_PRESS || type == GDK_BUTTON_RELEASE)
+    is_pressed = type == GDK_BUTTON_PRESS;
+  if (type != GDK_MOTION_NOTIFY || (gdk_event_get_modifier_state (event) & ANY_BUTTON) != 0)
+    return FALSE;
+  /* The window manager may have kept a release for itself. */
+  if (gdk_event_get_time (event) != GDK_CURRENT_TIME)
+    is_pressed = FALSE;
+  return is_pressed;
+}
+
+/* GTK 4.8 makes it up for a popup that has closed, too, and then takes the pointer to be in that.
+ * The next click is lost, and a submenu may open again. */
+static gboolean
+is_in_closed_popup (GdkEvent *event, GdkSurface *surface)
+{
+  GdkEventType type = gdk_event_get_event_type (event);
+
+  return GDK_IS_POPUP (surface) && !gdk_surface_get_mapped (surface) &&
+         (type == GDK_MOTION_NOTIFY || type == GDK_ENTER_NOTIFY);
+}
+
+/* A hook cannot stop a signal, so this blocks the handlers until the surface's next event. */
+static gboolean
+ignore_stray_motion (GSignalInvocationHint *hint, guint n_values, const GValue *values,
                      gpointer unused)
 {
   gpointer surface = g_value_get_object (values);
-  GdkEventType type = gdk_event_get_event_type (g_value_peek_pointer (&values[1]));
-  GtkNative *popover = GDK_IS_POPUP (surface) ? gtk_native_get_for_surface (surface) : NULL;
-  gboolean is_stray =
-      !gdk_surface_get_mapped (surface) && (type == GDK_MOTION_NOTIFY || type == GDK_ENTER_NOTIFY);
+  GdkEvent *event = g_value_peek_pointer (&values[1]);
+  GtkNative *native = gtk_native_get_for_surface (surface);
+  gboolean is_stray = overtakes_release (event) || is_in_closed_popup (event, surface);
 
-  if (popover == NULL || is_stray == GPOINTER_TO_INT (g_object_get_data (surface, "is-ignored")))
+  if (native == NULL || is_stray == GPOINTER_TO_INT (g_object_get_data (surface, "is-ignored")))
     return TRUE;
   g_object_set_data (surface, "is-ignored", GINT_TO_POINTER (is_stray));
   (is_stray ? g_signal_handlers_block_matched : g_signal_handlers_unblock_matched) (
-      surface, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DATA, hint->signal_id, 0, NULL, NULL, popover);
+      surface, G_SIGNAL_MATCH_ID | G_SIGNAL_MATCH_DATA, hint->signal_id, 0, NULL, NULL, native);
   return TRUE;
 }
 
 void
-wpl_display_mend_popups (void)
+wpl_display_mend_motion (void)
 {
   g_autoptr (GTypeClass) owner_of_signal = g_type_class_ref (GDK_TYPE_SURFACE);
 
   g_signal_add_emission_hook (g_signal_lookup ("event", G_TYPE_FROM_CLASS (owner_of_signal)), 0,
-                              ignore_closed_popup, NULL, NULL);
+                              ignore_stray_motion, NULL, NULL);
 }
 
 void

@@ -13,5 +13,5 @@ void wpl_display_load_styles (void);
 /* Makes every list, also those that GTK and libadwaita make, take a click however long it lasts. */
 void wpl_display_mend_lists (void);
 
-/* Keeps a menu or any other popover that has closed from taking the pointer. */
-void wpl_display_mend_popups (void);
+/* Keeps the pointer motion that GTK makes up from swallowing a click. */
+void wpl_display_mend_motion (void);

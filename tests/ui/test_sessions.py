@@ -107,6 +107,13 @@ class NewSession(SessionCase):
         gui.drag(row, (100, row.height / 2), (120, row.height / 2))
         gui.wait(lambda: switch.get("active"), "a click that slips")
 
+    def test_a_quick_click_outlasts_a_frame(self):
+        gui = self.start()
+        gui.find(text="New Session…")
+        gui.ask("trip")
+        gui.click(text="New Session…")
+        gui.find(type="WplSessionDialog")
+
     def test_a_long_choice_is_shown_whole(self):
         gui = self.open_dialog()
         row = gui.reveal(name="replay")

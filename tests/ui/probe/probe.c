@@ -7,6 +7,7 @@
  *   sync          each window's frame count, and whether the X server gives it the keyboard. It
  *                 also asks for a frame, and for all that the server has yet to deliver.
  *   film ID       that widget's tree in each frame since the last such request
+ *   trip          puts a frame between the next press and its release, once the button is up again
  *   pace MS       sets the time within which a second click makes a double click
  */
 #include <errno.h>
@@ -211,6 +212,32 @@ synchronize (void)
   return json_node_init_array (json_node_alloc (), array);
 }
 
+static gboolean
+squeeze_in_frame (gpointer surface)
+{
+  GdkFrameClock *clock = gdk_surface_get_frame_clock (surface);
+  GdkDevice *pointer =
+      gdk_seat_get_pointer (gdk_display_get_default_seat (gdk_surface_get_display (surface)));
+  GdkModifierType state = GDK_BUTTON1_MASK;
+
+  while (state & GDK_BUTTON1_MASK)
+    gdk_surface_get_device_position (surface, pointer, NULL, NULL, &state);
+  gtk_widget_queue_resize (GTK_WIDGET (gtk_native_get_for_surface (surface)));
+  g_signal_emit_by_name (clock, "layout");
+  g_signal_emit_by_name (clock, "flush-events");
+  g_signal_emit_by_name (clock, "resume-events");
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+trip_press (GSignalInvocationHint *hint, guint n_values, const GValue *values, gpointer unused)
+{
+  if (gdk_event_get_event_type (g_value_peek_pointer (&values[1])) != GDK_BUTTON_PRESS)
+    return TRUE;
+  g_idle_add_full (G_PRIORITY_HIGH, squeeze_in_frame, g_value_dup_object (values), g_object_unref);
+  return FALSE;
+}
+
 static JsonNode *
 encode_value (const GValue *value)
 {
@@ -278,6 +305,11 @@ answer (const char *request)
   if (g_str_has_prefix (request, "pace ")) {
     g_object_set (gtk_settings_get_default (), "gtk-double-click-time",
                   (int) g_ascii_strtoll (words[1], NULL, 10), NULL);
+    return json_node_new (JSON_NODE_NULL);
+  }
+  if (g_str_equal (request, "trip")) {
+    g_signal_add_emission_hook (g_signal_lookup ("event", GDK_TYPE_SURFACE), 0, trip_press, NULL,
+                                NULL);
     return json_node_new (JSON_NODE_NULL);
   }
   if (g_str_has_prefix (request, "film "))
