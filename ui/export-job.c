@@ -15,7 +15,7 @@ typedef struct {
   gpointer data;
   GDestroyNotify free_data;
   char *path;
-  char *source;   /* nullable */
+  char *source;
   int steps_done; /* atomic */
   char *message;
   GError *error;
@@ -55,14 +55,14 @@ static gpointer
 work (WplTrace *trace, gpointer input, GCancellable *cancellable)
 {
   Request *request = input;
-  gboolean is_source = request->source != NULL && wpl_import_reads (request->source, request->path);
+  gboolean is_source = wpl_import_reads (request->source, request->path);
   /* The chooser has asked before overwriting. */
   g_autoptr (WplOutputFile) file =
       wpl_output_file_new (request->path, is_source ? request->path : NULL, TRUE, &request->error);
 
   if (file != NULL)
-    request->message =
-        request->write (request->data, file, note_progress, request, cancellable, &request->error);
+    request->message = request->write (request->data, request->path, file, note_progress, request,
+                                       cancellable, &request->error);
   return NULL;
 }
 

@@ -8,10 +8,11 @@
 #include "base/output-file.h"
 #include "store/writer.h"
 
-/* Runs on the worker, and commits the file. Returns what to tell the user, or NULL with an error.
- */
-typedef char *(*WplExportFunc) (gpointer data, WplOutputFile *file, WplProgressFunc progress,
-                                gpointer progress_data, GCancellable *cancellable, GError **error);
+/* Runs on the worker, and commits `file`, which the user chose as `path`. Returns what to tell the
+ * user, or NULL with an error. */
+typedef char *(*WplExportFunc) (gpointer data, const char *path, WplOutputFile *file,
+                                WplProgressFunc progress, gpointer progress_data,
+                                GCancellable *cancellable, GError **error);
 
 /* Replaces any file at `path` but those that the tab of `parent` came from. Takes `data`, and frees
  * it on the main thread. */

@@ -9,7 +9,6 @@ typedef struct {
   WplTrace *trace;
   WplExportOptions options;
   char *source;
-  char *path;
 } Request;
 
 static void
@@ -19,17 +18,16 @@ request_free (gpointer data)
 
   wpl_trace_unref (request->trace);
   g_free (request->source);
-  g_free (request->path);
   g_free (request);
 }
 
 static char *
-write_file (gpointer data, WplOutputFile *file, WplProgressFunc progress, gpointer progress_data,
-            GCancellable *cancellable, GError **error)
+write_file (gpointer data, const char *path, WplOutputFile *file, WplProgressFunc progress,
+            gpointer progress_data, GCancellable *cancellable, GError **error)
 {
   Request *request = data;
   g_autofree char *title = g_filename_display_basename (request->source);
-  g_autofree char *name = g_filename_display_basename (request->path);
+  g_autofree char *name = g_filename_display_basename (path);
   WplExportOptions options = request->options;
 
   options.title = title;
@@ -44,10 +42,8 @@ write_file (gpointer data, WplOutputFile *file, WplProgressFunc progress, gpoint
 static void
 on_chosen (gpointer parent, const char *path)
 {
-  Request *request = g_object_steal_data (parent, "export");
-
-  request->path = g_strdup (path);
-  wpl_export_job_run (parent, path, write_file, request, request_free);
+  wpl_export_job_run (parent, path, write_file, g_object_steal_data (parent, "export"),
+                      request_free);
 }
 
 void

@@ -11,17 +11,13 @@
 #define PENDING_KEY "wpl-csv-export"
 #define BATCH_ROWS 8192
 
-typedef struct {
-  WplCsvRows rows;
-  char *path;
-} Export;
-
 static void
-export_free (Export *export)
+rows_free (gpointer data)
 {
-  export->rows.free_data (export->rows.data);
-  g_free (export->path);
-  g_free (export);
+  WplCsvRows *rows = data;
+
+  rows->free_data (rows->data);
+  g_free (rows);
 }
 
 static gboolean
@@ -38,22 +34,22 @@ write_batch (const WplCsvRows *rows, guint first, WplOutputFile *file, GError **
 }
 
 static char *
-write_file (gpointer data, WplOutputFile *file, WplProgressFunc progress, gpointer progress_data,
-            GCancellable *cancellable, GError **error)
+write_file (gpointer data, const char *path, WplOutputFile *file, WplProgressFunc progress,
+            gpointer progress_data, GCancellable *cancellable, GError **error)
 {
-  const Export *export = data;
-  guint n_rows = export->rows.n_rows;
+  const WplCsvRows *rows = data;
+  guint n_rows = rows->n_rows;
 
   for (guint first = 0; first < n_rows; first += BATCH_ROWS) {
     progress ((double) first / n_rows, progress_data);
     if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !write_batch (&export->rows, first, file, error))
+        !write_batch (rows, first, file, error))
       return NULL;
   }
   if (!wpl_output_file_commit (file, error))
     return NULL;
 
-  g_autofree char *base = g_path_get_basename (export->path);
+  g_autofree char *base = g_path_get_basename (path);
   g_autofree char *name = wpl_text_from_path (base);
   g_autofree char *count = wpl_format_count (n_rows);
   return g_strdup_printf (ngettext ("Exported %s row to “%s”", "Exported %s rows to “%s”", n_rows),
@@ -63,24 +59,21 @@ write_file (gpointer data, WplOutputFile *file, WplProgressFunc progress, gpoint
 static void
 on_chosen (gpointer parent, const char *path)
 {
-  Export *export = g_object_steal_data (parent, PENDING_KEY);
-
-  export->path = g_strdup (path);
-  wpl_export_job_run (parent, path, write_file, export, (GDestroyNotify) export_free);
+  wpl_export_job_run (parent, path, write_file, g_object_steal_data (parent, PENDING_KEY),
+                      rows_free);
 }
 
 void
 wpl_csv_export (GtkWidget *parent, WplDocument *document, const WplCsvRows *rows)
 {
-  Export *export = g_new0 (Export, 1);
   const char *title = wpl_document_get_title (document);
   int stem = (int) (strlen (title) - (g_str_has_suffix (title, ".warp") ? strlen (".warp") : 0));
   g_autofree char *name = g_strdup_printf ("%.*s-%s.csv", stem, title, rows->name);
   GtkFileChooser *chooser = wpl_chooser_new (
       parent, _ ("Export as CSV"), GTK_FILE_CHOOSER_ACTION_SAVE, _ ("_Export"), on_chosen);
 
-  export->rows = *rows;
-  g_object_set_data_full (G_OBJECT (parent), PENDING_KEY, export, (GDestroyNotify) export_free);
+  g_object_set_data_full (G_OBJECT (parent), PENDING_KEY, g_memdup2 (rows, sizeof *rows),
+                          rows_free);
   gtk_file_chooser_set_current_name (chooser, g_strdelimit (name, "/", '-'));
   wpl_chooser_show (chooser, NULL);
 }
