@@ -429,20 +429,22 @@ static void
 add_imbalance (WplJudge *judge, double gain, double active, double reached)
 {
   const double *of = judge->of;
-  gboolean is_brief =
-      active >= WPL_BUSY &&
-      (of[WPL_FIGURE_DURATION] - EMPTY_KERNEL_NS) / of[WPL_FIGURE_WAVES] < BRIEF_BLOCK_NS;
+  double block_ns = (of[WPL_FIGURE_DURATION] - EMPTY_KERNEL_NS) / of[WPL_FIGURE_WAVES];
+  const char *share = wpl_judge_say_percent (judge, reached);
 
-  add_fault (judge, WPL_FAULT_IMBALANCE, gain,
-             is_brief ? _ ("Give each block more work") : _ ("Even out the work"),
-             is_brief ? _ ("Launch fewer blocks, and let each thread take several elements: with a "
-                           "grid-stride loop, or with float4 in place of float.")
-                      : _ ("Give all warps and blocks about equal work."),
-             g_strdup_printf (is_brief ? _ ("The GPU holds only %s of the warps that this shape "
-                                            "allows: blocks end faster than new ones start.")
-                                       : _ ("The GPU holds only %s of the warps that this shape "
-                                            "allows: some end long before others."),
-                              wpl_judge_say_percent (judge, reached)));
+  if (active >= WPL_BUSY && block_ns < BRIEF_BLOCK_NS)
+    add_fault (judge, WPL_FAULT_IMBALANCE, gain, _ ("Give each block more work"),
+               _ ("Launch fewer blocks, and let each thread take several elements: with a "
+                  "grid-stride loop, or with float4 in place of float."),
+               g_strdup_printf (_ ("The GPU holds only %s of the warps that this shape allows: "
+                                   "blocks end faster than new ones start."),
+                                share));
+  else
+    add_fault (judge, WPL_FAULT_IMBALANCE, gain, _ ("Even out the work"),
+               _ ("Give all warps and blocks about equal work."),
+               g_strdup_printf (_ ("The GPU holds only %s of the warps that this shape allows: "
+                                   "some end long before others."),
+                                share));
 }
 
 static void
